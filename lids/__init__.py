@@ -1,0 +1,1 @@
+"""LiDS: one knowledge graph from a pile of tables and notebooks."""

@@ -1,0 +1,32 @@
+"""The errors that a user can cause."""
+
+
+class LidsError(Exception):
+    """Base of every error that bad input or a wrong call can raise."""
+
+
+class UnreadableFileError(LidsError):
+    """A file is not the table or notebook that it seems to be.
+
+    The message is stored in the graph, so it gives the cause and never quotes the content.
+    """
+
+
+class UnknownGraphError(LidsError):
+    """No graph has that name."""
+
+
+class UnknownTableError(LidsError):
+    """No table, or more than one, answers to that name."""
+
+
+class GraphBusyError(LidsError):
+    """Another process is writing to the graph."""
+
+
+class GraphFormatError(LidsError):
+    """The graph was stored in a format that this release does not read."""
+
+
+class QueryError(LidsError):
+    """A SPARQL query is malformed, or asks for something that is not allowed."""

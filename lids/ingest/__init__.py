@@ -1,0 +1,1 @@
+"""Files in, triples out: readers, the notebook abstractor, linkers and schedulers."""

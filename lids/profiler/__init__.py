@@ -1,0 +1,1 @@
+"""Table in, profile out. Knows no store."""
