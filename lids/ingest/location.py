@@ -1,0 +1,146 @@
+"""Where a file lies, on disk or inside zip archives, and how to get at its bytes."""
+
+import bz2
+import gzip
+import lzma
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from ..errors import UnreadableFileError
+
+# Real tables pack up to some hundred times smaller; only bombs reach deflate's limit of 1,032.
+MOST_EXPANSION = 1000
+FREELY_UNPACKED_BYTES = 256 << 20
+MOST_SPOOLED_BYTES = 32 << 30
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    file: Path
+    members: tuple[str, ...] = ()  # one name for each archive to go through
+
+    def __str__(self) -> str:
+        return "/".join([str(self.file), *self.members])
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.members[-1]).name if self.members else self.file.name
+
+    @property
+    def suffix(self) -> str:
+        return split_suffix(self.name)[1]
+
+    @property
+    def stem(self) -> str:
+        return split_suffix(self.name)[0]
+
+    @property
+    def stored_bytes(self) -> int:
+        return self.file.stat().st_size
+
+    def inside(self, member: str) -> "Location":
+        return Location(self.file, (*self.members, member))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Stream the content, decompressed."""
+        with ExitStack() as stack:
+            stream: Any
+            if self.members:
+                archive = open_archive(Location(self.file, self.members[:-1]))
+                entry = archive.getinfo(self.members[-1])
+                if entry.flag_bits & 1:
+                    raise UnreadableFileError("it is protected by a password")
+                check_expansion(entry.file_size, entry.compress_size)
+                stream = stack.enter_context(archive.open(entry))
+            else:
+                stream = stack.enter_context(self.file.open("rb"))
+            for magic, decompress in _DECOMPRESSORS.items():
+                if stream.peek(8).startswith(magic):
+                    stream = stack.enter_context(decompress(stream))
+            yield stream
+
+    def is_plain(self) -> bool:
+        """Whether the content lies on disk as it is, so that it can be read from any offset."""
+        if self.members:
+            return False
+        with self.file.open("rb") as stream:
+            return not stream.read(8).startswith(tuple(_DECOMPRESSORS))
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def read(self, limit: int) -> bytes:
+        with self.open() as stream:
+            chunks, size = [], 0
+            while chunk := stream.read(1 << 20):
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    raise UnreadableFileError(f"it is over the limit of {limit >> 20} MB")
+        return b"".join(chunks)
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """Give a path to the content, which is a scratch copy where it has to be unpacked."""
+        if self.is_plain():
+            yield self.file
+            return
+        with tempfile.TemporaryDirectory(prefix="lids-") as scratch:
+            # The member's own name could lead out of the folder, so it is not used.
+            copy = Path(scratch, "content")
+            with copy.open("wb") as target:
+                self._copy_to(target)
+            yield copy
+
+    def _copy_to(self, target: IO[bytes]) -> None:
+        room = min(MOST_SPOOLED_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 2)
+        stored = self.stored_bytes
+        with self.open() as stream:
+            while chunk := stream.read(1 << 20):
+                target.write(chunk)
+                check_expansion(target.tell(), stored)
+                if target.tell() > room:
+                    raise UnreadableFileError(f"unpacked, it takes over {room >> 20:,} MB")
+
+
+def split_suffix(name: str) -> tuple[str, str]:
+    """Return the stem and the lower-case suffix, looking through `.gz` and its like."""
+    path = PurePosixPath(name)
+    if path.suffix.lower() in COMPRESSED_SUFFIXES:
+        path = PurePosixPath(path.stem)
+    return path.stem, path.suffix.lower()
+
+
+def check_expansion(unpacked: int, packed: int) -> None:
+    if unpacked > max(FREELY_UNPACKED_BYTES, MOST_EXPANSION * packed):
+        raise UnreadableFileError(f"it unpacks to over {MOST_EXPANSION:,} times its size")
+
+
+def open_archive(location: Location) -> zipfile.ZipFile:
+    """Open a zip archive. It stays open, since its members are usually read one after another."""
+    status = location.file.stat()
+    return _open_archive(location, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=4)
+def _open_archive(location: Location, *_version: int) -> zipfile.ZipFile:
+    if not location.members:
+        return zipfile.ZipFile(location.file)
+    copy = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the archive
+    location._copy_to(copy)
+    return zipfile.ZipFile(copy)

@@ -1,0 +1,66 @@
+"""Run the profiler over a table: part by part, then on the merged summary."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from ..errors import LidsError
+from ..profiler.cells import DECLARABLE, ColumnSummary
+from ..profiler.conclusions import conclude
+from ..profiler.profile import TableProfile
+from ..profiler.summary import Summary
+from .readers import SplitError, Table, explained
+from .readers.grid import is_padding
+
+
+def check_types(declared: Iterable[str]) -> None:
+    for name in declared:
+        if name not in DECLARABLE:
+            raise LidsError(f"{name!r} is no type; choose from {', '.join(DECLARABLE)}.")
+
+
+def summarise_part(table: Table, part: Any, declared: Mapping[str, str]) -> Summary | None:
+    """Summarise one of the table's parts. None says that the file was cut in a bad place."""
+    try:
+        with explained():
+            summaries = (Summary.from_batch(batch, declared) for batch in table.batches(part))
+            return reduce(Summary.merge, summaries, Summary())
+    except SplitError:
+        return None
+
+
+def merge_parts(summaries: Iterable[Summary | None]) -> Summary | None:
+    merged = Summary()
+    for summary in summaries:
+        if summary is None:
+            return None
+        merged = merged.merge(summary)
+    return merged
+
+
+def finish(table: Table, summary: Summary | None, declared: Mapping[str, str]) -> TableProfile:
+    """Turn the merged summary into a profile, reading again whatever the parts could not settle."""
+    summary = summary or summarise_part(table, None, declared)
+    assert summary is not None  # a table that is read whole has no cuts
+    columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns
+    if conflicts := summary.conflicts:
+        with explained():
+            as_text = dict.fromkeys(conflicts, "string")
+            batches = (
+                replace(batch, columns={k: v for k, v in batch.columns.items() if k in as_text})
+                for batch in table.batches()
+            )
+            again = reduce(Summary.merge, (Summary.from_batch(b, as_text) for b in batches))
+        columns |= again.columns
+    if table.separator:
+        columns = {name: each for name, each in columns.items() if not is_padding(name, each)}
+    profile = conclude(replace(summary, columns=columns), declared, table.separator)
+    return replace(profile, warnings=(*table.warnings, *profile.warnings))
+
+
+def profile_table(table: Table, declared: Mapping[str, str] | None = None) -> TableProfile:
+    """Profile a table in this process, by the same steps as a scheduler takes."""
+    declared = declared or {}
+    summary = merge_parts(summarise_part(table, part, declared) for part in table.parts())
+    return finish(table, summary, declared)

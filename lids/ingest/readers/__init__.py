@@ -1,0 +1,73 @@
+"""Find the tables in a file, whatever its format."""
+
+import lzma
+import os
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from ...errors import UnreadableFileError
+from ..formats import DATABASES, DOUBTFUL, JSON_LINES, PARQUET, WORKBOOKS, partition_files
+from ..location import Location
+from .delimited import open_delimited
+from .jsonlines import open_json_lines
+from .sqlite import open_sqlite
+from .table import ForeignKey, NotATableError, SplitError, Table
+from .workbook import open_workbook
+
+__all__ = ["ForeignKey", "NotATableError", "SplitError", "Table", "explained", "open_tables"]
+
+
+def open_tables(
+    source: Location | str | os.PathLike[str], files: Sequence[Location] = ()
+) -> list[Table]:
+    """Return the tables of a file, or the one table of a partitioned Parquet folder.
+
+    The first bytes decide the format before the name does, since files are often misnamed.
+    """
+    location = source if isinstance(source, Location) else Location(Path(source))
+    with explained():
+        if not files and not location.members and location.file.is_dir():
+            files = [Location(path) for path in partition_files(location.file)]
+            if not files:
+                raise UnreadableFileError("it is a folder, and not one partitioned Parquet table")
+        head = b"PAR1" if files else location.head(16)
+        suffix = location.suffix
+        is_doubtful = suffix in DOUBTFUL
+        if head.startswith(b"PAR1"):
+            from .parquet import open_parquet
+
+            return [open_parquet(location, files)]
+        if head.startswith(b"SQLite format 3\0"):
+            return open_sqlite(location)
+        if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and not is_doubtful:
+            return open_workbook(location)
+        if head and suffix in PARQUET | DATABASES | (WORKBOOKS - {".xls"}):
+            refusal = NotATableError if is_doubtful else UnreadableFileError
+            raise refusal(f"its content is not that of a {suffix} file")
+        if suffix in JSON_LINES or (is_doubtful and head.startswith(b'{"')):
+            return [open_json_lines(location, is_doubtful=is_doubtful)]
+        return [open_delimited(location, is_doubtful=is_doubtful)]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the complaints of the format libraries into a cause that a user can read."""
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+        raise UnreadableFileError("its compressed data is damaged or cut short") from error
+    except NotImplementedError as error:
+        raise UnreadableFileError(f"it uses a feature that cannot be read: {error}") from error
+    except (CalamineError, sqlite3.Error, pa.ArrowException) as error:
+        raise UnreadableFileError(f"it is damaged: {error}") from error
+    except OSError as error:
+        if error.errno:
+            raise  # the file system's fault, which may pass
+        raise UnreadableFileError(f"it is damaged: {error}") from error

@@ -1,0 +1,104 @@
+"""Read a text file in blocks of whole lines, as UTF-8."""
+
+import codecs
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from ...errors import UnreadableFileError
+from ..location import Location, check_expansion
+from .dialect import LONGEST_RECORD
+
+BLOCK_BYTES = 32 << 20
+PART_BYTES = 64 << 20
+_TAIL_BYTES = 1 << 16
+_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030", "big5"]
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+Span = tuple[int, int | None]  # from this byte to that one, or to the end
+
+
+def to_utf8(data: bytes) -> bytes:
+    if data.isascii():
+        return data
+    import chardet
+
+    # Only the bytes beyond ASCII say anything, and the first may come late.
+    start = max(int(np.argmax(np.frombuffer(data, np.uint8) > 127)) - 256, 0)
+    encoding = chardet.detect(data[start : start + 100_000], include_encodings=_ENCODINGS)
+    return data.decode(encoding["encoding"] or "utf-8", errors="replace").encode()
+
+
+def is_wide(head: bytes) -> bool:
+    """Whether the file is UTF-16, where a line end is not one byte."""
+    return head.startswith(_WIDE_MARKS)
+
+
+def blocks(
+    location: Location, span: Span = (0, None), size: int = 0
+) -> Iterator[tuple[bytes, bool]]:
+    """Yield blocks that end at a line end, each with whether it is the last.
+
+    UTF-16 is recoded first, so offsets count its UTF-8 bytes. Other blocks need `to_utf8`.
+    """
+    start, stop = span
+    stored = location.stored_bytes
+    with location.open() as raw:
+        stream: Any = raw
+        if is_wide(stream.peek(2)):
+            stream = _Recoded(raw)
+            stream.read(start)
+        else:
+            stream.seek(start)
+        position, rest = start, b""
+
+        def read(wanted: int) -> bytes:
+            nonlocal position
+            data = stream.read(wanted if stop is None else min(wanted, stop - position))
+            position += len(data)
+            check_expansion(position, stored)
+            return data
+
+        while True:
+            block = rest + read(size or BLOCK_BYTES)
+            # Reading ahead keeps the footer in one piece with the rows above it.
+            ahead = read(_TAIL_BYTES)
+            if len(ahead) < _TAIL_BYTES:
+                yield block + ahead, True
+                return
+            cut = block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1
+            rest = block[cut:] + ahead
+            if len(rest) > LONGEST_RECORD:
+                raise UnreadableFileError(f"a line is longer than {LONGEST_RECORD >> 20} MB")
+            if cut:
+                yield block[:cut], False
+
+
+class _Recoded:
+    """UTF-16 read as UTF-8, in pieces of exactly the size asked for."""
+
+    def __init__(self, raw: IO[bytes]) -> None:
+        self._reader = codecs.getreader("utf-16")(raw, errors="replace")
+        self._ready = b""
+
+    def read(self, size: int) -> bytes:
+        self._ready += self._reader.read(chars=size, size=2 * size).encode() if size else b""
+        data, self._ready = self._ready[:size], self._ready[size:]
+        return data
+
+
+def split(location: Location, start: int, find_start: Any) -> list[Span]:
+    """Cut a large file into spans. `find_start` finds a record's first byte in a run of lines."""
+    size = location.stored_bytes
+    if size < 1.5 * PART_BYTES or not location.is_plain() or is_wide(location.head(2)):
+        return [(start, None)]
+    cuts = [start]
+    with location.open() as stream:
+        for target in range(PART_BYTES, size - PART_BYTES // 2, PART_BYTES):
+            stream.seek(target)
+            line = stream.readline(_TAIL_BYTES)
+            found = find_start(stream.read(_TAIL_BYTES)) if line.endswith(b"\n") else None
+            if found is not None and target + len(line) + found > cuts[-1]:
+                cuts.append(target + len(line) + found)
+    return list(zip(cuts, [*cuts[1:], None], strict=True))

@@ -1,0 +1,153 @@
+"""Settle each column's reading and type once the whole table has been seen."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from .cells import BOOLEAN, TEXT, TYPES, ColumnSummary
+from .dates import DAY_FIRST, MONTH_FIRST, looks_like_date
+from .numbers import COMMA, POINT, looks_like_number
+from .placeholders import real_values
+from .profile import ColumnProfile, TableProfile
+from .statistics import describe
+from .summary import BUDGET_BYTES, Summary
+from .tally import Tally
+
+_RIVALS = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
+_NUMBER_WITH_UNIT = re.compile(r"-?[\d.,]{1,20} ?([^\W\d]{1,6}|°[CF]?)")
+_PROBED = 64
+
+
+@dataclass(frozen=True)
+class _Habits:
+    """How the table's clear columns are written, which decides its doubtful ones."""
+
+    spellings: set[str]
+    gaps: set[str]
+    separator: str | None
+
+
+def conclude(
+    summary: Summary, declared: Mapping[str, str], separator: str | None = None
+) -> TableProfile:
+    """Turn a table's summary into its profile. `separator` is that of a text file."""
+    habits = _Habits(set(), set(), separator)
+    for name, column in summary.columns.items():
+        if column.readings and TEXT not in column.readings:
+            habits.gaps.update(column.placeholders)
+            if len(column.readings) == 1 and name not in declared:
+                habits.spellings.update(column.readings)
+    profiles, warnings = [], [f"{note}: {count:,}" for note, count in summary.notes.items()]
+    for name, column in summary.columns.items():
+        profile = _conclude_column(name, column, summary.rows, declared.get(name), habits)
+        profiles.append(profile)
+        warnings += [f"column {name!r}: {text}" for text in _warn(profile, column)]
+    return TableProfile(summary.rows, tuple(profiles), tuple(warnings))
+
+
+def _conclude_column(
+    name: str, column: ColumnSummary, rows: int, declared: str | None, habits: _Habits
+) -> ColumnProfile:
+    readings = column.readings or {}
+    spelling, is_doubtful = _choose(readings, habits)
+    tally = readings.get(spelling)
+    if spelling == TEXT and (declared or "string") not in TYPES[:4]:
+        tally = _with_real_placeholders(tally, column.placeholders, habits)
+    if tally is None:
+        column_type = declared if declared in TYPES else "string"
+        return ColumnProfile(name, column_type, rows, rows, flags=("empty",), declared=declared)
+    column_type = declared if declared in TYPES else _infer_type(spelling, tally, rows, declared)
+    profile = describe(name, column_type, rows, tally)
+    flags = [*profile.flags, *sorted(column.flags)]
+    if spelling == TEXT and not declared and _is_mixed(profile, tally):
+        flags.append("mixed")
+    profile = replace(
+        profile,
+        flags=(*flags, *["ambiguous"] * is_doubtful),
+        frequent=() if column.flags else profile.frequent,
+        declared=declared,
+        spelling=spelling,
+    )
+    if is_doubtful and column_type == "date":
+        # Either order is as likely as the other, so no date is claimed.
+        unknown = dict.fromkeys(
+            ["minimum", "maximum", "mean", "median", "iqr", "deviation", "skew"]
+        )
+        return replace(profile, frequent=(), histogram=(), **unknown)  # type: ignore[arg-type]
+    return profile
+
+
+def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
+    """Return the reading to take, and whether its rival might be the right one."""
+    first = next(iter(readings), TEXT)
+    if len(readings) < 2 or readings[first] is readings[_RIVALS[first]]:
+        return first, False
+    if len(shown := habits.spellings & readings.keys()) == 1:
+        return shown.pop(), False
+    if first not in (POINT, COMMA):
+        return first, True
+    # Semicolons separate the fields where the comma is the decimal mark.
+    has_commas = readings[POINT].values.dtype.kind != "f"
+    if habits.separator == ";":
+        return (COMMA if has_commas else POINT), True
+    return POINT, has_commas and habits.separator != ","
+
+
+def _with_real_placeholders(
+    tally: Tally | None, placeholders: Counter[str], habits: _Habits
+) -> Tally | None:
+    if not placeholders:
+        return tally
+    others = tally.texts.slice(0, _PROBED).to_pylist() if tally and tally.texts else []
+    if not (real := real_values(placeholders, others, habits.gaps)):
+        return tally
+    extra = Tally.from_texts(pa.array(real), np.array([placeholders[text] for text in real]))
+    return tally.merge(extra, 4 * BUDGET_BYTES) if tally else extra
+
+
+def _infer_type(spelling: str, tally: Tally, rows: int, declared: str | None) -> str:
+    if spelling in (TEXT, BOOLEAN):
+        return "string" if spelling == TEXT else BOOLEAN
+    if spelling in (DAY_FIRST, MONTH_FIRST):
+        return "date"
+    # One gap turns a pandas column of integers into 1.0, 2.0 and so on.
+    has_gaps = tally.weights.sum() < rows
+    if tally.values.dtype.kind == "f" and (
+        tally.fractional or tally.infinite or not has_gaps or np.abs(tally.values).max() > 2**53
+    ):
+        return "float"
+    is_flag = tally.distinct == 2 and tally.values.tolist() == [0, 1]
+    return BOOLEAN if is_flag and not declared else "int"
+
+
+def _is_mixed(profile: ColumnProfile, tally: Tally) -> bool:
+    """Whether numbers or dates stand beside other text. Padded codes such as 007 are no mix."""
+    probe = profile.distinct_sample[:_PROBED]
+    if all(text.isdigit() for text in probe):
+        return tally.numeric_texts > 0 and not any(text.startswith("0") for text in probe)
+    if tally.numeric_texts:
+        return True
+    typed = sum(looks_like_number(text) or looks_like_date(text) for text in probe)
+    return 2 * typed > len(probe)
+
+
+def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
+    if column.rejected:
+        yield f"{column.rejected:,} values are not {profile.declared}, and count as missing"
+    if "ambiguous" in profile.flags and profile.type == "date":
+        yield "day and month could stand either way round; declare it day-first or month-first"
+    elif "ambiguous" in profile.flags and profile.spelling:
+        yield (
+            f"a mark before three digits could be decimal or for thousands; read as "
+            f"{profile.spelling}, so declare it {_RIVALS[profile.spelling]} if that is wrong"
+        )
+    if "mixed" in profile.flags:
+        yield "numbers or dates are mixed with other text, so it is profiled as text"
+    elif profile.spelling == TEXT and not profile.declared:
+        found = [_NUMBER_WITH_UNIT.fullmatch(text) for text in profile.distinct_sample[:_PROBED]]
+        if len(found) > 1 and all(found) and len({match[1] for match in found if match}) == 1:
+            yield "a unit stands beside each number, so it is profiled as text"

@@ -1,0 +1,91 @@
+"""64-bit hashes of whole arrays.
+
+Stored sketches are compared with new ones, so a hash must never change. Arrow and polars do not
+promise that of theirs, and the libraries that do take one Python object at a time.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.uint64]
+
+PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,17})(\.\d+)?$"
+_LONG_INTEGER = 10**18  # from here on a number is hashed by its digits
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_TEXTS_AT_ONCE = 1 << 14  # keeps the temporaries in the processor's cache
+
+
+def _mix(words: Hashes) -> Hashes:
+    """SplitMix64's finaliser: a bijection that spreads every bit over all the others."""
+    words = words + _GOLDEN
+    words ^= words >> np.uint64(30)
+    words *= np.uint64(0xBF58476D1CE4E5B9)
+    words ^= words >> np.uint64(27)
+    words *= np.uint64(0x94D049BB133111EB)
+    words ^= words >> np.uint64(31)
+    return words
+
+
+def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Return where each text of a null-free array starts, and all their bytes, zero-padded."""
+    texts = texts.cast(pa.large_string())
+    _, bounds, data = texts.buffers()
+    offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
+    size = offsets[-1] - offsets[0]
+    padded = np.zeros(size + 8, np.uint8)
+    padded[:size] = np.frombuffer(data or b"", np.uint8, size, offsets[0])
+    return offsets - offsets[0], padded
+
+
+def hash_texts(texts: pa.Array) -> Hashes:
+    """Hash each text as the sum of its mixed eight-byte words, each salted with its position."""
+    hashes = np.empty(len(texts), np.uint64)
+    for first in range(0, len(texts), _TEXTS_AT_ONCE):
+        offsets, data = text_bytes(texts.slice(first, _TEXTS_AT_ONCE))
+        lengths = np.diff(offsets)
+        word_counts = np.maximum((lengths + 7) >> 3, 1)
+        ends = np.cumsum(word_counts)
+        starts = ends - word_counts
+        position = np.arange(ends[-1]) - np.repeat(starts, word_counts)
+        word_at: Hashes = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+        words = word_at[np.repeat(offsets[:-1], word_counts) + 8 * position]
+        words[ends - 1] &= _FIRST_BYTES[lengths - 8 * (word_counts - 1)]
+        sums = np.add.reduceat(_mix(words + position.view(np.uint64) * _GOLDEN), starts)
+        hashes[first : first + len(sums)] = _mix(sums ^ lengths.view(np.uint64))
+    return hashes
+
+
+def hash_numbers(numbers: NDArray[Any]) -> Hashes:
+    """Hash int64, float64 or Python integers so that equal numbers agree, as 7 and 7.0 do."""
+    short = (numbers > -_LONG_INTEGER) & (numbers < _LONG_INTEGER)
+    if numbers.dtype.kind == "f":
+        whole = short & (numbers == np.floor(numbers))
+        words = ~numbers.view(np.uint64)
+        words[whole] = numbers[whole].astype(np.int64).view(np.uint64)
+        return _mix(words)
+    if short.all():
+        return _mix(numbers.astype(np.int64, copy=False).view(np.uint64))
+    hashes = hash_texts(pa.array(map(str, numbers.tolist()), pa.string()))
+    hashes[short] = hash_numbers(numbers[short])
+    return hashes
+
+
+def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
+    """Hash trimmed texts as join keys, and say which of them are numbers.
+
+    Letter case is ignored, and a text that spells a number gets that number's hash.
+    """
+    hashes = hash_texts(pc.utf8_lower(texts))
+    is_number = pc.match_substring_regex(texts, PLAIN_NUMBER).to_numpy(zero_copy_only=False)
+    if is_number.any():
+        digits = pc.replace_substring_regex(texts.filter(is_number), r"\.0+$", "")
+        is_whole = ~pc.match_substring(digits, ".").to_numpy(zero_copy_only=False)
+        numeric = hash_numbers(digits.cast(pa.float64()).to_numpy())
+        numeric[is_whole] = hash_numbers(digits.filter(is_whole).cast(pa.int64()).to_numpy())
+        hashes[is_number] = numeric
+    return hashes, is_number

@@ -1,0 +1,129 @@
+"""Work out a column's statistics from its tally."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .moments import finite
+from .profile import ColumnProfile, Value
+from .sketch import LARGEST_SKETCH
+from .tally import MICROSECONDS_A_DAY, Tally
+
+# A rarer value could identify someone, so it never leaves the profiler.
+LEAST_FREQUENT = 5
+_FREQUENT_VALUES = 10
+_LONGEST_FREQUENT = 200
+_BINS = 20
+_SAMPLE, _DISTINCT_SAMPLE = 256, 512
+_SKETCH, _FLOAT_SKETCH = 4096, 512
+_EPOCH = datetime(1970, 1, 1)
+
+
+def describe(name: str, column_type: str, rows: int, tally: Tally) -> ColumnProfile:
+    present, distinct = int(tally.weights.sum()), tally.distinct
+    # A small column is found inside a large key only if the key's sketch is large.
+    sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
+    is_unique = distinct == rows > 1 and tally.hash_limit is None
+    profile = ColumnProfile(
+        name,
+        column_type,
+        rows,
+        rows - present,
+        distinct,
+        tally.infinite,
+        flags=("constant",) * (distinct == 1) + ("unique",) * is_unique,
+        estimated=("distinct",) * (tally.hash_limit is not None) + ("frequent",) * tally.thinned,
+        sketch=tally.keys.smallest(_FLOAT_SKETCH if column_type == "float" else sketch_size),
+    )
+    if tally.texts is not None:
+        return _with_texts(profile, tally)
+    return _with_numbers(profile, tally)
+
+
+def _commonest(tally: Tally) -> NDArray[np.intp]:
+    common = np.flatnonzero(tally.counts >= LEAST_FREQUENT)
+    return common[np.argsort(-tally.counts[common], kind="stable")[:_FREQUENT_VALUES]]
+
+
+def _with_texts(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
+    assert tally.texts is not None
+    top = _commonest(tally)
+    frequent = zip(tally.texts.take(top).to_pylist(), tally.counts[top].tolist(), strict=True)
+    return replace(
+        profile,
+        frequent=tuple(pair for pair in frequent if len(pair[0]) <= _LONGEST_FREQUENT),
+        # Texts stand in the order of their hashes, which is random and yet always the same.
+        sample=tuple(tally.texts.take(tally.spread(_SAMPLE)).to_pylist()),
+        distinct_sample=tuple(tally.texts.slice(0, _DISTINCT_SAMPLE).to_pylist()),
+    )
+
+
+def _with_numbers(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
+    if not (moments := tally.moments):
+        return profile
+    is_date = profile.type == "date"
+    unit = MICROSECONDS_A_DAY if is_date else 1
+
+    def value(number: Any) -> Value:
+        if is_date:
+            return _to_datetime(number)
+        if profile.type == "float" or tally.fractional:
+            return float(number)
+        return int(number)
+
+    numbers, weights = tally.values.astype(np.float64, copy=False), tally.weights
+    sample = numbers[tally.spread(_SAMPLE)]
+    if tally.infinite:
+        is_finite = np.isfinite(numbers)
+        numbers, weights = numbers[is_finite], weights[is_finite]
+        sample = sample[np.isfinite(sample)]
+    low, median, high = _quartiles(numbers, weights) if len(numbers) else [moments.mean] * 3
+    top = _commonest(tally)
+    top = top[np.isfinite(tally.values[top].astype(np.float64))]
+    deviation = moments.deviation
+    return replace(
+        profile,
+        minimum=value(moments.minimum),
+        maximum=value(moments.maximum),
+        mean=_to_datetime(moments.mean) if is_date else finite(moments.mean),
+        median=_to_datetime(median) if is_date else finite(median),
+        iqr=finite((high - low) / unit),
+        deviation=None if deviation is None else deviation / unit,
+        skew=moments.skew,
+        true_ratio=moments.mean if profile.type == "boolean" else None,
+        frequent=tuple(
+            zip(map(value, tally.values[top].tolist()), tally.counts[top].tolist(), strict=True)
+        ),
+        histogram=_histogram(numbers, weights, float(moments.minimum), float(moments.maximum)),
+        estimated=profile.estimated + ("median", "iqr", "histogram") * tally.thinned,
+        sample=sample / 1e6 if is_date else sample,
+    )
+
+
+def _to_datetime(microseconds: float) -> datetime:
+    earliest, latest = datetime.min - _EPOCH, datetime.max - _EPOCH
+    return _EPOCH + min(max(timedelta(microseconds=microseconds), earliest), latest)
+
+
+def _quartiles(ascending: NDArray[np.float64], weights: NDArray[np.int64]) -> list[float]:
+    """Interpolate linearly between neighbouring rows, as pandas does."""
+    ends = np.cumsum(weights)
+    ranks = np.array([0.25, 0.5, 0.75]) * (ends[-1] - 1)
+    below = ascending[ends.searchsorted(np.floor(ranks), "right")]
+    above = ascending[ends.searchsorted(np.ceil(ranks), "right")]
+    share = ranks % 1
+    return np.where(below == above, below, below * (1 - share) + above * share).tolist()
+
+
+def _histogram(
+    numbers: NDArray[np.float64], weights: NDArray[np.int64], low: float, high: float
+) -> tuple[int, ...]:
+    if low == high:
+        return (int(weights.sum()),)
+    shares = np.arange(1, _BINS) / _BINS
+    starts = numbers.searchsorted(low * (1 - shares) + high * shares)
+    before = np.concatenate([[0], np.cumsum(weights)])
+    return tuple(np.diff(before[np.concatenate([[0], starts, [-1]])]).tolist())

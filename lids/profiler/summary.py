@@ -1,0 +1,60 @@
+"""The mergeable summary of some rows of a table."""
+
+from collections import Counter
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import pyarrow as pa
+
+from .cells import ColumnSummary, summarise_column
+
+# What a table's values, and again their hashes, may take before counts become estimates.
+BUDGET_BYTES = 128 << 20
+_CELLS_WORTH_THREADS = 200_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows. A column that is absent is empty in these rows."""
+
+    rows: int
+    columns: Mapping[str, pa.Array | pa.ChunkedArray]
+    notes: Counter[str] = field(default_factory=Counter)  # what the reader met, and how often
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: int = 0
+    columns: dict[str, ColumnSummary] = field(default_factory=dict)
+    notes: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def from_batch(cls, batch: Batch, declared: Mapping[str, str]) -> Self:
+        """Summarise each column, on as many threads as Arrow is set to use."""
+
+        def summarise(name: str) -> ColumnSummary:
+            return summarise_column(batch.columns[name], declared.get(name))
+
+        if pa.cpu_count() > 1 and batch.rows * len(batch.columns) > _CELLS_WORTH_THREADS:
+            with ThreadPoolExecutor(pa.cpu_count()) as pool:
+                columns = list(pool.map(summarise, batch.columns))
+        else:
+            columns = [summarise(name) for name in batch.columns]
+        return cls(batch.rows, dict(zip(batch.columns, columns, strict=True)), batch.notes)
+
+    def merge(self, other: Self) -> Self:
+        """Return the summary of these rows followed by `other`'s."""
+        columns = self.columns | other.columns
+        budget = max(BUDGET_BYTES // max(len(columns), 1), 1 << 13)
+        for name in self.columns.keys() & other.columns.keys():
+            columns[name] = self.columns[name].merge(other.columns[name], budget)
+        return replace(
+            self, rows=self.rows + other.rows, columns=columns, notes=self.notes + other.notes
+        )
+
+    @property
+    def conflicts(self) -> list[str]:
+        """The columns whose batches share no reading, and so must be read again as text."""
+        return [name for name, column in self.columns.items() if column.readings == {}]

@@ -1,0 +1,177 @@
+"""The values of one column under one reading, in a form that merges within a memory budget."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from .hashing import Hashes, hash_keys, hash_numbers, hash_texts
+from .moments import Moments
+from .sketch import Sketch, run_starts
+
+Counts = NDArray[np.int64]
+
+MICROSECONDS_A_DAY = 86_400_000_000
+_THINNED_SIZE = 1 << 16
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Each distinct value with its count, or past the budget an even sample of the rows."""
+
+    values: NDArray[Any]  # ascending: numbers, microseconds since 1970, or the hashes of `texts`
+    counts: Counts  # rows known to hold the value; a lower bound once thinned
+    weights: Counts  # rows that the value stands for
+    hashes: Hashes  # of the distinct values, unordered, none above `hash_limit`
+    keys: Sketch
+    texts: pa.Array | None = None
+    moments: Moments | None = None
+    infinite: int = 0
+    fractional: bool = False  # some number is not whole, or some date has a time of day
+    numeric_texts: int = 0
+    thinned: bool = False
+    hash_limit: int | None = None
+
+    @classmethod
+    def from_numbers(cls, numbers: NDArray[Any], counts: Counts | None = None) -> Self:
+        """Tally numbers without NaN; `counts` says how often each stands, if not once."""
+        values, counts, _ = _add_up(numbers, counts)
+        hashes = hash_numbers(values)
+        finite, fractional = slice(None), False
+        if values.dtype.kind == "f":
+            values = values + 0.0  # -0.0 becomes 0.0
+            finite = slice(int(values[0] == -np.inf), len(values) - int(values[-1] == np.inf))
+            fractional = bool((values != np.floor(values)).any())
+        moments = (
+            Moments.from_counts(values[finite], counts[finite]) if len(values[finite]) else None
+        )
+        return cls(
+            values,
+            counts,
+            counts,
+            hashes,
+            Sketch.from_hashes(hashes, counts),
+            moments=moments,
+            infinite=int(counts.sum()) - (moments.count if moments else 0),
+            fractional=fractional,
+        )
+
+    @classmethod
+    def from_instants(cls, microseconds: NDArray[np.int64], counts: Counts | None = None) -> Self:
+        values, counts, _ = _add_up(microseconds, counts)
+        return cls(
+            values,
+            counts,
+            counts,
+            hash_numbers(values),
+            Sketch.from_hashes(hash_instants(values), counts),
+            moments=Moments.from_counts(values, counts),
+            fractional=bool((values % MICROSECONDS_A_DAY).any()),
+        )
+
+    @classmethod
+    def from_texts(cls, texts: pa.Array, counts: Counts | None = None) -> Self:
+        counts = np.ones(len(texts), np.int64) if counts is None else counts
+        hashes, counts, firsts = _add_up(hash_texts(texts), counts)
+        distinct = texts.take(firsts).cast(pa.large_string())
+        keys, is_number = hash_keys(distinct)
+        return cls(
+            hashes,
+            counts,
+            counts,
+            hashes,
+            Sketch.from_hashes(keys, counts),
+            texts=distinct,
+            numeric_texts=int(counts[is_number].sum()),
+        )
+
+    @property
+    def distinct(self) -> int:
+        if self.hash_limit is None:
+            return len(self.hashes)
+        return min(round(len(self.hashes) * 2**64 / self.hash_limit), int(self.weights.sum()))
+
+    def merge(self, other: Self, budget: int) -> Self:
+        """Add up two tallies, then cut values and hashes to `budget` bytes each."""
+        joined = np.concatenate([self.values, other.values])
+        # A stable sort merges two ascending runs in one pass.
+        order = np.argsort(joined, kind="stable")
+        starts = run_starts(joined[order])
+        firsts = order[starts]
+        limit = min((t.hash_limit for t in (self, other) if t.hash_limit), default=None)
+        hashes = [t.hashes[t.hashes <= limit] if limit else t.hashes for t in (self, other)]
+        ordered = np.sort(np.concatenate(hashes))
+        moments = self.moments or other.moments
+        return type(self)(
+            joined[firsts],
+            np.add.reduceat(np.concatenate([self.counts, other.counts])[order], starts),
+            np.add.reduceat(np.concatenate([self.weights, other.weights])[order], starts),
+            ordered[run_starts(ordered)],
+            self.keys.merge(other.keys),
+            None
+            if self.texts is None
+            else pa.concat_arrays([self.texts, other.texts]).take(firsts),
+            self.moments.merge(other.moments) if self.moments and other.moments else moments,
+            self.infinite + other.infinite,
+            self.fractional or other.fractional,
+            self.numeric_texts + other.numeric_texts,
+            self.thinned or other.thinned,
+            limit,
+        ).within(budget)
+
+    def within(self, budget: int) -> Self:
+        tally = self
+        if self.hashes.nbytes > budget:
+            size = budget // 8
+            smallest = np.partition(self.hashes, size - 1)[:size].copy()
+            tally = replace(tally, hashes=smallest, hash_limit=int(smallest[-1]))
+        bytes_each = 24 + (0 if self.texts is None else self.texts.nbytes // len(self.texts))
+        room = max(budget // bytes_each, 64)
+        if len(self.values) <= (min(room, _THINNED_SIZE) if self.thinned else room):
+            return tally
+        # Each of `size` evenly spaced rows stands for the rows around it.
+        size, rows = min(room, _THINNED_SIZE), int(self.weights.sum())
+        picked = self.spread(size)
+        starts = run_starts(picked)
+        kept = picked[starts]
+        return replace(
+            tally,
+            values=self.values[kept],
+            counts=self.counts[kept],
+            weights=np.diff(np.append(starts, size) * rows // size),
+            texts=None if self.texts is None else self.texts.take(kept),
+            thinned=True,
+        )
+
+    def spread(self, size: int) -> NDArray[np.intp]:
+        """Return the indices of the values that up to `size` evenly spaced rows hold."""
+        ends = np.cumsum(self.weights)
+        size = min(size, int(ends[-1]))
+        return ends.searchsorted((2 * np.arange(size) + 1) * ends[-1] // (2 * size), "right")
+
+
+def hash_instants(microseconds: NDArray[np.int64]) -> Hashes:
+    """Hash instants by their ISO text, so they join a date column that a typo made text."""
+    hashes = hash_numbers(microseconds)
+    seconds, rest = np.divmod(microseconds, 1_000_000)
+    is_day = microseconds % MICROSECONDS_A_DAY == 0
+    for chosen, kind in ((is_day, pa.date32()), ((rest == 0) & ~is_day, pa.timestamp("s"))):
+        instants = pa.array(seconds[chosen], pa.timestamp("s"))
+        hashes[chosen] = hash_texts(instants.cast(kind).cast(pa.string()))
+    return hashes
+
+
+def _add_up(
+    values: NDArray[Any], counts: Counts | None
+) -> tuple[NDArray[Any], Counts, NDArray[np.intp] | None]:
+    """Return the distinct values ascending, their counts and, given counts, where each stood."""
+    if counts is None:
+        ordered = np.sort(values)
+        starts = run_starts(ordered)
+        return ordered[starts], np.diff(starts, append=len(values)), None
+    order = np.argsort(values)
+    starts = run_starts(values[order])
+    firsts = order[starts]
+    return values[firsts], np.add.reduceat(counts[order], starts), firsts
