@@ -30,11 +30,13 @@ class Selection:
     """Some columns of an input. Each field that is set narrows the choice; none means all."""
 
     input: int  # index into Notebook.inputs
-    names: tuple[str, ...] | None = None
+    names: tuple[str, ...] | None = None  # empty where only running the code would tell
     excluded: tuple[str, ...] = ()
     kind: Literal["numeric", "text"] | None = None
     # Counted among the columns that `excluded` leaves, as "0:-1" or "1,3,5:8".
     positions: str | None = None
+    within: "Selection | None" = None  # an earlier choice, whose columns this one starts from
+    without: "tuple[Selection, ...]" = ()  # like `excluded`, for columns known by place or kind
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,29 @@
+"""Static analysis of notebooks and scripts. Nothing that they contain is run or imported."""
+
+from .analysis import abstract
+from .masking import mask
+from .model import (
+    ApiKind,
+    Call,
+    Control,
+    Family,
+    Input,
+    Notebook,
+    Operation,
+    Selection,
+    Statement,
+)
+
+__all__ = [
+    "ApiKind",
+    "Call",
+    "Control",
+    "Family",
+    "Input",
+    "Notebook",
+    "Operation",
+    "Selection",
+    "Statement",
+    "abstract",
+    "mask",
+]

@@ -1,0 +1,275 @@
+"""Evaluate expressions to what is known of their values, noting the data flow on the way."""
+
+import ast
+import builtins
+from collections.abc import Callable
+from typing import Any
+
+from . import api_index, containers, indexing, labels, library, strings
+from .outline import Outline
+from .scope import Scope
+from .source import ELLIPSIS
+from .trace import Trace
+from .values import (
+    HOLE,
+    MAX_ITEMS,
+    Api,
+    ColumnFacts,
+    Instance,
+    Labels,
+    Marker,
+    Method,
+    Object,
+    Table,
+    Text,
+    Value,
+    as_table,
+    either,
+)
+
+MAX_DEPTH = 100  # of expressions, blocks and calls together
+_BUILTINS = frozenset(dir(builtins)) - {"_"} | {"display", "xrange", "raw_input", "unicode"}
+# What a name means by convention, when its import is in a cell or a file that cannot be seen.
+_CONVENTIONS = {
+    "pd": "pandas",
+    "np": "numpy",
+    "plt": "matplotlib.pyplot",
+    "sns": "seaborn",
+    "os": "os",
+    "spark": "pyspark.sql.SparkSession.builder",
+    "get_ipython": "IPython.get_ipython",
+    "train_test_split": "sklearn.model_selection.train_test_split",
+    "Pipeline": "sklearn.pipeline.Pipeline",
+    **{name: f"sklearn.impute.{name}" for name in ("SimpleImputer", "KNNImputer")},
+    **{
+        name: f"sklearn.preprocessing.{name}"
+        for name in ("StandardScaler", "MinMaxScaler", "RobustScaler")
+    },
+}
+
+
+class Expressions:
+    """The base of the interpreter. A method `_on_<node>` handles each kind of node."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.trace = Trace()
+        self.scope = Scope()
+        self.depth = 0
+        self.work = 0
+        self.star_imports: list[str] = []
+        self.f_string: ast.expr | None = None
+        self.handlers: dict[type, Callable[[Any], Value]] = {
+            getattr(ast, name.removeprefix("_on_")): getattr(self, name)
+            for name in dir(type(self))
+            if name.startswith("_on_")
+        }
+
+    def evaluate(self, node: ast.expr) -> Value:
+        if self.depth > MAX_DEPTH:
+            # What was not looked at may hold a credential.
+            if not isinstance(node, ast.Name):
+                self.trace.step.source.hide(self.f_string or node, ELLIPSIS)
+            return None
+        self.work += 1
+        self.depth += 1
+        value = self.handlers.get(type(node), self.evaluate_parts)(node)
+        self.depth -= 1
+        return value
+
+    def evaluate_parts(self, node: ast.AST) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                self.evaluate(child)
+
+    def notice(self, name: Value, value: Value, node: ast.expr | None) -> None:
+        """Check whether a value is being given the name of a credential."""
+        if isinstance(name, str):
+            spelling = None if self.f_string else node
+            self.trace.credentials.notice(name, value, self.trace.step.source, spelling)
+
+    def _on_Constant(self, node: ast.Constant) -> Value:
+        value = node.value
+        if isinstance(value, str):
+            text = Text(value)
+            text.origins = ((self.trace.step.source, self.f_string or node, value),)
+            return text
+        if isinstance(value, int | float):
+            return value if abs(value) < 10**18 else None
+        return Marker.NONE if value is None else None
+
+    def _on_JoinedStr(self, node: ast.JoinedStr) -> Value:
+        outer = self.f_string
+        self.f_string = outer or node
+        pieces = [self.evaluate(piece) for piece in node.values]
+        self.f_string = outer
+        return strings.concatenate(pieces)
+
+    def _on_FormattedValue(self, node: ast.FormattedValue) -> Value:
+        value = self.evaluate(node.value)
+        spec = self.evaluate(node.format_spec) if node.format_spec else ""
+        return value if isinstance(value, str) else strings.spelled(value, strings.spelled(spec))
+
+    def _on_Name(self, node: ast.Name) -> Value:
+        name = node.id
+        if binding := self.scope.find(name):
+            self.trace.step.flows_from.update(binding.writers)
+            return binding.value
+        if name in _BUILTINS:
+            return Api(f"builtin.{name}")
+        for module in reversed(self.star_imports):
+            if api_index.lookup(f"{module}.{name}"):
+                return Api(api_index.public_name(f"{module}.{name}"))
+        if name in _CONVENTIONS:
+            return Api(_CONVENTIONS[name])
+        unindexed = [module for module in self.star_imports if not api_index.lookup(module)]
+        return Api(f"{unindexed[0]}.{name}") if len(unindexed) == 1 else None
+
+    def _on_Attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute(self.evaluate(node.value), node.attr)
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        """Return `owner.name`, taking it for a method where nothing says otherwise."""
+        found: Value = None
+        match owner:
+            case Api():
+                return library.api_attribute(owner, name)
+            case Table():
+                return indexing.attribute(owner, name, self.trace)
+            case Object():
+                if any(name in o.attributes for o in owner.lineage() if isinstance(o, Object)):
+                    return owner.find(name)
+            case Instance():
+                found = library.instance_attribute(owner, name)
+            case Labels() | ColumnFacts():
+                found = labels.attribute(owner, name)
+            case Text() if name in ("parent", "name", "stem"):
+                found = strings.attribute(owner, name)
+        return Method(owner, name) if found is None else found
+
+    def _on_Subscript(self, node: ast.Subscript) -> Value:
+        owner, key = self.evaluate(node.value), self.key(node.slice)
+        match owner:
+            case Table():
+                return indexing.item(owner, key, self.trace)
+            case list() | dict():
+                return containers.item(owner, key)
+            case Labels() | ColumnFacts():
+                return labels.item(owner, key, self.trace)
+            case Api("numpy.r_" | "numpy.c_"):
+                return as_table(list(key) if isinstance(key, tuple) else key)
+            case Instance(type="matplotlib.axes.Axes") | Marker.PREDICTION:
+                return owner  # plt.subplots gives one pair of axes, or an array of them
+        return None
+
+    def key(self, node: ast.expr) -> Value:
+        """Evaluate a subscript. Only here does a tuple, of rows and columns, stay a tuple."""
+        key = self.evaluate(node)
+        return tuple(key) if isinstance(node, ast.Tuple) and isinstance(key, list) else key
+
+    def _on_Slice(self, node: ast.Slice) -> Value:
+        values = (b and (self.evaluate(b), b) for b in (node.lower, node.upper, node.step))
+        return slice(*(pair and (pair[0] if type(pair[0]) is int else HOLE) for pair in values))
+
+    def _on_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
+        return self.sequence(node.elts)
+
+    _on_Tuple = _on_Set = _on_List
+
+    def sequence(self, nodes: list[ast.expr]) -> list[Value]:
+        items: list[Value] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                value = self.evaluate(node.value)
+                items += value[: MAX_ITEMS - len(items)] if isinstance(value, list) else [value]
+            else:
+                items.append(self.evaluate(node))
+        return items[:MAX_ITEMS]
+
+    def _on_Dict(self, node: ast.Dict) -> Value:
+        entries: dict[Value, Value] = {}
+        for key_node, value_node in zip(node.keys, node.values, strict=True):
+            key, value = key_node and self.evaluate(key_node), self.evaluate(value_node)
+            self.notice(key, value, value_node)
+            if key_node is None and isinstance(value, dict):
+                entries.update(value)
+            elif len(entries) < MAX_ITEMS:
+                entries[key if containers.is_key(key) else None] = value
+        return entries
+
+    def _on_BinOp(self, node: ast.BinOp) -> Value:
+        # A long sum leans left, and would pass the depth limit if it were followed by recursion.
+        chain = [node]
+        while isinstance(left := chain[-1].left, ast.BinOp):
+            chain.append(left)
+        value = self.evaluate(left)
+        for link in reversed(chain):
+            value = containers.operate(value, link.op, self.evaluate(link.right), self.trace)
+        return value
+
+    def _on_UnaryOp(self, node: ast.UnaryOp) -> Value:
+        match node.op, value := self.evaluate(node.operand):
+            case ast.USub(), int(number) | float(number):
+                return -number
+            case ast.Not() | ast.Invert(), ColumnFacts() as facts:
+                return labels.negate(facts)
+            case ast.Not(), _:
+                known = truth(value)
+                return None if known is None else not known
+            case _, Table() | Marker():
+                return value
+        return None
+
+    def _on_BoolOp(self, node: ast.BoolOp) -> Value:
+        values = [self.evaluate(part) for part in node.values]
+        decisive = isinstance(node.op, ast.Or)
+        open_values = [value for value in values if truth(value) is not (not decisive)]
+        if any(truth(value) is decisive for value in values):
+            return next(value for value in values if truth(value) is decisive)
+        return open_values[0] if len(open_values) == 1 else None if open_values else values[-1]
+
+    def _on_IfExp(self, node: ast.IfExp) -> Value:
+        self.evaluate(node.test)
+        return either(self.evaluate(node.body), self.evaluate(node.orelse))
+
+    def _on_Compare(self, node: ast.Compare) -> Value:
+        left, operator = self.evaluate(node.left), node.ops[0]
+        right, *rest = (self.evaluate(part) for part in node.comparators)
+        if isinstance(node.left, ast.Name) and isinstance(operator, ast.Eq | ast.NotEq):
+            self.notice(node.left.id, right, None)
+        negated = isinstance(operator, ast.NotEq | ast.NotIn | ast.IsNot)
+        if isinstance(left, ColumnFacts):
+            return labels.compare(left, operator, right)
+        if isinstance(left, Labels) and isinstance(right, str | list | Labels):
+            pick = indexing.remove if negated else indexing.narrow
+            return Labels(pick(left.views, right, self.trace))
+        if isinstance(left, Table) or isinstance(right, Table):
+            return Marker.ROWS
+        if rest or not _is_settled(left):
+            return None
+        if isinstance(operator, ast.In | ast.NotIn):
+            if isinstance(right, list) and right and all(map(_is_settled, right)):
+                return (left in right) != negated
+            if isinstance(left, str) and isinstance(right, str) and _is_settled(right):
+                return (left in right) != negated
+        elif isinstance(operator, ast.Eq | ast.NotEq | ast.Is | ast.IsNot) and _is_settled(right):
+            return (left == right) != negated
+        return None
+
+    def _on_Await(self, node: ast.Await | ast.Starred) -> Value:
+        return self.evaluate(node.value)
+
+    _on_Starred = _on_Await
+
+
+def _is_settled(value: Value) -> bool:
+    return (
+        value is Marker.NONE
+        or type(value) in (bool, int)
+        or (isinstance(value, str) and HOLE not in value)
+    )
+
+
+def truth(value: Value) -> bool | None:
+    """Return whether `value` is true, if that is known."""
+    return value is not Marker.NONE and bool(value) if _is_settled(value) else None

@@ -1,0 +1,289 @@
+"""What the methods of frames and arrays, and the functions on them, do to a table."""
+
+from . import labels
+from .indexing import columns, combine, narrow, remove
+from .trace import Invocation
+from .values import (
+    ARRAY,
+    FRAME,
+    SERIES,
+    Api,
+    ColumnFacts,
+    Instance,
+    Labels,
+    Marker,
+    Table,
+    Value,
+    as_names,
+    as_table,
+    leaves,
+)
+from .views import View
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_KEEP_COLUMNS = _names(
+    """copy clone head tail sample take query dropna drop_nulls drop_duplicates dropDuplicates
+    sort_values sort_index sort orderBy reset_index reindex reindex_like astype convert_dtypes
+    convert_objects infer_objects clip clip_lower clip_upper round abs where mask shift diff
+    pct_change cumsum add sub mul div truediv divide multiply subtract pow squeeze reshape ravel
+    flatten transpose tolist to_list asfreq tz_localize tz_convert to_period to_timestamp truncate
+    nlargest nsmallest explode lazy collect compute cache persist limit rename_axis cast alias
+    combine_first get_group to_frame to_pandas toPandas toarray float unsqueeze view distinct
+    repartition between_time swaplevel droplevel"""
+)
+_TO_ARRAY = _names("to_numpy as_matrix get_values")
+_AGGREGATES = _names("mean sum median min max first last agg aggregate")
+_FILLS = _names(
+    "fillna ffill bfill pad backfill fill_null fill_nan fill forward_fill backward_fill"
+)
+_MAPS = _names("apply map applymap transform progress_apply progress_map parallel_apply pipe")
+_JOINS = _names("merge join append _append union unionByName vstack hstack")
+_COLUMN_STATISTICS = _names("skew kurt kurtosis nunique mean std var min max count median")
+_ROW_TESTS = _names("isin between duplicated contains startswith endswith eq ne gt lt ge le")
+UNARY = {
+    **dict.fromkeys(("log", "log1p", "log2", "log10"), "Log"),
+    "sqrt": "Sqrt",
+}
+_FUNCTION_OPERATIONS = {
+    **UNARY,
+    "nan_to_num": "Fillna",
+    "scale": "StandardScaler",
+    "minmax_scale": "MinMaxScaler",
+    "robust_scale": "RobustScaler",
+}
+_NUMERIC_LIBRARIES = _names(
+    "numpy math scipy sklearn torch tensorflow jax cupy pylab pyspark polars pandas"
+)
+_PASS_THROUGH = _names(
+    """array asarray asanyarray asmatrix matrix copy deepcopy reshape ravel squeeze expand_dims
+    transpose atleast_2d abs absolute round around clip float32 float64 int32 int64 float int
+    to_numeric to_datetime get_dummies add_constant shuffle resample tensor Tensor FloatTensor
+    from_numpy as_tensor convert_to_tensor from_pandas csr_matrix normalize winsorize diff
+    maximum minimum to_categorical"""
+)
+_CONCATENATIONS = _names("concat concatenate hstack vstack column_stack stack append")
+_MERGES = _names("merge merge_asof merge_ordered")
+
+
+def method(table: Table, call: Invocation) -> Value:
+    result = _method(table, call)
+    if call.keywords.get("inplace") is True and isinstance(result, Table):
+        table.views = result.views
+        return Marker.NONE
+    return result
+
+
+def _method(table: Table, call: Invocation) -> Value:
+    name, trace, first = call.name, call.trace, call.get(0)
+    if name in _ROW_TESTS:
+        return Marker.ROWS
+    if name in _FILLS:
+        return _fill(table, call)
+    if table.accessor in ("str", "dt", "cat"):
+        return table.derive(combine if name in ("len", "count") else None)
+    if name in _MAPS:
+        return _map(table, call)
+    if table.accessor and name in _AGGREGATES:
+        return table.derive()
+    if name in _KEEP_COLUMNS:
+        _mention(table, call, call.get(0 if name == "sort_values" else None, "by", "subset"))
+        return table.derive(type=FRAME if name in ("to_frame", "to_pandas", "toPandas") else "")
+    if name in _TO_ARRAY:
+        return table.derive(type=ARRAY)
+    if name in _JOINS:
+        return _merge([table, call.get(0, "right", "other")], call)
+    match name:
+        case "interpolate":
+            trace.operate("Interpolate", table)
+            return table.derive()
+        case "log" | "log1p" | "log10" | "sqrt":
+            trace.operate(UNARY[name], table)
+            return table.derive()
+        case "replace":
+            _replace(table, call)
+            return table.derive()
+        case "drop":
+            key = call.get(None, "columns")
+            if not table.type.startswith("pandas."):
+                key = call.args
+            elif key is None and call.get(1, "axis") in (1, "columns"):
+                key = call.get(0, "labels")
+            return Table(remove(table.views, key, trace), table.type)
+        case "set_index":
+            kept = call.keywords.get("drop") is False
+            return Table(remove(table.views, None if kept else call.get(0, "keys"), trace))
+        case "pop":
+            popped = columns(table, first, trace)
+            table.views = remove(table.views, first, trace)
+            return popped
+        case "get" | "get_column":
+            return columns(table, first, trace)
+        case "select" | "with_columns" | "withColumn":
+            _polars_expressions(table, call)
+            wanted = as_names(list(leaves(call.args))) if name == "select" else None
+            return columns(table, wanted, trace) if wanted else table.derive()
+        case "filter" if table.type == FRAME and not table.accessor:
+            return columns(table, call.get(0, "items"), trace)
+        case "filter":
+            return table.derive()
+        case "select_dtypes":
+            return Table(
+                labels.by_dtype(table.views, call.get(0, "include"), call.get(1, "exclude"))
+            )
+        case "_get_numeric_data":
+            return Table(labels.passing(table.views, "numeric"))
+        case "rename":
+            return _rename(table, call)
+        case "assign" | "insert":
+            for value in call.keywords.values():
+                call.apply(value, [table])
+            added = as_names(call.get(1, "column")) if name == "insert" else list(call.keywords)
+            return table.derive(lambda view: view.add(added or ()))
+        case "groupby" | "resample":
+            _mention(table, call, call.get(0, "by") if name == "groupby" else None)
+            return Table(table.views, table.type, name)
+        case "isnull" | "isna" | "notnull" | "notna":
+            return ColumnFacts(table.views, "gaps")
+        case "keys":
+            return Labels(table.views)
+        case "iterrows" | "itertuples":
+            return [[None, table.derive()] if name == "iterrows" else table.derive()]
+        case "items" | "iteritems" if table.type == FRAME:
+            return [[Labels(table.views, single=True), table.derive(type=SERIES)]]
+        case "randomSplit":
+            return [table.derive(), table.derive()]
+    _mention(table, call, [call.get(None, "x", "y", "by", "column", "values", "index", "columns")])
+    if name in _COLUMN_STATISTICS and table.type == FRAME and not table.accessor:
+        return ColumnFacts(table.views, "unknown")
+    return None
+
+
+def _mention(table: Table, call: Invocation, key: Value) -> None:
+    if key is not None and (names := as_names(list(leaves(key)))):
+        call.trace.name_columns(table.views, names)
+
+
+def _fill(table: Table, call: Invocation) -> Table:
+    value, views = call.get(0, "value"), table.views
+    if isinstance(value, dict) and value and table.type != SERIES:
+        views = narrow(views, list(value), call.trace)
+    elif (subset := call.get(None, "subset")) is not None:
+        views = narrow(views, subset, call.trace)
+    call.trace.operate("Fillna", Table(views))
+    return table.derive()
+
+
+def _is_nan(value: Value) -> bool:
+    return isinstance(value, Api) and value.name.rpartition(".")[2].lower() in ("nan", "na", "nat")
+
+
+def _replace(table: Table, call: Invocation) -> None:
+    """To replace NaN by a value is to fill gaps."""
+    old, new = call.get(0, "to_replace"), call.get(1, "value")
+    pairs = old.items() if isinstance(old, dict) else [(item, new) for item in leaves(old)]
+    if any(_is_nan(a) and not _is_nan(b) and b is not Marker.NONE for a, b in pairs):
+        call.trace.operate("Fillna", table)
+
+
+def _map(table: Table, call: Invocation) -> Value:
+    function = call.get(0, "func", "arg")
+    if isinstance(function, str):
+        return _method(table, Invocation(function, [], {}, call.trace, lambda *_: None)) or (
+            table.derive()
+        )
+    by_row = call.name == "pipe" or call.get(1, "axis") in (1, "columns")
+    whole = by_row or (table.accessor and call.name == "apply") or table.type != FRAME
+    argument = table.derive(type="" if whole else SERIES)
+    extra = call.args[1:] if call.name == "pipe" else []
+    result = call.apply(function, [argument, *extra])
+    if by_row and isinstance(result, Table):
+        return result
+    if isinstance(result, ColumnFacts):
+        return result
+    return table.derive(combine if result is None and not isinstance(function, dict) else None)
+
+
+def _rename(table: Table, call: Invocation) -> Table:
+    mapping = call.get(None, "columns")
+    if mapping is None and (call.get(None, "axis") in (1, "columns") or "polars" in table.type):
+        mapping = call.get(0, "mapper")
+    if not isinstance(mapping, dict):
+        return table.derive()
+    names = {str(a): str(b) for a, b in mapping.items() if as_names([a, b])}
+    call.trace.name_columns(table.views, list(names))
+    return table.derive(lambda view: view.rename(names))
+
+
+def _merge(tables: list[Value], call: Invocation) -> Table | None:
+    merged = as_table(tables)
+    if merged:
+        _mention(merged, call, call.get(None, "on"))
+    return merged
+
+
+def _polars_expressions(table: Table, call: Invocation) -> None:
+    """Apply expressions such as `pl.col("age").fill_null(0)`, kept as chains of calls."""
+    for expression in leaves([call.args, call.keywords]):
+        chain = []
+        while isinstance(expression, Instance) and "<on>" in expression.keywords:
+            chain.append(str(expression.keywords["<call>"]))
+            expression = expression.keywords["<on>"]
+        if isinstance(expression, Instance):
+            chosen = columns(table, expression.args or slice(None), call.trace)
+            for name in reversed(chain):
+                _method(chosen, Invocation(name, [], {}, call.trace, lambda *_: None))
+
+
+def function(full_name: str, call: Invocation) -> Value:
+    """Model a library function that is given a table."""
+    name, first = call.name, call.get(0, "data", "X", "a", "x", "objs", "left")
+    library = full_name.partition(".")[0]
+    if first is Marker.PREDICTION:
+        return first if name in _PASS_THROUGH or name in UNARY or name.startswith("exp") else None
+    if name == "train_test_split":
+        return [as_table(data) for data in call.args for _ in range(2)]
+    if name == "shuffle" and len(call.args) > 1:
+        return [as_table(data) for data in call.args]
+    if name in _CONCATENATIONS or name in _MERGES:
+        parts = [first, call.get(1, "right")]
+        return _merge(parts, call) if library != "pandas" else as_table(_merge(parts, call), FRAME)
+    if name == "where" and library == "numpy":
+        return as_table(call.args[1:])
+    if name == "is_numeric_dtype" or name in ("is_object_dtype", "is_string_dtype"):
+        return ColumnFacts((), "numeric" if name == "is_numeric_dtype" else "text")
+    table = as_table(first)
+    if table is None or not table.views:
+        return None
+    if name in ("DataFrame", "Series") and library in ("pandas", "polars"):
+        return _frame(table, f"{library}.{name}", call)
+    if name == "power" and call.get(1) == 0.5:
+        name = "sqrt"
+    if name in _FUNCTION_OPERATIONS and library in _NUMERIC_LIBRARIES:
+        call.trace.operate(_FUNCTION_OPERATIONS[name], table)
+        return table
+    if name == "delete" and call.get(2, "axis") == 1:
+        return Table(remove(table.views, call.get(1, "obj"), call.trace), ARRAY)
+    if name in _PASS_THROUGH or name == "delete":
+        return table.derive(type=ARRAY if "array" in name or "ensor" in name else "")
+    # Plots and formulas name the columns of the frame that they are given.
+    _mention(table, call, [v for k, v in call.keywords.items() if k in ("x", "y", "hue", "color")])
+    return None
+
+
+def _frame(table: Table, type: str, call: Invocation) -> Table:
+    """Follow `DataFrame(array, columns=...)`, which gives an array its names back."""
+    given, data = call.get(2, "columns"), call.get(0, "data")
+    names = as_names(given)
+    if names and isinstance(data, Table) and data.type == FRAME:
+        return columns(table, given, call.trace)
+
+    def named(view: View) -> View:
+        return (
+            view.relabel(names) if names and view.names and len(view.names) == len(names) else view
+        )
+
+    return table.derive(named, type)

@@ -1,0 +1,180 @@
+"""Attributes and subscripts of tables and of their column labels."""
+
+from dataclasses import replace
+
+from . import api_index
+from .trace import Trace
+from .values import (
+    ARRAY,
+    FRAME,
+    MAX_VIEWS,
+    SERIES,
+    ColumnFacts,
+    Instance,
+    Labels,
+    Marker,
+    Method,
+    Table,
+    Value,
+    as_names,
+    leaves,
+)
+from .views import View
+
+_INDEXERS = frozenset({"loc", "iloc", "ix", "at", "iat"})
+_ACCESSORS = {
+    "str": "pandas.Series.str",
+    "dt": "pandas.Series.dt",
+    "cat": "pandas.Series.cat",
+    "na": "pyspark.sql.DataFrameNaFunctions",
+}
+_REMOVED_METHODS = frozenset(
+    {"append", "as_matrix", "applymap", "iteritems", "sort", "pad", "backfill", "get_values"}
+    | {"convert_objects", "reshape", "ravel", "mad", "lookup", "first", "last"}
+    | {"progress_apply", "progress_map", "parallel_apply", "compute"}
+)
+
+
+def type_name(table: Table) -> str:
+    """Name the class whose methods `table` has."""
+    if table.accessor == "groupby":
+        return f"pandas.api.typing.{'Series' if table.type == SERIES else 'DataFrame'}GroupBy"
+    if table.accessor == "resample":
+        return "pandas.api.typing.Resampler"
+    return _ACCESSORS.get(table.accessor, table.type)
+
+
+def attribute(table: Table, name: str, trace: Trace) -> Value:
+    if name in _INDEXERS or (name in _ACCESSORS and (name == "na" or table.type == SERIES)):
+        return Table(table.views, table.type, name, table)
+    match name:
+        case "values":
+            return table.derive(type=ARRAY)
+        case "columns":
+            return Labels(table.views)
+        case "dtypes" | "dtype":
+            return ColumnFacts(table.views, "dtype")
+        case "index":
+            return Marker.ROWS
+        case "T":
+            return table.derive()
+    owner = type_name(table)
+    entry = api_index.lookup(f"{owner}.{name}")
+    if entry is None and table.type == FRAME and name not in _REMOVED_METHODS:
+        return columns(table, name, trace)
+    if entry and entry.kind == "property":
+        if table.accessor == "dt":
+            return table.derive(combine)
+        return Instance(entry.result) if entry.result else None
+    if name in ("plot", "style") and entry and entry.kind == "class":
+        return Instance(f"{owner}.{name}")
+    return Method(table, name)
+
+
+def combine(view: View) -> View:
+    return replace(view, combined=True)
+
+
+def item(table: Table, key: Value, trace: Trace) -> Value:
+    """Return `table[key]`."""
+    by_position = table.accessor in ("iloc", "iat") or table.type == ARRAY
+    if table.accessor in _INDEXERS or by_position:
+        if not isinstance(key, tuple):
+            return table.derive()
+        if len(key) != 2 or table.type == SERIES:
+            return table.derive()
+        return columns(table, key[1], trace)
+    if table.type == SERIES or isinstance(key, Table | slice) or key is Marker.ROWS:
+        return table.derive()
+    return columns(table, key, trace)
+
+
+def columns(table: Table, key: Value, trace: Trace) -> Table:
+    """Return the columns of `table` that `key` chooses."""
+    single = isinstance(key, str | int) or (isinstance(key, Labels) and key.single)
+    kind = SERIES if single and table.type == FRAME else table.type
+    if table.type.startswith("polars.") and single:
+        kind = "polars.Series"
+    accessor = table.accessor if table.accessor in ("groupby", "resample") else ""
+    return Table(narrow(table.views, key, trace), kind, accessor)
+
+
+def narrow(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...]:
+    if key == slice(None) or not views:
+        return views
+    if (places := positions(key)) is not None:
+        return tuple(view.at(places) for view in views)
+    parts = list(leaves(key))
+    names = [name for part in parts for name in as_names(part) or ()]
+    labels = [view for part in parts if isinstance(part, Labels) for view in part.views]
+    chosen: list[View] = []
+    if names:
+        trace.name_columns(views, names)
+        picked = [view.pick(names) for view in views]
+        # In a merged frame, a column belongs to the inputs that may hold it.
+        chosen += [view for view in picked if view.names] or picked
+    for view in views if labels else ():
+        own = [label for label in labels if label.base.input == view.base.input]
+        first = [label for label in labels if label.base.input == labels[0].base.input]
+        chosen += own or [label.moved_to(view) for label in first]
+    return tuple(dict.fromkeys(chosen))[:MAX_VIEWS] or tuple(view.blur() for view in views)
+
+
+def remove(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...]:
+    """Return what is left of `views` without the columns that `key` chooses."""
+    if (places := positions(key)) is not None:
+        return tuple(_minus(view, [view.at(places)]) for view in views)
+    parts = list(leaves(key))
+    if names := [name for part in parts for name in as_names(part) or ()]:
+        trace.name_columns(views, names)
+        views = tuple(view.drop(names) for view in views)
+    if labels := [part for part in parts if isinstance(part, Labels) and not part.single]:
+        views = tuple(_minus(view, list(narrow((view,), labels, trace))) for view in views)
+    return views
+
+
+def _minus(view: View, others: list[View]) -> View:
+    for other in others:
+        if other.vague or other == view:  # a filter that the analysis could not follow
+            continue
+        view = view.drop(other.names) if other.names is not None else view.without([other.base])
+    return view
+
+
+def positions(key: Value) -> str | None:
+    """Spell a number, a slice or a list of numbers as Selection.positions does."""
+    if isinstance(key, slice):
+        bounds = [key.start, key.stop, key.step] if key.step else [key.start, key.stop]
+        if all(bound is None or type(bound) is int for bound in bounds):
+            return ":".join("" if bound is None else str(bound) for bound in bounds)
+        return None
+    numbers = key if isinstance(key, list) else [key]
+    if numbers and all(type(number) is int for number in numbers):
+        return ",".join(map(str, numbers))
+    return None
+
+
+def store(table: Table, key: Value, value: Value, copied: bool, trace: Trace) -> None:
+    """Follow `table[key] = value`. A column that is `copied` still stands for its source."""
+    if table.accessor in _INDEXERS:
+        key = key[1] if isinstance(key, tuple) and len(key) == 2 else None
+        table = table.owner or table
+    source = value.views if isinstance(value, Table) else ()
+    names = as_names(key) if table.type != SERIES else None
+    if not table.views:  # an empty frame, or an array made to be filled
+        table.views = source
+    if not names:
+        return
+    trace.name_columns(table.views, names)
+    views = [view.add(names) for view in table.views]
+    if copied and len(names) == 1:
+        for origin in source:
+            if origin.names and len(origin.names) == 1 and origin.names[0] != names[0]:
+                alias = ((names[0], origin.selections()[0]),)
+                views = [
+                    replace(view, aliases=view.aliases[-500:] + alias)
+                    if view.base.input == origin.base.input
+                    else view
+                    for view in views
+                ]
+    table.views = tuple(views)

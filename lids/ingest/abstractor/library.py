@@ -1,0 +1,168 @@
+"""Give a library call its result: from a model of what it does, else from the index."""
+
+from . import api_index, containers, estimators, frames, labels, readers, strings
+from .indexing import type_name
+from .trace import Invocation
+from .values import (
+    FRAME,
+    INDEX,
+    SERIES,
+    Api,
+    ColumnFacts,
+    Instance,
+    Labels,
+    Marker,
+    Table,
+    Text,
+    Value,
+    as_table,
+)
+
+_SPARK_SESSION = "pyspark.sql.SparkSession"
+_SPARK_READER = "pyspark.sql.DataFrameReader"
+_POLARS_EXPRESSION = "polars.Expr"
+# Functions whose result matters to the analysis, and is best described by the call itself.
+_FACTORIES = frozenset({"make_pipeline", "make_union", "make_column_transformer"})
+_CONNECTORS = frozenset({"connect", "create_engine"})
+_SAME_OBJECT = frozenset({"clone", "deepcopy", "set_params", "set_output", "connect", "begin"})
+
+
+def owner_name(receiver: Value) -> str | None:
+    """Name the class of a value, as the prefix of its methods' names."""
+    match receiver:
+        case Table():
+            return type_name(receiver)
+        case Instance():
+            return receiver.type
+        case Text():
+            return "pathlib.Path" if receiver.is_path else "builtin.str"
+        case list() | dict():
+            return f"builtin.{type(receiver).__name__}"
+        case Labels(single=True):
+            return "builtin.str"
+        case Labels() | Marker.ROWS:
+            return INDEX if isinstance(receiver, Labels) else None
+        case ColumnFacts():
+            return SERIES
+    return None
+
+
+def instance_attribute(instance: Instance, name: str) -> Value:
+    """Return the attribute, or None if it is a method."""
+    if name in ("best_estimator_", "builder"):
+        return instance
+    if name == "read" and instance.type.startswith("pyspark."):
+        return Instance(_SPARK_READER)
+    entry = api_index.lookup(f"{instance.type}.{name}")
+    if entry and entry.kind == "property" and entry.result:
+        return made(entry.result)
+    return None
+
+
+def made(type: str, call: Invocation | None = None) -> Value:
+    """Return an object of a class, of which no more is known."""
+    if type in (FRAME, SERIES, "numpy.ndarray"):
+        return Table((), type)
+    if type == "builtin.str":
+        return strings.concatenate([None])
+    return Instance(type, call.args, call.keywords) if call else Instance(type)
+
+
+def call_function(full_name: str, call: Invocation) -> Value:
+    name, first = call.name, call.get(0)
+    if name in readers.READERS and (result := readers.read(full_name, None, call)) is not None:
+        return result
+    if name in estimators.VALIDATORS:
+        return estimators.validate(call)
+    if name in estimators.TARGET_TAKERS:
+        call.trace.predict(call.get(*estimators.TARGET_TAKERS[name]))
+    if name in _SAME_OBJECT and isinstance(first, Instance):
+        return first
+    if full_name.startswith(f"{_SPARK_SESSION}.builder"):
+        return Instance(_SPARK_SESSION)
+    if full_name in ("polars.col", "polars.all"):
+        return Instance(_POLARS_EXPRESSION, call.args)
+    if name in ("range", "arange") and (numbers := containers.numbers(call)):
+        return numbers
+    for result in (
+        strings.function(full_name, call),
+        containers.function(call),
+    ):
+        if result is not None:
+            return result
+    if (result := frames.function(full_name, call)) is not None:
+        return result
+    if name in _FACTORIES or name in _CONNECTORS:
+        entry = api_index.lookup(full_name)
+        known = entry.result if entry and name in _CONNECTORS else ""
+        return Instance(known or _FACTORY_CLASSES.get(name, full_name), *_factory_arguments(call))
+    if api_index.is_class(full_name):
+        return made(full_name, call)
+    return _indexed_result(full_name, None)
+
+
+_FACTORY_CLASSES = {
+    "make_pipeline": "sklearn.pipeline.Pipeline",
+    "make_union": "sklearn.pipeline.FeatureUnion",
+    "make_column_transformer": "sklearn.compose.ColumnTransformer",
+    "create_engine": "sqlalchemy.Engine",
+}
+
+
+def _factory_arguments(call: Invocation) -> tuple[list[Value], dict[str, Value]]:
+    """`make_pipeline(a, b)` is `Pipeline([a, b])`."""
+    return [call.args] if call.name in _FACTORIES else call.args, call.keywords
+
+
+def call_method(full_name: str | None, receiver: Value, call: Invocation) -> Value:
+    result: Value = None
+    match receiver:
+        case Table():
+            result = frames.method(receiver, call)
+        case Text():
+            result = strings.method(receiver, call)
+        case list() | dict():
+            result = containers.method(receiver, call)
+        case Labels() | ColumnFacts():
+            result = labels.method(receiver, call)
+        case Marker.PREDICTION:
+            result = receiver
+        case _ if call.name in estimators.METHODS:
+            result = estimators.method(receiver, call)
+        case Instance():
+            result = _instance_method(receiver, call)
+    if result is None and full_name:
+        return _indexed_result(full_name, receiver)
+    return result
+
+
+def _instance_method(instance: Instance, call: Invocation) -> Value:
+    full_name = f"{instance.type}.{call.name}"
+    if call.name in readers.READERS and (table := readers.read(full_name, instance, call)):
+        return table
+    if instance.type == _POLARS_EXPRESSION:
+        return Instance(_POLARS_EXPRESSION, keywords={"<on>": instance, "<call>": call.name})
+    if instance.type == "zipfile.ZipFile" and call.name == "open":
+        return call.get(0, "name")
+    if instance.type == _SPARK_SESSION and call.name == "createDataFrame":
+        return as_table(call.get(0), readers.SPARK_FRAME)
+    if instance.type in (_SPARK_SESSION, _SPARK_READER) or call.name in _SAME_OBJECT:
+        return None if call.name in ("sql", "table", "stop") else instance
+    return None
+
+
+def _indexed_result(full_name: str, receiver: Value) -> Value:
+    entry = api_index.lookup(full_name)
+    if entry is None or not entry.result or entry.kind == "class":
+        return None
+    if entry.result == api_index.SELF:
+        if isinstance(receiver, Instance):
+            return receiver
+        return made(owner_name(receiver) or full_name.rpartition(".")[0])
+    if "," in entry.result:
+        return [made(type) if type else None for type in entry.result.split(",")]
+    return made(entry.result)
+
+
+def api_attribute(api: Api, name: str) -> Value:
+    return Api(api_index.public_name(f"{api.name}.{name}"))

@@ -1,0 +1,126 @@
+"""Write out the findings. Every string leaves through here, masked."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from . import api_index
+from .masking import MASK
+from .model import ApiKind, Call, Input, Notebook, Operation, Selection, Statement
+from .outline import CallSite, Outline, Step, inner_statements
+from .source import ELLIPSIS, MAX_LITERAL_CHARACTERS, Source, shorten
+from .trace import Trace
+from .views import united
+
+MAX_STATEMENT_CHARACTERS = 2_000
+MAX_PARAMETER_CHARACTERS = 300
+
+Conceal = Callable[[str], str]
+
+
+def report(outline: Outline, trace: Trace) -> Notebook:
+    conceal = trace.credentials.conceal
+    spans = {step: _span(step) for step in outline.steps.values()}
+    for step, (start, end) in spans.items():
+        if end - start > MAX_LITERAL_CHARACTERS:
+            step.source.cut_data(step.node)
+    statements = tuple(_statement(step, span, conceal) for step, span in spans.items())
+    inputs = tuple(
+        Input(conceal(source.path), source.member and conceal(source.member))
+        for source in trace.inputs
+    )
+    names = {call.name for statement in statements for call in statement.calls}
+    return Notebook(
+        statements, inputs, _apis(names, trace), unparsed_cells=tuple(sorted(outline.unparsed))
+    )
+
+
+def _span(step: Step) -> tuple[int, int]:
+    """Locate a simple statement, or the head of a compound one."""
+    node, source = step.node, step.source
+    if isinstance(node, ast.match_case):
+        return source.start(node.pattern), source.end(node.guard or node.pattern)
+    if isinstance(node, ast.Match):
+        return source.start(node), source.start(node.cases[0].pattern)
+    first = next(inner_statements(node), None) if hasattr(node, "body") else None
+    return source.start(node), source.start(first) if isinstance(first, ast.stmt) else source.end(
+        node
+    )
+
+
+def _statement(step: Step, span: tuple[int, int], conceal: Conceal) -> Statement:
+    if step.magic:
+        lines = conceal(step.magic.text).split("\n")
+        text = "\n".join(line.partition(" #")[0] for line in lines if not line.startswith("#"))
+    else:
+        text = step.source.text(*span, conceal)
+    if isinstance(step.node, ast.match_case):
+        text = f"case {text}:"
+    elif isinstance(step.node, ast.Match):
+        text = text.rpartition(":")[0] + ":"
+    return Statement(
+        shorten(text, MAX_STATEMENT_CHARACTERS),
+        step.cell,
+        step.control,
+        tuple(_call(site, step.source, conceal) for site in step.calls.values()),
+        tuple(sorted(step.flows_from - {step.index})),
+        tuple(step.reads),
+        tuple((source, conceal(name)) for source, name in step.columns) if step.columns else (),
+        _operations(step.operations, conceal) if step.operations else (),
+        tuple(_concealed(target, conceal) for target in step.targets) if step.targets else (),
+    )
+
+
+def _call(site: CallSite, source: Source, conceal: Conceal) -> Call:
+    parameters = []
+    for name, node in site.parameters:
+        if isinstance(node, ast.Name):
+            text = node.id
+        elif site.f_string is None:
+            text = source.text(source.start(node), source.end(node), conceal)
+        else:
+            text = MASK if source.is_hidden(site.f_string) else _unparsed(node, conceal)
+        parameters.append((name, shorten(text, MAX_PARAMETER_CHARACTERS)))
+    return Call(site.name, tuple(parameters))
+
+
+def _unparsed(node: ast.expr, conceal: Conceal) -> str:
+    try:
+        code = ast.unparse(node)
+    except (RecursionError, ValueError):
+        return ELLIPSIS
+    return Source(code).text(0, len(code.encode()), conceal)
+
+
+def _operations(operations: Iterable[Operation], conceal: Conceal) -> tuple[Operation, ...]:
+    """A loop over column names gives one operation on all of them."""
+    groups: dict[str, list[Operation]] = {}
+    for operation in operations:
+        groups.setdefault(operation.name, []).append(operation)
+    return tuple(
+        replace(group[0], columns=_concealed(selection, conceal))
+        for group in groups.values()
+        for selection in united(operation.columns for operation in group)
+    )
+
+
+def _concealed(selection: Selection, conceal: Conceal) -> Selection:
+    return replace(
+        selection,
+        names=selection.names and tuple(map(conceal, selection.names)),
+        excluded=tuple(map(conceal, selection.excluded)),
+        within=selection.within and _concealed(selection.within, conceal),
+        without=tuple(_concealed(other, conceal) for other in selection.without),
+    )
+
+
+def _apis(names: set[str], trace: Trace) -> dict[str, ApiKind]:
+    parents = set()
+    for name in names:
+        while (name := name.rpartition(".")[0]) and name not in parents:
+            parents.add(name)
+    modules = parents | trace.imported_modules
+    return {
+        name: api_index.kind_of(name, called=name in trace.called, has_members=name in modules)
+        for name in sorted(names | parents)
+    }
