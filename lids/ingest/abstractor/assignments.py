@@ -4,7 +4,7 @@ import ast
 from abc import ABC
 
 from . import api_index, containers, indexing, labels
-from .calls import MAX_WORK, Calls
+from .calls import Calls
 from .expressions import truth
 from .outline import CallSite
 from .scope import Binding, Scope
@@ -20,7 +20,8 @@ from .values import (
     as_table,
 )
 
-MAX_ROUNDS = 100  # of a loop over known items
+MAX_ROUNDS = 500  # of a loop over known items
+_MAX_NUMBERED_ROUNDS = 12  # longer counts are epochs and searches, which name nothing
 _MAX_STAR_IMPORTS = 30
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
@@ -84,7 +85,16 @@ class Assignments(Calls, ABC):
     def _on_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
         for target in node.targets:
-            self.assign(target, value, node.value)
+            self.assign(target, self._reworked(node) if value is None else value, node.value)
+
+    def _reworked(self, node: ast.Assign) -> Value:
+        """`frame = clean(frame)` is still that frame, even if `clean` cannot be seen."""
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call(_, [ast.Name(argument), *_])):
+                binding = self.scope.find(name)
+                if name == argument and binding and isinstance(binding.value, Table):
+                    return binding.value.derive()
+        return None
 
     def _on_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> Value:
         if node.value is None:
@@ -148,7 +158,9 @@ class Assignments(Calls, ABC):
     def rounds(self, iterable: ast.expr) -> list[Value]:
         """Return the values with which a loop's body is analysed."""
         items = containers.elements(self.evaluate(iterable))
-        if self.work > MAX_WORK or (len(items) > 12 and type(items[0]) in (int, float)):
+        if self.exhausted:
+            return items if len(items) == 1 else [None]
+        if len(items) > _MAX_NUMBERED_ROUNDS and type(items[0]) in (int, float):
             return [None]
         if len(items) > MAX_ROUNDS:
             return [*items[:MAX_ROUNDS], None]
@@ -167,17 +179,16 @@ class Assignments(Calls, ABC):
             yes = no = column.views
             for value in values[: 1 if is_or else None]:
                 if isinstance(value, ColumnFacts):
-                    yes = labels.passing(yes, value.fact)
-                    no = labels.passing(no, labels.negate(value).fact) if len(parts) == 1 else no
+                    yes = indexing.passing(yes, value.fact)
+                    no = indexing.passing(no, labels.negate(value).fact) if len(parts) == 1 else no
                 elif isinstance(value, Labels):
-                    others = indexing.remove(column.views, Labels(value.views), self.trace)
                     yes = tuple(
                         new.of_kind(old.base.kind) if old.base.kind else new
                         for old, new in zip(yes, value.views, strict=False)
                     )
-                    no = others if len(parts) == 1 or is_or else no
+                    no = (value.rest or no) if len(parts) == 1 or is_or else no
                 else:
-                    yes = labels.passing(yes, "unknown")
+                    yes = indexing.passing(yes, "unknown")
             passed[name], failed[name] = Labels(yes, single=True), Labels(no, single=True)
         return outcome, passed, failed
 
@@ -216,7 +227,7 @@ class Assignments(Calls, ABC):
             return
         generator = node.generators[level]
         for place, item in enumerate(self.rounds(generator.iter)):
-            if place and self.work > MAX_WORK:
+            if place and self.exhausted:
                 break
             self.assign(generator.target, item)
             kept = True

@@ -13,7 +13,6 @@ from .trace import Invocation
 from .values import Api, Function, Instance, Marker, Method, Object, Value, either
 
 MAX_CALL_DEPTH = 8
-MAX_WORK = 200_000  # expressions evaluated, after which nothing is looked at a second time
 # Classes outside the index, whose positional arguments are a login.
 _LOGINS = ("Auth", "OAuthHandler", "Credentials", "Credential", "login", "set_access_token")
 
@@ -166,7 +165,7 @@ class Calls(Expressions, ABC):
         scope = self._bind_arguments(function, args, keywords)
         if not force and (
             len(self.frames) >= MAX_CALL_DEPTH
-            or self.work > MAX_WORK
+            or self.exhausted
             or any(frame.function.node is function.node for frame in self.frames)
         ):
             return None

@@ -1,10 +1,9 @@
 """Lists, dictionaries and the built-in functions and operators that work on known values."""
 
 import ast
-from dataclasses import replace
 
 from . import strings
-from .indexing import combine, remove
+from .indexing import combine, remove, reshape
 from .trace import Invocation, Trace
 from .values import (
     HOLE,
@@ -107,7 +106,7 @@ def method(container: list[Value] | dict[Value, Value], call: Invocation) -> Val
     return None
 
 
-def function(call: Invocation) -> Value:
+def function(full_name: str, call: Invocation) -> Value:
     """Model the functions that build or reorder a collection."""
     first = call.get(0)
     match call.name:
@@ -123,6 +122,8 @@ def function(call: Invocation) -> Value:
             return Labels(first.views)
         case "list" | "tuple" | "set" | "sorted" | "tqdm" if isinstance(first, Table):
             return first.derive() if first.type != "pandas.DataFrame" else Labels(first.views)
+        case "len" if isinstance(first, list):
+            return len(as_names(first) or ()) or None  # other items may each stand for many
         case "enumerate":
             return [[None, element] for element in elements(first)]
         case "zip" if call.args:
@@ -131,7 +132,7 @@ def function(call: Invocation) -> Value:
                 [column[min(row, len(column) - 1)] for column in columns]
                 for row in range(max(map(len, columns)))
             ]
-        case "map":
+        case "map" if full_name == "builtin.map":
             return [call.apply(first, [element]) for element in elements(call.get(1))[:_MAX_RANGE]]
         case "next" if isinstance(first, list) and first:
             return first[0]
@@ -191,7 +192,7 @@ def _arithmetic(left: Value, operator: ast.operator, right: Value, trace: Trace)
     if left.views == right.views:
         return left.derive()
     both = as_table([left, right], SERIES if left.type == right.type == SERIES else "")
-    return both and both.derive(lambda view: replace(view, vague=True, combined=True))
+    return both and both.derive(reshape)
 
 
 def _subtract(items: list[Value], gone: Value, trace: Trace) -> list[Value]:

@@ -4,7 +4,7 @@ import ast
 import re
 
 from .cells import printable
-from .masking import MASK, is_secret, mask, secrecy
+from .masking import MASK, is_secret, looks_generated, mask, secrecy
 from .source import Source
 from .values import HOLE, Text, Value, leaves
 
@@ -29,9 +29,18 @@ class Credentials:
         for text in leaves(value):
             if isinstance(text, Text) and is_secret(name, text.replace(HOLE, "")):
                 for origin, literal, content in text.origins:
-                    self._hide(origin, literal, content)
+                    if len(content) <= len(text) or " " not in content:  # not a word of a sentence
+                        self._hide(origin, literal, content)
         if level == 2 and node is not None:
             self._hide_literals(name, source, node)
+
+    def notice_assembled(self, text: Value) -> None:
+        """Hide the pieces that only show as credentials in the string built from them."""
+        if isinstance(text, Text) and len(text.origins) > 1 and (masked := mask(text)) != text:
+            for source, literal, content in text.origins:
+                is_lost = len(content) > 2 and content in text and content not in masked
+                if is_lost and mask(content) == content:
+                    self._hide(source, literal, content)
 
     def conceal(self, text: str) -> str:
         """Mask `text`, and any copy in it of a credential that was noticed elsewhere."""
@@ -60,7 +69,8 @@ class Credentials:
         while pending:
             match node := pending.pop():
                 case ast.Constant(str(content)) if is_secret(name, content):
-                    self._hide(source, node, content)
+                    if name != "token" or looks_generated(content):  # else text is being processed
+                        self._hide(source, node, content)
                 case ast.Constant(bytes(data)):
                     self._hide(source, node, data.decode("latin-1"))
                 case ast.Call(ast.Attribute(receiver, called), args):

@@ -63,7 +63,7 @@ def method(estimator: Value, call: Invocation) -> Value:
     name = call.name
     data, target = call.table(0, "X", "x"), call.get(1, "y")
     if name == "inverse_transform":
-        return data or call.get(0) if call.get(0) is Marker.PREDICTION or data else None
+        return Marker.PREDICTION if call.get(0) is Marker.PREDICTION else data
     if data is not None:
         data = _Flow(call, target).through(estimator, data)
     if name in _FITS:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import api_index, containers, indexing, labels, library, strings
+from .masking import TABLE_SUFFIXES
 from .outline import Outline
 from .scope import Scope
 from .source import ELLIPSIS
@@ -28,6 +29,10 @@ from .values import (
 )
 
 MAX_DEPTH = 100  # of expressions, blocks and calls together
+# Expressions that may be evaluated beyond one for each that is written, in loops and calls.
+MAX_WORK = 300_000
+MAX_STATEMENT_WORK = 30_000
+_ASSEMBLING = (ast.JoinedStr, ast.BinOp, ast.Call)
 _BUILTINS = frozenset(dir(builtins)) - {"_"} | {"display", "xrange", "raw_input", "unicode"}
 # What a name means by convention, when its import is in a cell or a file that cannot be seen.
 _CONVENTIONS = {
@@ -57,6 +62,7 @@ class Expressions:
         self.scope = Scope()
         self.depth = 0
         self.work = 0
+        self.work_limit = MAX_STATEMENT_WORK
         self.star_imports: list[str] = []
         self.f_string: ast.expr | None = None
         self.handlers: dict[type, Callable[[Any], Value]] = {
@@ -64,6 +70,15 @@ class Expressions:
             for name in dir(type(self))
             if name.startswith("_on_")
         }
+
+    def renew_work_limit(self) -> None:
+        """Give a top-level statement its share, so that one runaway does not starve the rest."""
+        self.work_limit = min(self.work + MAX_STATEMENT_WORK, MAX_WORK + self.outline.size // 2)
+
+    @property
+    def exhausted(self) -> bool:
+        """Tell whether to stop unrolling loops and entering functions."""
+        return self.work > self.work_limit
 
     def evaluate(self, node: ast.expr) -> Value:
         if self.depth > MAX_DEPTH:
@@ -75,6 +90,8 @@ class Expressions:
         self.depth += 1
         value = self.handlers.get(type(node), self.evaluate_parts)(node)
         self.depth -= 1
+        if type(value) is Text and isinstance(node, _ASSEMBLING):
+            self.trace.credentials.notice_assembled(value)
         return value
 
     def evaluate_parts(self, node: ast.AST) -> None:
@@ -160,7 +177,8 @@ class Expressions:
                 return as_table(list(key) if isinstance(key, tuple) else key)
             case Instance(type="matplotlib.axes.Axes") | Marker.PREDICTION:
                 return owner  # plt.subplots gives one pair of axes, or an array of them
-        return None
+        # Colab's uploads, and the like, are kept under their file names.
+        return key if isinstance(key, str) and key.endswith(TABLE_SUFFIXES) else None
 
     def key(self, node: ast.expr) -> Value:
         """Evaluate a subscript. Only here does a tuple, of rows and columns, stay a tuple."""
@@ -168,8 +186,11 @@ class Expressions:
         return tuple(key) if isinstance(node, ast.Tuple) and isinstance(key, list) else key
 
     def _on_Slice(self, node: ast.Slice) -> Value:
-        values = (b and (self.evaluate(b), b) for b in (node.lower, node.upper, node.step))
-        return slice(*(pair and (pair[0] if type(pair[0]) is int else HOLE) for pair in values))
+        return slice(*(part and self._bound(part) for part in (node.lower, node.upper, node.step)))
+
+    def _bound(self, node: ast.expr) -> int | str:
+        value = self.evaluate(node)
+        return value if isinstance(value, int | str) else HOLE
 
     def _on_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         return self.sequence(node.elts)
@@ -213,6 +234,8 @@ class Expressions:
                 return -number
             case ast.Not() | ast.Invert(), ColumnFacts() as facts:
                 return labels.negate(facts)
+            case ast.Not() | ast.Invert(), Labels(views, _, tuple(rest)):
+                return Labels(rest, rest=views)
             case ast.Not(), _:
                 known = truth(value)
                 return None if known is None else not known
@@ -241,8 +264,7 @@ class Expressions:
         if isinstance(left, ColumnFacts):
             return labels.compare(left, operator, right)
         if isinstance(left, Labels) and isinstance(right, str | list | Labels):
-            pick = indexing.remove if negated else indexing.narrow
-            return Labels(pick(left.views, right, self.trace))
+            return labels.among(left, right, self.trace, negated=negated)
         if isinstance(left, Table) or isinstance(right, Table):
             return Marker.ROWS
         if rest or not _is_settled(left):

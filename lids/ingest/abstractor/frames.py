@@ -1,7 +1,9 @@
 """What the methods of frames and arrays, and the functions on them, do to a table."""
 
-from . import labels
-from .indexing import columns, combine, narrow, remove
+import ast
+
+from . import api_index, labels
+from .indexing import columns, combine, narrow, passing, remove, reshape
 from .trace import Invocation
 from .values import (
     ARRAY,
@@ -135,7 +137,7 @@ def _method(table: Table, call: Invocation) -> Value:
                 labels.by_dtype(table.views, call.get(0, "include"), call.get(1, "exclude"))
             )
         case "_get_numeric_data":
-            return Table(labels.passing(table.views, "numeric"))
+            return Table(passing(table.views, "numeric"))
         case "rename":
             return _rename(table, call)
         case "assign" | "insert":
@@ -143,11 +145,15 @@ def _method(table: Table, call: Invocation) -> Value:
                 call.apply(value, [table])
             added = as_names(call.get(1, "column")) if name == "insert" else list(call.keywords)
             return table.derive(lambda view: view.add(added or ()))
-        case "groupby" | "resample":
+        case "pivot" | "pivot_table" | "melt" | "stack" | "unstack":
+            _mention(table, call, list(call.keywords.values()))
+            values = call.get(None, "values")
+            return (columns(table, values, trace) if values else table).derive(reshape, FRAME)
+        case "groupby" | "resample" | "rolling":
             _mention(table, call, call.get(0, "by") if name == "groupby" else None)
             return Table(table.views, table.type, name)
         case "isnull" | "isna" | "notnull" | "notna":
-            return ColumnFacts(table.views, "gaps")
+            return ColumnFacts(table.views, "gaps", table.type)
         case "keys":
             return Labels(table.views)
         case "iterrows" | "itertuples":
@@ -192,19 +198,15 @@ def _replace(table: Table, call: Invocation) -> None:
 def _map(table: Table, call: Invocation) -> Value:
     function = call.get(0, "func", "arg")
     if isinstance(function, str):
-        return _method(table, Invocation(function, [], {}, call.trace, lambda *_: None)) or (
-            table.derive()
-        )
+        return _method(table, call.bare(function)) or table.derive()
     by_row = call.name == "pipe" or call.get(1, "axis") in (1, "columns")
     whole = by_row or (table.accessor and call.name == "apply") or table.type != FRAME
     argument = table.derive(type="" if whole else SERIES)
     extra = call.args[1:] if call.name == "pipe" else []
     result = call.apply(function, [argument, *extra])
-    if by_row and isinstance(result, Table):
+    if isinstance(result, ColumnFacts) or (by_row and isinstance(result, Table)):
         return result
-    if isinstance(result, ColumnFacts):
-        return result
-    return table.derive(combine if result is None and not isinstance(function, dict) else None)
+    return table.derive(reshape if by_row and call.name != "pipe" else None)
 
 
 def _rename(table: Table, call: Invocation) -> Table:
@@ -235,7 +237,7 @@ def _polars_expressions(table: Table, call: Invocation) -> None:
         if isinstance(expression, Instance):
             chosen = columns(table, expression.args or slice(None), call.trace)
             for name in reversed(chain):
-                _method(chosen, Invocation(name, [], {}, call.trace, lambda *_: None))
+                _method(chosen, call.bare(name))
 
 
 def function(full_name: str, call: Invocation) -> Value:
@@ -255,6 +257,8 @@ def function(full_name: str, call: Invocation) -> Value:
         return as_table(call.args[1:])
     if name == "is_numeric_dtype" or name in ("is_object_dtype", "is_string_dtype"):
         return ColumnFacts((), "numeric" if name == "is_numeric_dtype" else "text")
+    if isinstance(first, ColumnFacts) and name in ("issubdtype", "str", "abs"):
+        return labels.compare(first, ast.Eq(), call.get(1)) if name == "issubdtype" else first
     table = as_table(first)
     if table is None or not table.views:
         return None
@@ -269,6 +273,8 @@ def function(full_name: str, call: Invocation) -> Value:
         return Table(remove(table.views, call.get(1, "obj"), call.trace), ARRAY)
     if name in _PASS_THROUGH or name == "delete":
         return table.derive(type=ARRAY if "array" in name or "ensor" in name else "")
+    if "split" in name and not api_index.lookup(full_name):
+        return table.derive(reshape)
     # Plots and formulas name the columns of the frame that they are given.
     _mention(table, call, [v for k, v in call.keywords.items() if k in ("x", "y", "hue", "color")])
     return None

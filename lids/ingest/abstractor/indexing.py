@@ -26,6 +26,8 @@ _ACCESSORS = {
     "str": "pandas.Series.str",
     "dt": "pandas.Series.dt",
     "cat": "pandas.Series.cat",
+    "resample": "pandas.api.typing.Resampler",
+    "rolling": "pandas.api.typing.Rolling",
     "na": "pyspark.sql.DataFrameNaFunctions",
 }
 _REMOVED_METHODS = frozenset(
@@ -39,13 +41,11 @@ def type_name(table: Table) -> str:
     """Name the class whose methods `table` has."""
     if table.accessor == "groupby":
         return f"pandas.api.typing.{'Series' if table.type == SERIES else 'DataFrame'}GroupBy"
-    if table.accessor == "resample":
-        return "pandas.api.typing.Resampler"
     return _ACCESSORS.get(table.accessor, table.type)
 
 
 def attribute(table: Table, name: str, trace: Trace) -> Value:
-    if name in _INDEXERS or (name in _ACCESSORS and (name == "na" or table.type == SERIES)):
+    if name in _INDEXERS or name == "na" or (name in ("str", "dt", "cat") and table.type == SERIES):
         return Table(table.views, table.type, name, table)
     match name:
         case "values":
@@ -71,6 +71,11 @@ def attribute(table: Table, name: str, trace: Trace) -> Value:
     return Method(table, name)
 
 
+def reshape(view: View) -> View:
+    """The values are the input's, but the columns are no longer its own."""
+    return replace(view, vague=True, combined=True)
+
+
 def combine(view: View) -> View:
     return replace(view, combined=True)
 
@@ -79,12 +84,10 @@ def item(table: Table, key: Value, trace: Trace) -> Value:
     """Return `table[key]`."""
     by_position = table.accessor in ("iloc", "iat") or table.type == ARRAY
     if table.accessor in _INDEXERS or by_position:
-        if not isinstance(key, tuple):
-            return table.derive()
-        if len(key) != 2 or table.type == SERIES:
+        if not isinstance(key, tuple) or len(key) != 2 or table.type == SERIES:
             return table.derive()
         return columns(table, key[1], trace)
-    if table.type == SERIES or isinstance(key, Table | slice) or key is Marker.ROWS:
+    if table.type == SERIES or isinstance(key, Table | ColumnFacts | slice) or key is Marker.ROWS:
         return table.derive()
     return columns(table, key, trace)
 
@@ -104,6 +107,10 @@ def narrow(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...
         return views
     if (places := positions(key)) is not None:
         return tuple(view.at(places) for view in views)
+    if isinstance(key, slice) and as_names([b for b in (key.start, key.stop) if b is not None]):
+        return tuple(view.between(key.start, key.stop) for view in views)
+    if isinstance(key, ColumnFacts):
+        return passing(views, key.fact)
     parts = list(leaves(key))
     names = [name for part in parts for name in as_names(part) or ()]
     labels = [view for part in parts if isinstance(part, Labels) for view in part.views]
@@ -118,6 +125,16 @@ def narrow(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...
         first = [label for label in labels if label.base.input == labels[0].base.input]
         chosen += own or [label.moved_to(view) for label in first]
     return tuple(dict.fromkeys(chosen))[:MAX_VIEWS] or tuple(view.blur() for view in views)
+
+
+def passing(views: tuple[View, ...], fact: str) -> tuple[View, ...]:
+    """Keep the columns of which a fact holds."""
+    if fact == "numeric":
+        return tuple(view.of_kind("numeric") for view in views)
+    if fact == "text":
+        return tuple(view.of_kind("text") for view in views)
+    # To fill only the columns that have gaps is to fill them all.
+    return views if fact == "gaps" else tuple(view.blur() for view in views)
 
 
 def remove(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...]:

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Sequence
 
 from .assignments import Assignments, Narrowed
-from .calls import MAX_WORK
 from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
 from .scope import Binding, Scope
@@ -28,6 +27,7 @@ class Interpreter(Assignments):
 
     def run(self) -> Trace:
         for statement in self.outline.top_level:
+            self.renew_work_limit()
             self._run(statement)
         # What was never reached is still described: functions that nothing calls, and the like.
         module = self.scope
@@ -142,7 +142,7 @@ class Interpreter(Assignments):
         self._open_loops += is_open
         self._known_loops += 1
         for place, item in enumerate(items):
-            if place and self.work > MAX_WORK:
+            if place and self.exhausted:
                 break
             self.trace.step = step
             self.assign(node.target, item)

@@ -2,7 +2,7 @@
 
 import ast
 
-from .indexing import narrow, positions, remove
+from .indexing import narrow, passing, positions, remove
 from .trace import Invocation, Trace
 from .values import Api, ColumnFacts, Labels, Marker, Value, leaves
 from .views import Kind, View
@@ -34,19 +34,15 @@ def by_dtype(views: tuple[View, ...], include: Value, exclude: Value) -> tuple[V
     return passing(views, fact or ("unknown" if include is not None else "gaps"))
 
 
-def passing(views: tuple[View, ...], fact: str) -> tuple[View, ...]:
-    """Keep the columns of which a fact holds."""
-    if fact == "numeric":
-        return tuple(view.of_kind("numeric") for view in views)
-    if fact == "text":
-        return tuple(view.of_kind("text") for view in views)
-    # To fill only the columns that have gaps is to fill them all.
-    return views if fact == "gaps" else tuple(view.blur() for view in views)
-
-
 def negate(facts: ColumnFacts) -> ColumnFacts:
     fact = _OPPOSITES.get(facts.fact, "gaps" if facts.fact == "gaps" else "unknown")
     return ColumnFacts(facts.views, fact)
+
+
+def among(names: Labels, others: Value, trace: Trace, *, negated: bool = False) -> Labels:
+    """Split `names` by whether they are among `others`."""
+    inside, outside = narrow(names.views, others, trace), remove(names.views, others, trace)
+    return Labels(outside, rest=inside) if negated else Labels(inside, rest=outside)
 
 
 def compare(facts: ColumnFacts, operator: ast.cmpop, other: Value) -> ColumnFacts:
@@ -83,7 +79,7 @@ def method(value: Labels | ColumnFacts, call: Invocation) -> Value:
             return Labels(value.views)
         if call.name in ("items", "iteritems"):
             return [[Labels(value.views, single=True), value]]
-        return value if call.name in _SAME_FACTS else None
+        return ColumnFacts(value.views, value.fact) if call.name in _SAME_FACTS else None
     match call.name:
         case "drop" | "difference" | "delete":
             return Labels(remove(value.views, first, call.trace))
@@ -92,6 +88,8 @@ def method(value: Labels | ColumnFacts, call: Invocation) -> Value:
             return Marker.NONE
         case "append" | "extend" | "union":
             return [value, first]
+        case "isin":
+            return among(value, first, call.trace)
         case "intersection":
             return first
     return Labels(value.views, value.single) if call.name in _SAME_LABELS else None

@@ -21,9 +21,17 @@ from .values import (
 _SPARK_SESSION = "pyspark.sql.SparkSession"
 _SPARK_READER = "pyspark.sql.DataFrameReader"
 _POLARS_EXPRESSION = "polars.Expr"
-# Functions whose result matters to the analysis, and is best described by the call itself.
-_FACTORIES = frozenset({"make_pipeline", "make_union", "make_column_transformer"})
-_CONNECTORS = frozenset({"connect", "create_engine"})
+# `make_pipeline(a, b)` is `Pipeline([a, b])`.
+_FACTORIES = {
+    "make_pipeline": "sklearn.pipeline.Pipeline",
+    "make_union": "sklearn.pipeline.FeatureUnion",
+    "make_column_transformer": "sklearn.compose.ColumnTransformer",
+}
+# These keep their arguments, which say where the database is.
+_CONNECTORS = {
+    "sqlite3.connect": "sqlite3.Connection",
+    "sqlalchemy.create_engine": "sqlalchemy.Engine",
+}
 _SAME_OBJECT = frozenset({"clone", "deepcopy", "set_params", "set_output", "connect", "begin"})
 
 
@@ -32,7 +40,7 @@ def owner_name(receiver: Value) -> str | None:
     match receiver:
         case Table():
             return type_name(receiver)
-        case Instance():
+        case Instance() | ColumnFacts():
             return receiver.type
         case Text():
             return "pathlib.Path" if receiver.is_path else "builtin.str"
@@ -40,10 +48,8 @@ def owner_name(receiver: Value) -> str | None:
             return f"builtin.{type(receiver).__name__}"
         case Labels(single=True):
             return "builtin.str"
-        case Labels() | Marker.ROWS:
-            return INDEX if isinstance(receiver, Labels) else None
-        case ColumnFacts():
-            return SERIES
+        case Labels():
+            return INDEX
     return None
 
 
@@ -84,34 +90,16 @@ def call_function(full_name: str, call: Invocation) -> Value:
         return Instance(_POLARS_EXPRESSION, call.args)
     if name in ("range", "arange") and (numbers := containers.numbers(call)):
         return numbers
-    for result in (
-        strings.function(full_name, call),
-        containers.function(call),
-    ):
-        if result is not None:
+    for model in (strings.function, containers.function, frames.function):
+        if (result := model(full_name, call)) is not None:
             return result
-    if (result := frames.function(full_name, call)) is not None:
-        return result
-    if name in _FACTORIES or name in _CONNECTORS:
-        entry = api_index.lookup(full_name)
-        known = entry.result if entry and name in _CONNECTORS else ""
-        return Instance(known or _FACTORY_CLASSES.get(name, full_name), *_factory_arguments(call))
+    if name in _FACTORIES:
+        return Instance(_FACTORIES[name], [call.args], call.keywords)
+    if full_name in _CONNECTORS:
+        return Instance(_CONNECTORS[full_name], call.args, call.keywords)
     if api_index.is_class(full_name):
         return made(full_name, call)
     return _indexed_result(full_name, None)
-
-
-_FACTORY_CLASSES = {
-    "make_pipeline": "sklearn.pipeline.Pipeline",
-    "make_union": "sklearn.pipeline.FeatureUnion",
-    "make_column_transformer": "sklearn.compose.ColumnTransformer",
-    "create_engine": "sqlalchemy.Engine",
-}
-
-
-def _factory_arguments(call: Invocation) -> tuple[list[Value], dict[str, Value]]:
-    """`make_pipeline(a, b)` is `Pipeline([a, b])`."""
-    return [call.args] if call.name in _FACTORIES else call.args, call.keywords
 
 
 def call_method(full_name: str | None, receiver: Value, call: Invocation) -> Value:

@@ -31,6 +31,9 @@ _ORDINARY_QUALIFIERS = frozenset(
 )
 _PLACEHOLDER = re.compile(r"\$\w++|\$?\{[^{}]*+\}|%s|<[\w/|]++>|\[\w++\]|\*++")
 
+_FOLDER = re.compile(r"\.{0,2}/|~|[A-Za-z]:[/\\]")
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xls", ".xlsx", ".json", ".txt", ".data")
+
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?:[^-]++|-(?!----END))*+(?:-----END [A-Z ]{0,40}-----)?"
 )
@@ -100,9 +103,9 @@ def secrecy(name: str) -> int:
         return 2
     if last not in _SECRET_ENDINGS and last not in ("key", "token"):
         return 0
-    if len(words) > 1 and words[-2] in _ORDINARY_QUALIFIERS or name in ("key", "Key", "pat"):  # noqa: RUF021
-        return 1
-    return 2
+    if len(words) > 1:
+        return 1 if words[-2] in _ORDINARY_QUALIFIERS else 2
+    return 1 if last in ("key", "pat") and not name.isupper() else 2
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -110,15 +113,16 @@ def is_secret(name: str, value: str) -> bool:
     level = secrecy(name)
     if not level or not value.strip() or _PLACEHOLDER.fullmatch(value):
         return False
-    if level == 2:
-        return True
-    return (
-        len(value) >= 8
-        and " " not in value
-        and any(map(str.isdigit, value))
-        and any(map(str.isalpha, value))
-        and (len(value) >= 16 and "_" not in value or _changes(value) >= 3)  # noqa: RUF021
-    )
+    if name.lower() == "pwd" and _FOLDER.match(value):  # the working directory
+        return False
+    return level == 2 or looks_generated(value)
+
+
+def looks_generated(value: str) -> bool:
+    """Tell a value such as "a81f3c9e" from a name such as "feature_12"."""
+    if len(value) < 8 or " " in value or value.isdigit() or not any(map(str.isdigit, value)):
+        return False
+    return _changes(value) >= 3 or (len(value) >= 16 and "_" not in value)
 
 
 def _without_userinfo(match: re.Match[str]) -> str:
@@ -151,11 +155,14 @@ def _without_named_values(text: str) -> str:
 
 
 def _without_random_pieces(match: re.Match[str]) -> str:
-    run = match[0]
+    run, file = match[0], ""
+    if match.string.startswith(TABLE_SUFFIXES, match.end()):  # exports have generated names
+        file = run.rpartition("/")[2]
+        run = run.removesuffix(file)
     if _is_random(run) and not run.islower() and not run.isupper():
-        return MASK
+        return MASK + ("/" + file if file else "")
     run = _HEX.sub(lambda piece: piece[0] if piece[0].isdigit() else MASK, run)
-    return _PIECE.sub(lambda piece: MASK if _is_random(piece[0]) else piece[0], run)
+    return _PIECE.sub(lambda piece: MASK if _is_random(piece[0]) else piece[0], run) + file
 
 
 def _is_random(run: str) -> bool:

@@ -35,6 +35,7 @@ class Selection:
     kind: Literal["numeric", "text"] | None = None
     # Counted among the columns that `excluded` leaves, as "0:-1" or "1,3,5:8".
     positions: str | None = None
+    between: tuple[str | None, str | None] | None = None  # the first and last names of a range
     within: "Selection | None" = None  # an earlier choice, whose columns this one starts from
     without: "tuple[Selection, ...]" = ()  # like `excluded`, for columns known by place or kind
 

@@ -59,6 +59,7 @@ class Outline:
         self.steps: dict[Node, Step] = {}
         self.top_level: list[ast.stmt] = []
         self.unparsed: set[int] = set()
+        self.size = sum(map(len, cells.values()))
         if is_script and len(cells) > 1 and not all(map(parse, cells.values())):
             # A cell mark may stand inside a function or a string.
             whole = "".join(cells.values())

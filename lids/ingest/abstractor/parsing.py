@@ -19,6 +19,7 @@ _AUTOMAGIC = re.compile(
 _PRINT_STATEMENT = re.compile(
     r"(^[ \t]*+|[:;][ \t]*+)print\b(?![ \t]*+(?:[(=]|$))[ \t]*+(?:>>)?", re.MULTILINE
 )
+_LEADING_COMMENTS = re.compile(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+")
 _OLD_EXCEPT = re.compile(r"^([ \t]*+except [\w.]++), *+(\w++):", re.MULTILINE)
 _BLOCK_START = re.compile(r"^(?!(?:else|elif|except|finally)\b)[\w@%!]", re.MULTILINE)
 _PYTHON_MAGICS = frozenset({"time", "timeit", "capture", "prun", "memit", "python", "python3"})
@@ -78,7 +79,7 @@ def as_magic(node: ast.stmt) -> Magic | None:
 
 def _readings(code: str) -> Iterator[str]:
     yield code
-    code = _AUTOMAGIC.sub("%", textwrap.dedent(code))
+    code = _AUTOMAGIC.sub("%", textwrap.dedent(_LEADING_COMMENTS.sub("", code, count=1)))
     if 0 < len(_MAGIC_SIGN.findall(code)) * len(code) <= _MAX_MAGIC_WORK:
         code = _without_magics(code)
     yield code

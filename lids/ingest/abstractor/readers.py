@@ -2,6 +2,7 @@
 
 import re
 
+from .masking import TABLE_SUFFIXES
 from .strings import kaggle_path, spelled
 from .trace import Invocation
 from .values import ARRAY, FRAME, HOLE, Instance, Marker, Table, Value, as_names, leaves
@@ -24,7 +25,7 @@ _SPARK_READERS = {"csv", "parquet", "json", "orc", "load"}
 _KAGGLE_READERS = {"dataset_load", "load_dataset"}
 READERS = frozenset(
     _FILE_READERS | _ARRAY_READERS | _SQL_READERS | _SPARK_READERS | _KAGGLE_READERS
-    | {"parse", "from_csv"}
+    | {"parse", "from_csv", "reader", "DictReader"}
 )  # fmt: skip
 _PATH_KEYWORDS = ("filepath_or_buffer", "io", "path", "path_or_buf", "source", "fname", "urlpath")
 _SQL_TABLE = re.compile(
@@ -34,7 +35,7 @@ _SQL_ALIAS = re.compile(r"\b(\w++)\s++as\s*+\(", re.IGNORECASE)
 
 
 def read(full_name: str, receiver: Value, call: Invocation) -> Value:
-    """Return the table that the call loads, or None if it is no reader."""
+    """Record what the call reads, and return the table that it gives, if any."""
     library = full_name.partition(".")[0]
     frame = {"polars": POLARS_FRAME, "pyspark": SPARK_FRAME}.get(library, FRAME)
     path = call.get(0, *_PATH_KEYWORDS)
@@ -44,6 +45,9 @@ def read(full_name: str, receiver: Value, call: Invocation) -> Value:
         path = kaggle_path("datasets", call.get(1, "handle"), call.get(2, "path"))
     elif full_name == "pandas.ExcelFile.parse":
         return _from_file(receiver, call.get(0, "sheet_name"), call, frame)
+    elif library == "csv":
+        _from_file(path, None, call, frame)
+        return None
     elif call.name in _ARRAY_READERS:
         frame = ARRAY
     elif not (
@@ -60,9 +64,12 @@ def read(full_name: str, receiver: Value, call: Invocation) -> Value:
 def _location(value: Value) -> Value:
     """Find the path behind a connection, an open workbook or a file object."""
     for _ in range(4):
-        if not isinstance(value, Instance) or value.type.startswith("io."):
+        if not isinstance(value, Instance):
             break
+        is_buffer = value.type.endswith(("StringIO", "BytesIO"))
         value = next(iter([*value.args, *value.keywords.values()]), None)
+        if is_buffer and not (isinstance(value, str) and value.endswith(TABLE_SUFFIXES)):
+            return None  # it holds rows, rather than standing for an uploaded file
     return value
 
 

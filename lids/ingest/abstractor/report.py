@@ -105,10 +105,13 @@ def _operations(operations: Iterable[Operation], conceal: Conceal) -> tuple[Oper
 
 
 def _concealed(selection: Selection, conceal: Conceal) -> Selection:
+    between = selection.between
     return replace(
         selection,
         names=selection.names and tuple(map(conceal, selection.names)),
         excluded=tuple(map(conceal, selection.excluded)),
+        between=between
+        and (between[0] and conceal(between[0]), between[1] and conceal(between[1])),
         within=selection.within and _concealed(selection.within, conceal),
         without=tuple(_concealed(other, conceal) for other in selection.without),
     )

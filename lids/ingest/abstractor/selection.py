@@ -34,6 +34,15 @@ def _places(selection: Selection, columns: Sequence[tuple[str, bool]]) -> list[i
         gone.update(_places(other, columns))
     start = _places(selection.within, columns) if selection.within else range(len(columns))
     places = [place for place in start if place not in gone]
+    if selection.between is not None:
+        first, last = (
+            next(iter(_find([end], columns)), None) if end else None for end in selection.between
+        )
+        if (selection.between[0] and first is None) or (selection.between[1] and last is None):
+            return []
+        places = [
+            p for p in places if (first or 0) <= p <= (len(columns) if last is None else last)
+        ]
     if selection.positions is not None:
         places = at_positions(places, selection.positions)
     if selection.names is not None:

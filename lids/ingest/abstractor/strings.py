@@ -19,7 +19,7 @@ _PLAIN_METHODS = frozenset(
 )
 _SAME_PATH = frozenset(
     {"abspath", "realpath", "normpath", "expanduser", "expandvars", "relpath", "fspath", "str"}
-    | {"resolve", "absolute", "as_posix", "open", "urlopen", "encode", "decode", "text", "sqlite3"}
+    | {"resolve", "absolute", "as_posix", "open", "urlopen", "encode", "decode", "text"}
 )
 _PATH_CLASSES = frozenset({"Path", "PurePath", "PosixPath", "WindowsPath", "PureWindowsPath"})
 

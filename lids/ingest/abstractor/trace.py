@@ -68,8 +68,10 @@ class Trace:
 
     def _live_views(self, data: Value) -> list[View]:
         table = as_table(data)
-        only = self.only_inputs
-        return [v for v in (table.views if table else ()) if only is None or v.base.input in only]
+        views, only = table.views if table else (), self.only_inputs
+        # An input that has no column left in a merged frame takes no part in it.
+        views = tuple(view for view in views if view.names != ()) or views
+        return [view for view in views if only is None or view.base.input in only]
 
 
 @dataclass(slots=True)
@@ -86,6 +88,10 @@ class Invocation:
         if position is not None and position < len(self.args):
             return self.args[position]
         return next((self.keywords[name] for name in names if name in self.keywords), None)
+
+    def bare(self, name: str) -> "Invocation":
+        """Return a call of `name` without arguments."""
+        return Invocation(name, [], {}, self.trace, self.apply)
 
     def table(self, position: int, *names: str) -> Table | None:
         return as_table(self.get(position, *names))

@@ -80,6 +80,7 @@ class Labels:
 
     views: tuple[View, ...]
     single: bool = False
+    rest: tuple[View, ...] | None = None  # where this is a test of names, those that fail it
 
 
 @dataclass(slots=True, eq=False)
@@ -87,7 +88,8 @@ class ColumnFacts:
     """One value per column, such as `frame.dtypes`, or a test of those values."""
 
     views: tuple[View, ...]
-    fact: str
+    fact: str  # "dtype", "numeric", "text", "gaps" or "unknown"
+    type: str = SERIES
 
 
 @dataclass(slots=True, eq=False)

@@ -60,6 +60,14 @@ class View:
             return self.blur()
         return replace(self, base=replace(self._settled(), positions=positions), names=None)
 
+    def between(self, first: str | None, last: str | None) -> "View":
+        if self.names is None:
+            return replace(self, base=replace(self._settled(), between=(first, last)))
+        if not {first, last} <= {None, *self.names}:
+            return self.blur()
+        start = self.names.index(first) if first else 0
+        return replace(self, names=self.names[start : self.names.index(last) + 1 if last else None])
+
     def rename(self, new_names: Mapping[str, str]) -> "View":
         view = self
         aliases = dict(self.aliases)
@@ -105,7 +113,7 @@ class View:
     def _settled(self) -> Selection:
         """Return the present choice as one that positions and exclusions can be added to."""
         base = self.base if self.names is None else self.selections()[0]
-        if base.positions is None and base.kind is None and base.names is None:
+        if (base.positions, base.kind, base.names, base.between) == (None,) * 4:
             return base
         return Selection(base.input, within=base) if _size(base) < 4 * _MAX_NESTING else base
 
@@ -119,9 +127,8 @@ def united(selections: Iterable[Selection]) -> list[Selection]:
             group = replace(selection, names=None), True, False
         else:
             group = replace(selection, positions=None), False, positions is not None
-        groups.setdefault(group, {}).update(
-            dict.fromkeys(names or [positions or ""][: not group[1]])
-        )
+        parts = (positions or "",) if names is None else names
+        groups.setdefault(group, {}).update(dict.fromkeys(parts))
     return [
         replace(rest, names=tuple(parts))
         if by_name
