@@ -30,3 +30,7 @@ class GraphFormatError(LidsError):
 
 class QueryError(LidsError):
     """A SPARQL query is malformed, or asks for something that is not allowed."""
+
+
+class LidsWarning(UserWarning):
+    """Something in a table was left out, or could be read in two ways."""

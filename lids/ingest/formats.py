@@ -24,7 +24,7 @@ OTHER_LANGUAGES = {
 }
 
 _PARTITION_FOLDER = re.compile(r"[^=]+=.*")
-_PART_FILE = re.compile(r"(part[-._]|data_)\d+.*|[0-9a-f]{32}(-\d+)?\..*|\d{8}\..*", re.IGNORECASE)
+_PART_FILE = re.compile(r"part[-.]\d+.*|[0-9a-f]{32}(-\d+)?\..*", re.IGNORECASE)
 
 
 def is_parquet(name: str) -> bool:

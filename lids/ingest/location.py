@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import shutil
 import tempfile
 import zipfile
@@ -144,3 +145,8 @@ def _open_archive(location: Location, *_version: int) -> zipfile.ZipFile:
     copy = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the archive
     location._copy_to(copy)
     return zipfile.ZipFile(copy)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, on disk or in an archive."""
+    return path == folder or path.startswith((folder.rstrip(os.sep) + os.sep, folder + "/"))

@@ -5,19 +5,12 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from ..errors import LidsError
-from ..profiler.cells import DECLARABLE, ColumnSummary
+from ..profiler.cells import ColumnSummary
 from ..profiler.conclusions import conclude
 from ..profiler.profile import TableProfile
 from ..profiler.summary import Summary
 from .readers import SplitError, Table, explained
 from .readers.grid import is_padding
-
-
-def check_types(declared: Iterable[str]) -> None:
-    for name in declared:
-        if name not in DECLARABLE:
-            raise LidsError(f"{name!r} is no type; choose from {', '.join(DECLARABLE)}.")
 
 
 def summarise_part(table: Table, part: Any, declared: Mapping[str, str]) -> Summary | None:

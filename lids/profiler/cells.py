@@ -82,8 +82,8 @@ def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -
     if not len(texts):
         return ColumnSummary(None, placeholders, flags)
     if declared:
-        readings, rejected = _read_declared(texts, counts, declared)
-        return ColumnSummary(readings, placeholders, flags, rejected)
+        fitting, rejected = _read_declared(texts, counts, declared)
+        return ColumnSummary(fitting, placeholders, flags, rejected)
     readings = {} if flags else _read_spelled(texts, counts)
     return ColumnSummary(readings or {TEXT: Tally.from_texts(texts, counts)}, placeholders, flags)
 
@@ -198,6 +198,6 @@ def _read_declared(
         for name, (values, fits) in parsed.items()
         if most and fitting[name] == most
     }
-    if len(readings) == 2 and np.array_equal(*(values for values, _ in parsed.values())):
+    if len(readings) == 2 and np.array_equal(parsed[names[0]][0], parsed[names[1]][0]):
         readings = dict.fromkeys(readings, readings[names[0]])
     return readings or None, int(counts.sum()) - most

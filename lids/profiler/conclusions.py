@@ -129,10 +129,12 @@ def _is_mixed(profile: ColumnProfile, tally: Tally) -> bool:
     probe = profile.distinct_sample[:_PROBED]
     if all(text.isdigit() for text in probe):
         return tally.numeric_texts > 0 and not any(text.startswith("0") for text in probe)
-    if tally.numeric_texts:
-        return True
-    typed = sum(looks_like_number(text) or looks_like_date(text) for text in probe)
-    return 2 * typed > len(probe)
+    return tally.numeric_texts > 0 or _typed_share(profile) > 0.5
+
+
+def _typed_share(profile: ColumnProfile) -> float:
+    probe = profile.sample[::4] if len(profile.sample) > _PROBED else profile.sample
+    return sum(looks_like_number(text) or looks_like_date(text) for text in probe) / len(probe)
 
 
 def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
@@ -145,7 +147,8 @@ def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
             f"a mark before three digits could be decimal or for thousands; read as "
             f"{profile.spelling}, so declare it {_RIVALS[profile.spelling]} if that is wrong"
         )
-    if "mixed" in profile.flags:
+    # A few all-digit codes among many others are flagged, and not worth a warning.
+    if "mixed" in profile.flags and _typed_share(profile) > 0.2:
         yield "numbers or dates are mixed with other text, so it is profiled as text"
     elif profile.spelling == TEXT and not profile.declared:
         found = [_NUMBER_WITH_UNIT.fullmatch(text) for text in profile.distinct_sample[:_PROBED]]

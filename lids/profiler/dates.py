@@ -45,7 +45,7 @@ def read_dates(texts: pa.Array) -> dict[str, NDArray[np.int64]]:
         instants, fits = parse_dates(texts, order, strict=True)
         if fits.all():
             readings[order] = instants
-    if len(readings) == 2 and np.array_equal(*readings.values()):
+    if len(readings) == 2 and np.array_equal(readings[DAY_FIRST], readings[MONTH_FIRST]):
         readings[MONTH_FIRST] = readings[DAY_FIRST]
     return readings
 

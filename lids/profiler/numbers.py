@@ -61,7 +61,7 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
         numbers, fits = parse_numbers(texts, spelling)
         if fits.all():
             readings[spelling] = numbers
-    if len(readings) == 2 and np.array_equal(*readings.values()):
+    if len(readings) == 2 and np.array_equal(readings[POINT], readings[COMMA]):
         readings[COMMA] = readings[POINT]
     return readings
 

@@ -1,10 +1,7 @@
 """Find the tables in a file, whatever its format."""
 
-import lzma
 import os
 import sqlite3
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +10,7 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from ...errors import UnreadableFileError
+from ..failures import ARCHIVE_ERRORS, cause
 from ..formats import DATABASES, DOUBTFUL, JSON_LINES, PARQUET, WORKBOOKS, partition_files
 from ..location import Location
 from .delimited import open_delimited
@@ -61,8 +59,8 @@ def explained() -> Iterator[None]:
     """Turn the complaints of the format libraries into a cause that a user can read."""
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
-        raise UnreadableFileError("its compressed data is damaged or cut short") from error
+    except ARCHIVE_ERRORS as error:
+        raise UnreadableFileError(cause(error)) from error
     except NotImplementedError as error:
         raise UnreadableFileError(f"it uses a feature that cannot be read: {error}") from error
     except (CalamineError, sqlite3.Error, pa.ArrowException) as error:

@@ -142,7 +142,10 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
         ends = islice(_LINE_END.finditer(head), records[layout.body - 1][0] - 1, None)
         start = next((end.end() for end in ends), len(head))
     return DelimitedTable(
-        columns=layout.names,
+        # ARFF exports quote their names one way and their values another.
+        columns=[name.strip('"') for name in layout.names]
+        if dialect.quote == "'"
+        else layout.names,
         separator=dialect.separator,
         warnings=layout_warnings(layout),
         location=location,

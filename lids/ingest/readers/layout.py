@@ -89,7 +89,7 @@ def _first_wide(rows: Sequence[Row], used: list[int]) -> int:
     later = [rows[index] for index in used[len(used) // 2 :]]
     filled, span = median_high(map(_filled, later)), median_high(map(_span, later))
     width = max(map(len, later))
-    for index, following in pairwise([*used, None]):
+    for index, following in zip(used, [*used[1:], 0], strict=True):
         row = rows[index]
         is_comment = row[0].startswith(("#", "```", "sep=")) and len(row) != width
         # A title with commas in it can be longer than the rows.

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ...profiler.cells import to_json
 
 _NESTED = (list, dict, tuple, set, frozenset, np.ndarray)
-_NATIVE = ({str}, {int}, {float}, {bool}, {bytes}, {int, float}, set())
+_NATIVE: tuple[set[type], ...] = ({str}, {int}, {float}, {bool}, {bytes}, {int, float}, set())
 
 
 def to_array(values: Sequence[Any]) -> pa.Array:

@@ -4,30 +4,21 @@ import codecs
 from collections.abc import Iterator
 from typing import IO, Any
 
-import numpy as np
-
 from ...errors import UnreadableFileError
+from ..encoding import decode
 from ..location import Location, check_expansion
 from .dialect import LONGEST_RECORD
 
 BLOCK_BYTES = 32 << 20
 PART_BYTES = 64 << 20
 _TAIL_BYTES = 1 << 16
-_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030", "big5"]
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 Span = tuple[int, int | None]  # from this byte to that one, or to the end
 
 
 def to_utf8(data: bytes) -> bytes:
-    if data.isascii():
-        return data
-    import chardet
-
-    # Only the bytes beyond ASCII say anything, and the first may come late.
-    start = max(int(np.argmax(np.frombuffer(data, np.uint8) > 127)) - 256, 0)
-    encoding = chardet.detect(data[start : start + 100_000], include_encodings=_ENCODINGS)
-    return data.decode(encoding["encoding"] or "utf-8", errors="replace").encode()
+    return data if data.isascii() else decode(data).encode()
 
 
 def is_wide(head: bytes) -> bool:
@@ -79,7 +70,7 @@ class _Recoded:
     """UTF-16 read as UTF-8, in pieces of exactly the size asked for."""
 
     def __init__(self, raw: IO[bytes]) -> None:
-        self._reader = codecs.getreader("utf-16")(raw, errors="replace")
+        self._reader = codecs.getreader("utf-16")(raw, "replace")
         self._ready = b""
 
     def read(self, size: int) -> bytes:

@@ -1,0 +1,1 @@
+"""The Python doors. Users reach these names through `lids` itself."""

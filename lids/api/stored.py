@@ -1,0 +1,101 @@
+"""Building a named graph and querying it: what the rest of `KnowledgeGraph` stands on."""
+
+import os
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import queries
+from ..graph import GraphFolder, Rows, View
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..ingest.report import Report
+    from ..ingest.settings import Types
+
+PathLike = str | os.PathLike[str]
+
+
+class StoredGraph:
+    """A graph under `LIDS_HOME`. The first ingest creates it; each call sees the latest commit."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = GraphFolder(name)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def view(self) -> View:
+        return self.folder.view()
+
+    def ingest(
+        self,
+        *paths: PathLike | list[PathLike],
+        jobs: int | None = None,
+        spark: str | None = None,
+        timeout: float | None = None,
+        progress: bool = True,
+        types: "Types | None" = None,
+        models: PathLike | None = None,
+        spacy_pipeline: str | None = None,
+        label_threshold: float | None = None,
+        content_threshold: float | None = None,
+        overlap_threshold: float | None = None,
+    ) -> "Report":
+        """Read what is new or changed under `paths`, and drop what has gone from there.
+
+        Without paths, those that the graph was built from are read again. `types` and the
+        arguments after it are stored in the graph, and hold for later ingests too.
+        """
+        from ..ingest.reading import DEFAULT_TIMEOUT
+        from ..ingest.run import Options, ingest
+        from ..ingest.settings import Settings
+        from ..ingest.sources import check_paths
+
+        flat = [p for each in paths for p in (each if isinstance(each, list) else [each])]
+        return ingest(
+            self.folder,
+            check_paths(flat or Settings.from_graph(self.view()).paths),
+            Options(jobs, spark, timeout or DEFAULT_TIMEOUT, progress),
+            types or {},
+            models=models,
+            spacy_pipeline=spacy_pipeline,
+            label_threshold=label_threshold,
+            content_threshold=content_threshold,
+            overlap_threshold=overlap_threshold,
+        )
+
+    def query(self, query: str | Path) -> "pd.DataFrame":
+        """Run SPARQL, given as text or as the Path of a file. The usual prefixes are declared."""
+        text = query.read_text(encoding="utf-8-sig") if isinstance(query, Path) else query
+        return self.view().query(text).to_frame()
+
+    def get_operations(self, *, show_query: bool = False) -> "pd.DataFrame":
+        """List the preparation steps that notebooks apply to the graph's tables.
+
+        There is one row for each notebook, table and operation, with the columns that it touched.
+        """
+        columns = defaultdict[tuple[str, ...], dict[int, str]](dict)
+        for *key, _, column, position in self.run_stored("operations", show_query=show_query):
+            columns[tuple(key)] |= {} if column is None else {position: column}
+        rows = [
+            (notebook, path, table, operation, [found[at] for at in sorted(found)])
+            for (notebook, path, table, operation), found in sorted(columns.items())
+        ]
+        return Rows(["notebook", "path", "table", "operation", "columns"], rows).to_frame()
+
+    def remove(self) -> None:
+        """Delete the graph. Its sources are not touched."""
+        self.folder.remove()
+
+    def run_stored(self, name: str, /, *, show_query: bool, **bindings: queries.Binding) -> Rows:
+        text = queries.text(name, **bindings)
+        if show_query:
+            sys.stdout.write(text)
+        return self.view().select(text)

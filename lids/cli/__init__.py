@@ -1,0 +1,45 @@
+"""The `lids` command. Each command imports what it needs when it runs, to keep start-up short."""
+
+import io
+import os
+import sys
+import warnings
+
+import click
+
+from ..errors import LidsError, LidsWarning
+from . import graphs, profile
+from .output import complain
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lids")
+def lids() -> None:
+    """Build one knowledge graph from tables and notebooks, and ask it questions.
+
+    Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some files could not be read.
+    """
+
+
+for command in (graphs.ingest, graphs.list_graphs, graphs.remove, graphs.query, profile.profile):
+    lids.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.simplefilter("always", LidsWarning)
+    warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+    try:
+        status = lids(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except LidsError as error:
+        complain(f"error: {error}")
+        status = 1
+    except click.Abort:
+        complain("Interrupted. What was committed is kept; run the command again to finish.")
+        os._exit(130)  # a load that is still under way is not worth waiting for
+    sys.exit(status or 0)

@@ -1,0 +1,109 @@
+"""The commands that build, list, query and remove graphs."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import LidsError
+from .options import models_option, spacy_option, type_option
+from .output import complain, format_option, print_rows
+
+_SHOWN_WARNINGS = 20
+_share = click.FloatRange(0, 1)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--name", help="The graph to add to. By default it is named after the first PATH.")
+@click.option("--jobs", type=click.IntRange(0), help="Worker processes; by default one a core.")
+@click.option("--spark", metavar="MASTER", help="Read the files on Spark, such as 'local[*]'.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="The time allowed for a file, beyond what its size earns it. Default: 120.",
+)
+@type_option
+@models_option
+@spacy_option
+@click.option("--label-threshold", type=_share, help="The least certainty of a label link.")
+@click.option("--content-threshold", type=_share, help="The least certainty of a content link.")
+@click.option("--overlap-threshold", type=_share, help="The least certainty of an overlap link.")
+def ingest(paths: tuple[str, ...], name: str | None, **options: Any) -> int:
+    """Read tables and notebooks into a graph, or bring it up to date."""
+    from ..api.stored import StoredGraph
+    from ..ingest.sources import check_paths, default_name
+
+    checked = check_paths(paths)
+    report = StoredGraph(default_name(checked[0]) if name is None else name).ingest(
+        *checked, **options
+    )
+    for path, warning in report.warnings[:_SHOWN_WARNINGS]:
+        complain(f"warning: {path}: {warning}")
+    if (more := len(report.warnings) - _SHOWN_WARNINGS) > 0:
+        complain(f"warning: {more:,} more; query data:hasWarning to see them all")
+    for path, reason in report.failed:
+        complain(f"failed: {path}: {reason}")
+    click.echo(report)
+    return 3 if report.failed else 0
+
+
+@click.command("list")
+@format_option
+def list_graphs(output_format: str) -> None:
+    """List the graphs, and what each was built from."""
+    from ..graph import GraphFolder, graph_names
+    from ..ingest.ledger import Ledger
+    from ..ingest.settings import Settings
+
+    rows = []
+    for name in graph_names():
+        try:
+            view = GraphFolder(name).view()
+        except LidsError as error:
+            complain(f"warning: {error}")
+            continue
+        files = Ledger.from_graph(view).files.values()
+        notebooks = sum(record.status == "notebook" for record in files)
+        failed = sum(record.status in ("failed", "unreachable") for record in files)
+        tables = sum(record.tables for record in files)
+        rows.append((name, tables, notebooks, failed, Settings.from_graph(view).paths))
+    print_rows(["name", "tables", "notebooks", "failed", "paths"], rows, output_format)
+
+
+@click.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete a graph. Its sources are not touched."""
+    from ..graph import GraphFolder
+
+    GraphFolder(name).remove()
+    complain(f"Removed graph {name!r}.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("sparql", metavar="(QUERY | FILE.rq)")
+@format_option
+def query(name: str, sparql: str, output_format: str) -> None:
+    """Run a SPARQL query. The usual prefixes are declared."""
+    import signal
+
+    from ..graph import GraphFolder
+
+    view = GraphFolder(name).view()
+    if "{" not in sparql and sparql.lower().endswith((".rq", ".sparql")):
+        from ..ingest.encoding import decode
+
+        try:
+            sparql = decode(Path(sparql).read_bytes())
+        except OSError as error:
+            raise LidsError(f"Cannot read {sparql}: {error.strerror}.") from None
+    # Python's own handler would wait for Oxigraph to finish.
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        result = view.query(sparql)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    print_rows(result.columns, result, output_format)

@@ -1,0 +1,99 @@
+"""Print rows as a table, CSV or JSON. Whatever a cell holds, it stays text."""
+
+import csv
+import json
+import math
+import re
+import sys
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_WIDEST_CELL = 200
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+)
+
+
+def complain(message: str) -> None:
+    click.echo(_printable(message), err=True)
+
+
+def print_frame(frame: "pd.DataFrame", output_format: str) -> None:
+    cells = frame.astype(object).where(frame.notna(), None)
+    print_rows(list(frame.columns), cells.itertuples(index=False, name=None), output_format)
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output_format: str) -> None:
+    plain = ([_plain(cell) for cell in row] for row in rows)
+    if output_format == "json":
+        records = (
+            json.dumps(dict(zip(columns, r, strict=True)), ensure_ascii=False) for r in plain
+        )
+        click.echo("[" + ",\n ".join(records) + "]")
+    elif output_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_for_spreadsheet, columns))
+        writer.writerows(map(_for_spreadsheet, row) for row in plain)
+    else:
+        from tabulate import tabulate
+
+        listed = list(plain)
+        are_numbers = [
+            all(isinstance(row[at], int | float | None) for row in listed)
+            for at in range(len(columns))
+        ]
+        click.echo(
+            tabulate(
+                [[_for_terminal(cell) for cell in row] for row in listed],
+                [_printable(name) for name in columns],
+                disable_numparse=True,
+                colalign=["right" if each else "left" for each in are_numbers] if listed else None,
+            )
+        )
+
+
+def _plain(cell: Any) -> Any:
+    """Return what JSON can hold."""
+    if isinstance(cell, list | tuple):
+        return [_plain(each) for each in cell]
+    if isinstance(cell, datetime):
+        return date.isoformat(cell) if cell.time() == time.min else cell.isoformat()
+    if isinstance(cell, bytes):
+        return b64encode(cell).decode()
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else str(cell)
+    return cell.item() if hasattr(cell, "item") else cell
+
+
+def _for_spreadsheet(cell: Any) -> Any:
+    if isinstance(cell, list):
+        return json.dumps(cell, ensure_ascii=False)
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _for_terminal(cell: Any) -> str:
+    if isinstance(cell, list):
+        return ", ".join(map(_for_terminal, cell))
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if 1e5 <= abs(cell) < 1e16 else f"{cell:.6g}"
+    text = "" if cell is None else _printable(str(cell))
+    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"
+
+
+def _printable(text: str) -> str:
+    """Spell out control characters, with which a name could drive the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

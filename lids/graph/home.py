@@ -1,0 +1,161 @@
+"""Where graphs live, and the snapshots through which they are read.
+
+LIDS_HOME/graphs/NAME/current.json      the format, and which snapshot is the graph
+                      snapshots/ID/     the store, and files derived from it; never changed
+                      leases/           one locked file for each reader of a snapshot
+                      work-ID/          the writer's copy, which nobody else opens
+"""
+
+import json
+import os
+import shutil
+import uuid
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+from pyoxigraph import Store
+
+from ..errors import GraphBusyError, GraphFormatError, LidsError, UnknownGraphError
+from .view import View
+
+FORMAT_VERSION = 1
+_LONGEST_FOLDER_NAME = 200
+
+
+def graphs_folder() -> Path:
+    home = os.environ.get("LIDS_HOME")
+    return (Path(home).expanduser().absolute() if home else user_data_path("lids")) / "graphs"
+
+
+def graph_names() -> list[str]:
+    return sorted(unquote(found.parent.name) for found in graphs_folder().glob("*/current.json"))
+
+
+class GraphFolder:
+    """The place of one named graph, which may not exist yet."""
+
+    def __init__(self, name: str) -> None:
+        encoded = quote(name, safe="", errors="replace").replace(".", "%2E")
+        if not name.strip() or len(encoded) > _LONGEST_FOLDER_NAME:
+            raise LidsError(f"{name!r} cannot name a graph: it is blank or too long.")
+        self.name = name
+        self.path = graphs_folder() / encoded
+        self._pointer = self.path / "current.json"
+        self._view: View | None = None
+
+    def exists(self) -> bool:
+        return self._pointer.exists()
+
+    def current(self) -> Path | None:
+        """Return the snapshot that is the graph, if one has been published."""
+        try:
+            pointer = json.loads(self._pointer.read_bytes())
+            version = pointer["format"]
+            if version == FORMAT_VERSION:
+                return self.path / "snapshots" / pointer["snapshot"]
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError) as error:
+            raise self.damaged(error) from error
+        raise GraphFormatError(
+            f"Graph {self.name!r} is stored in format {version}, and this release reads format "
+            f"{FORMAT_VERSION}. Upgrade LiDS to open it."
+        )
+
+    def view(self) -> View:
+        """Open the latest snapshot. It stays as it is for as long as the view is kept."""
+        while snapshot := self.current():
+            if self._view and self._view.folder == snapshot:
+                return self._view
+            lease = FileLock(
+                self.path / "leases" / f"{snapshot.name}.{uuid.uuid4().hex}", thread_local=False
+            )
+            lease.acquire()
+            # Only a snapshot that is still current is sure not to have been swept meanwhile.
+            if self.current() != snapshot:
+                _end_lease(lease)
+                continue
+            try:
+                self._view = View(Store.read_only(str(snapshot / "store")), snapshot)
+            except (OSError, RuntimeError) as error:
+                _end_lease(lease)
+                raise self.damaged(error) from error
+            weakref.finalize(self._view, _end_lease, lease)
+            return self._view
+        raise self._unknown()
+
+    def lock(self) -> FileLock:
+        """Become the one writer. The system frees the lock if the process dies."""
+        lock = FileLock(self.path.with_suffix(".lock"), thread_local=False)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise GraphBusyError(
+                f"Another process is writing to graph {self.name!r}. Try again when it has "
+                "finished; reading works meanwhile."
+            ) from None
+        except OSError as error:
+            raise LidsError(
+                f"Cannot keep graphs in {self.path.parent}: {error.strerror}."
+            ) from None
+        return lock
+
+    def point_to(self, snapshot: Path) -> None:
+        pointer = json.dumps({"format": FORMAT_VERSION, "snapshot": snapshot.name})
+        replace_file(self._pointer, pointer.encode())
+
+    def sweep(self) -> None:
+        """Delete the snapshots that nobody reads any more. Only the writer may call this."""
+        kept = {current.name} if (current := self.current()) else set()
+        for path in self.path.glob("leases/*"):
+            if path.stem in kept:
+                continue
+            try:
+                lease = FileLock(path)
+                lease.acquire(blocking=False)
+                _end_lease(lease)
+            except Timeout:
+                kept.add(path.stem)
+        for snapshot in self.path.glob("snapshots/*"):
+            if snapshot.name not in kept:
+                shutil.rmtree(snapshot, ignore_errors=True)
+
+    def remove(self) -> None:
+        if not self.exists():
+            raise self._unknown()
+        lock = self.lock()
+        try:
+            self._view = None
+            self._pointer.unlink()
+            shutil.rmtree(self.path)
+        finally:
+            lock.release()
+
+    def damaged(self, error: Exception) -> LidsError:
+        return LidsError(f"Graph {self.name!r} is damaged ({error}). Remove it and ingest again.")
+
+    def _unknown(self) -> UnknownGraphError:
+        known = ", ".join(graph_names())
+        hint = f"The graphs are: {known}." if known else "Build one with `lids ingest FOLDER`."
+        return UnknownGraphError(f"There is no graph called {self.name!r}. {hint}")
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Put a new file in place at once, leaving any hard link to the old one as it was."""
+    draft = path.with_name(f"{path.name}.draft")
+    with draft.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(path)
+
+
+def _end_lease(lease: FileLock) -> None:
+    lease.release()
+    with suppress(OSError):
+        Path(lease.lock_file).unlink()

@@ -1,0 +1,11 @@
+"""Link what was described file by file. Links have named graphs of their own."""
+
+from ...graph import Writer
+from ..ledger import Ledger
+from ..settings import Settings
+from .notebooks import link_notebooks
+
+
+def link(writer: Writer, ledger: Ledger, settings: Settings, *, progress: bool) -> None:
+    """Bring all links up to date. Each linker remembers what it has seen, and does the rest."""
+    link_notebooks(writer, ledger, progress=progress)

@@ -1,0 +1,109 @@
+"""Tables that are handed to a function: a path or a frame, in no stored graph."""
+
+import difflib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import NamedNode
+
+from ..errors import LidsError, UnknownTableError, UnreadableFileError
+from ..graph import View
+from ..ontology import iris
+from ..ontology.terms import KGLIDS
+from ..ontology.triples import Triples
+from ..profiler.meaning import with_embeddings, with_text_types
+from ..profiler.profile import TableProfile
+from .describe.catalogue import add_named
+from .describe.tables import describe_profile
+from .failures import cause
+from .formats import TABLES
+from .location import Location, open_archive, split_suffix
+from .profiling import profile_table
+from .readers import Table, explained, open_tables
+from .settings import Settings, TypeRule, Types, declared_types, flatten_types
+
+
+def locate(path: str | os.PathLike[str]) -> Location:
+    """Read a path as the graph spells them, where it may continue inside zip archives."""
+    whole = Path(path).expanduser()
+    file = next((each for each in (whole, *whole.parents) if each.is_file()), whole)
+    if not file.exists() or (file != whole and file.suffix.lower() != ".zip"):
+        raise LidsError(f"There is no file {path}.")
+    if not file.is_file() and not file.is_dir():
+        raise UnreadableFileError("it is a pipe or a device, not a file")
+    location, rest = Location(file), whole.relative_to(file).as_posix()
+    while location.suffix == ".zip" and file.is_file():
+        with explained():
+            names = open_archive(location).namelist()
+        if rest == ".":
+            names = [n for n in names if split_suffix(n)[1] in TABLES and "__MACOSX" not in n]
+        else:
+            names = [n for n in names if rest == n or (rest.startswith(f"{n}/") and ".zip" in n)]
+        if len(names) != 1:
+            raise UnreadableFileError(f"{len(names)} tables in the archive match; add one's name")
+        location, rest = location.inside(names[0]), rest[len(names[0]) + 1 :] or "."
+    return location
+
+
+@contextmanager
+def naming(table: Any) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except (UnreadableFileError, OSError, MemoryError, RecursionError) as error:
+        name = table if isinstance(table, str | os.PathLike) else "the frame"
+        raise UnreadableFileError(f"Cannot read {name}: {cause(error)}.") from error
+
+
+def open_lone(table: Any, member: str | None = None) -> list[Table]:
+    """Open a path or a frame. `member` picks one sheet, or one table of a database."""
+    if not isinstance(table, str | os.PathLike):
+        from .readers.frames import open_frame
+
+        return [open_frame(table)]
+    with naming(table):
+        tables = open_tables(locate(table))
+    chosen = [each for each in tables if member in (None, each.member)]
+    if not chosen:
+        members = ", ".join(each.member for each in tables if each.member) or "only one table"
+        raise UnknownTableError(f"{table} has no table {member!r}; it has {members}.")
+    return chosen
+
+
+def profile_lone(
+    table: Any, settings: Settings, types: Types | None = None, member: str | None = None
+) -> list[tuple[Table, TableProfile]]:
+    """Profile each table of a path or a frame, with all seven types and no embeddings."""
+    rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
+    name = Path(table).name if isinstance(table, str | os.PathLike) else ""
+    profiled = []
+    for each in open_lone(table, member):
+        declared = declared_types(rules, [name, split_suffix(name)[0], each.member])
+        with naming(table):
+            profile = profile_table(each, declared)
+        profiled.append((each, with_text_types(profile, settings.encoders())))
+    columns = [column.name for _, profile in profiled for column in profile.columns]
+    for rule in rules:
+        if rule.column not in columns:
+            nearest = ", ".join(difflib.get_close_matches(rule.column, columns, cutoff=0))
+            raise LidsError(f"There is no column {rule.column!r}. The nearest are: {nearest}.")
+    return profiled
+
+
+def graph_of_one(
+    table: Any, settings: Settings, member: str | None = None
+) -> tuple[View, NamedNode]:
+    """Profile one table into a graph in memory, which the stored queries then read as any other."""
+    (opened, profile), *others = profile_lone(table, settings, member=member)
+    if others:
+        members = ", ".join(str(each.member) for each in (opened, *(o for o, _ in others)))
+        raise UnknownTableError(f"{table} holds several tables; choose one of {members}.")
+    name = opened.member or (Path(table).name if isinstance(table, str | os.PathLike) else "frame")
+    node = iris.aside(iris.KNOWLEDGE_GRAPH, "lone")
+    triples = Triples(node)
+    add_named(triples, node, KGLIDS.Table, name, split_suffix(name)[0])
+    describe_profile(triples, node, with_embeddings(profile, settings.encoders()), settings)
+    return View.in_memory([triples]), node

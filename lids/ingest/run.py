@@ -1,0 +1,230 @@
+"""One ingest: scan, read what changed, drop what has gone, link, and commit along the way."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import NamedNode
+
+from ..errors import LidsError
+from ..graph import GraphFolder, Writer
+from ..ontology.triples import storable
+from .describe.catalogue import describe_dataset, describe_graph
+from .ledger import Ledger, Record
+from .links import link
+from .links.libraries import LibraryGraph
+from .location import is_within
+from .progress import progress_bar
+from .reading import DEFAULT_TIMEOUT, Reading, expected_seconds
+from .report import Report
+from .scan import Dataset, Entry, scan
+from .scan.scanner import digest
+from .schedulers import InProcess, Scheduler
+from .settings import AUTO, Settings, Types, flatten_types
+from .sources import name_sources
+from .tasks import Outcome, unread
+
+COMMIT_SECONDS = 15.0
+# Raise it when the same file would now be described differently, and every file is read again.
+_DESCRIPTION_VERSION = 1
+_SECONDS_WORTH_A_WORKER = 3.0
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run. None of this changes the graph that results."""
+
+    jobs: int | None = None  # None for one on each core, and 0 for this process alone
+    spark: str | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    progress: bool = True
+
+
+def ingest(
+    graph: GraphFolder, paths: Sequence[Path], options: Options, types: Types, **choices: Any
+) -> Report:
+    """Bring `graph` up to date with `paths`. `choices` are fields of Settings."""
+    started = time.monotonic()
+    with Writer(graph) as writer:
+        before = Settings.from_graph(writer)
+        run = _Run(writer, before.updated(paths, types, **choices), options)
+        run.ingest([str(path) for path in paths], has_new_settings=run.settings != before)
+    wanted = {column for _, column, chosen in flatten_types(types) if chosen != AUTO}
+    if run.settings.types != before.types:
+        missed = sorted(wanted - run.declared)
+        run.report.warnings += [(str(paths[0]), f"no table has a column {c!r}") for c in missed]
+    run.report.seconds = time.monotonic() - started
+    return run.report
+
+
+class _Run:
+    def __init__(self, writer: Writer, settings: Settings, options: Options) -> None:
+        self.settings = settings
+        self.report = Report(writer.graph.name)
+        self.declared: set[str] = set()
+        self._writer = writer
+        self._options = options
+        self._ledger = Ledger.from_graph(writer)
+        self._libraries = LibraryGraph(writer)
+        self._datasets: dict[str, Dataset] = {}
+        self._versions = settings.encoders().versions
+        self._committed = time.monotonic()
+
+    def ingest(self, scopes: list[str], *, has_new_settings: bool) -> None:
+        ledger = self._ledger
+        if ledger.models != self._versions:
+            # Vectors of two model versions do not compare, so all that is still there is redone.
+            scopes += [path for path in self.settings.paths if Path(path).exists()]
+        sources = name_sources(self.settings.paths, self._writer)
+        if has_new_settings or ledger.models != self._versions:
+            self._writer.replace(describe_graph(self.settings, sources.values()))
+            ledger.models, ledger.is_linked = self._versions, False
+
+        def in_scope(path: str) -> bool:
+            return any(is_within(path, scope) for scope in scopes)
+
+        # A file's dataset can depend on what lies around it, so a whole source is always listed.
+        tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in scopes)}
+        entries = [e for e in scan(tops, ledger.cache) if in_scope(str(e.location))]
+        self._datasets = {each.iri: each for entry in entries for each in entry.datasets}
+        found = {entry.iri for entry in entries}
+        hidden = [str(entry.location) for entry in entries if entry.kind == "unreachable"]
+        for graph, record in list(ledger.files.items()):
+            is_gone = graph not in found and in_scope(record.path)
+            if is_gone and not any(is_within(record.path, folder) for folder in hidden):
+                self._drop(graph)
+                self.report.removed += record.status != "ignored"
+        self._read([entry for entry in entries if self._has_changed(entry)])
+        self._sync()
+        if not ledger.is_linked:
+            self._commit(COMMIT_SECONDS / 3)
+            link(self._writer, ledger, self.settings, progress=self._options.progress)
+            ledger.is_linked = True
+        self._commit()
+        self._count(entries)
+
+    def _stamp(self, entry: Entry) -> str:
+        shaping = (self._versions, self.settings.rules_for(str(entry.location)))
+        return digest(
+            _DESCRIPTION_VERSION,
+            entry.stamp,
+            entry.detail,
+            entry.facts,
+            [dataset.iri for dataset in entry.datasets],
+            storable(f"{entry.location}\0{entry.path_in_dataset}"),
+            shaping if entry.kind == "tables" else None,
+        )
+
+    def _has_changed(self, entry: Entry) -> bool:
+        record = self._ledger.files.get(entry.iri)
+        is_same = record is not None and record.stamp == self._stamp(entry)
+        self.report.unchanged += bool(
+            is_same and record and record.status in ("tables", "notebook")
+        )
+        return not is_same or entry.kind == "unreachable"
+
+    def _read(self, entries: list[Entry]) -> None:
+        readable = []
+        for entry in entries:
+            if entry.kind in ("tables", "notebook"):
+                readable.append(entry)
+            else:
+                self._take(entry, unread(entry, entry.kind, entry.detail))
+        if not readable and not self._options.spark:
+            return
+        seconds = sum(map(expected_seconds, readable))
+        with (
+            closing(self._scheduler(readable, seconds)) as scheduler,
+            progress_bar("Reading", seconds * 1.0001, shown=self._options.progress) as bar,
+        ):
+            reading = Reading(scheduler, self.settings, self._options.timeout, bar.update)
+            for done, (entry, outcome) in enumerate(reading.outcomes(readable), 1):
+                bar.set_postfix_str(f"{done:,} of {len(readable):,} files", refresh=False)
+                self._take(entry, outcome)
+                self._commit(COMMIT_SECONDS)
+
+    def _scheduler(self, entries: list[Entry], seconds: float) -> Scheduler:
+        jobs = self._options.jobs
+        if self._options.spark is not None:
+            from .schedulers.spark import SparkTasks
+
+            return SparkTasks(self._options.spark, tuple(str(e.location.file) for e in entries[:1]))
+        if jobs == 0:
+            return InProcess()
+        if jobs is not None and jobs < 0:
+            raise LidsError("The number of jobs cannot be negative.")
+        from loky import cpu_count
+
+        from .schedulers.local import LocalProcesses
+
+        return LocalProcesses(jobs or min(cpu_count(), 1 + int(seconds / _SECONDS_WORTH_A_WORKER)))
+
+    def _take(self, entry: Entry, outcome: Outcome) -> None:
+        path, status = storable(str(entry.location)), outcome.status
+        earlier = self._ledger.files.get(entry.iri)
+        if status == "ignored" and path in self.settings.paths:  # it was asked for by name
+            outcome = unread(entry, status := "failed", outcome.detail)
+        if status == "unreachable" and earlier and earlier.status in ("tables", "notebook"):
+            self.report.failed.append((path, f"{outcome.detail}; its earlier description is kept"))
+            return
+        if earlier:
+            self._drop(entry.iri)
+        is_read = status in ("tables", "notebook")
+        self._writer.replace(entry.graph, outcome.quads)
+        self._libraries.note(outcome.apis)
+        self._ledger.files[entry.iri] = Record(
+            path,
+            "" if status == "unreachable" else self._stamp(entry),
+            status,
+            outcome.detail if status != "ignored" else "",
+            outcome.tables,
+            tuple(dataset.iri for dataset in entry.datasets if is_read),
+        )
+        self._ledger.is_linked &= not is_read
+        self.report.read += is_read
+        self.report.warnings += [(path, warning) for warning in outcome.warnings]
+        self.declared.update(outcome.declared)
+
+    def _drop(self, graph: str) -> None:
+        record = self._ledger.files.pop(graph)
+        if record.status == "notebook":
+            self._libraries.note_calls_of(NamedNode(graph))
+        self._writer.replace(NamedNode(graph))
+        self._ledger.is_linked &= record.status not in ("tables", "notebook")
+
+    def _sync(self) -> None:
+        """Bring the nodes that several files share in line with those files."""
+        ledger = self._ledger
+        used = {dataset for record in ledger.files.values() for dataset in record.datasets}
+        for iri in ledger.datasets.keys() - used:
+            self._writer.replace(NamedNode(iri))
+            del ledger.datasets[iri]
+        for iri in used & self._datasets.keys():
+            if ledger.datasets.get(iri) != (stamp := digest(self._datasets[iri])):
+                self._writer.replace(describe_dataset(self._datasets[iri]))
+                ledger.datasets[iri], ledger.is_linked = stamp, False
+        self._libraries.sync()
+
+    def _commit(self, after_seconds: float = 0) -> None:
+        if time.monotonic() - self._committed >= after_seconds:
+            self._sync()
+            self._ledger.save(self._writer)
+            self._writer.commit()
+            self._committed = time.monotonic()
+
+    def _count(self, entries: Sequence[Entry]) -> None:
+        report = self.report
+        for record in (self._ledger.files[entry.iri] for entry in entries):
+            report.tables += record.tables
+            report.notebooks += record.status == "notebook"
+            if record.status in ("failed", "unreachable"):
+                report.failed.append((record.path, record.detail))
+            elif record.status in ("skipped", "ignored"):
+                report.skipped[
+                    f"in {record.detail.title()}" if record.detail else "not a table"
+                ] += 1
+        report.failed.sort()
+        report.warnings.sort(key=lambda warning: warning[0])

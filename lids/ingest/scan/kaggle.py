@@ -1,0 +1,160 @@
+"""Recognise the folders that Kaggle's tools and KGLiDS lay out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ...errors import UnreadableFileError
+from ..failures import ARCHIVE_ERRORS, cause
+from ..formats import TABLES
+from ..location import split_suffix
+from . import metadata
+from .entries import DatasetFacts, NotebookFacts
+from .walk import Found, Parts
+
+
+@dataclass(frozen=True)
+class DatasetFolder:
+    parts: Parts
+    name: str
+    facts: DatasetFacts
+    has_data_folder: bool = False  # KGLiDS keeps the tables in data/
+
+
+class Layouts:
+    """Answers from the names of the files found, and from the metadata files among them."""
+
+    def __init__(self, files: Sequence[Found]) -> None:
+        self._children: dict[Parts, set[str]] = defaultdict(set)
+        self._metadata: dict[Parts, metadata.Json] = {}
+        self._folders: dict[Parts, DatasetFolder | None] = {(): None}
+        for found in files:
+            parts = found.parts
+            while parts and parts[-1] not in (siblings := self._children[parts[:-1]]):
+                siblings.add(parts[-1])
+                parts = parts[:-1]
+            if found.parts[-1] in metadata.METADATA_FILES and not found.failure:
+                try:
+                    self._metadata[found.parts] = metadata.read_metadata(found.location)
+                except (
+                    UnreadableFileError,
+                    OSError,
+                    NotImplementedError,
+                    *ARCHIVE_ERRORS,
+                ) as error:
+                    found.failure = cause(error)
+        self._kglids_sources = {
+            parts[:-4]
+            for parts in self._metadata
+            if parts[-1] == metadata.PIPELINE_FILE and parts[-3:-2] == ("notebooks",)
+        }
+
+    def is_content(self, parts: Parts) -> bool:
+        """Metadata, markers, models and notebooks' outputs are neither tables nor notebooks."""
+        if parts[-1] in metadata.METADATA_FILES or parts[-1].endswith(".complete"):
+            return False
+        return not any(
+            (name == "models" or (name == "notebooks" and "output" in parts[at + 3 : at + 6]))
+            and self._is_download_folder(parts[:at])
+            and not self.dataset(parts[:at])
+            for at, name in enumerate(parts[:-1])
+            if name in ("models", "notebooks")
+        )
+
+    def dataset(self, folder: Parts) -> DatasetFolder | None:
+        """Return the Kaggle dataset that `folder` is, or lies in."""
+        if folder not in self._folders:
+            outer = self.dataset(folder[:-1])
+            marked = self._marked(folder)
+            # An archive is a dataset only where nothing says more.
+            self._folders[folder] = marked or outer or self._archive(folder)
+        return self._folders[folder]
+
+    def notebook(self, parts: Parts) -> NotebookFacts:
+        folder = parts[:-1]
+        if (info := self._metadata.get((*folder, metadata.PIPELINE_FILE))) is not None:
+            dataset = self.dataset(folder)
+            sources = metadata.unique([dataset.facts.handle] if dataset else [])
+            return msgspec.structs.replace(metadata.pipeline_facts(info), sources=sources)
+        info = self._metadata.get((*folder, metadata.KERNEL_FILE))
+        if info is None:
+            return NotebookFacts()
+        # Several notebooks pulled into one folder leave the metadata of the last alone.
+        named = str(info.get("code_file")).replace("\\", "/").rpartition("/")[2]
+        is_only = len(self._children[folder]) == 2
+        return metadata.kernel_facts(info) if named == parts[-1] or is_only else NotebookFacts()
+
+    def _marked(self, folder: Parts) -> DatasetFolder | None:
+        by_path = self._by_path(folder)
+        info = self._metadata.get((*folder, metadata.DATASET_FILE))
+        if info is None and folder[-1].lower().endswith(".zip"):
+            beside = self._metadata.get((*folder[:-1], metadata.DATASET_FILE))
+            is_named = beside and metadata.dataset_facts(beside).slug == folder[-1][:-4]
+            info = beside if is_named and self._is_shelf(folder[:-1]) else None
+        elif self._is_shelf(folder) and not by_path:
+            info = None
+        if info is None:
+            return by_path
+        facts = metadata.dataset_facts(info).over(by_path.facts if by_path else DatasetFacts())
+        if by_path:
+            return DatasetFolder(folder, by_path.name, facts, by_path.has_data_folder)
+        return DatasetFolder(folder, facts.slug or folder[-1], facts)
+
+    def _is_shelf(self, folder: Parts) -> bool:
+        """Whether several datasets were downloaded here, so that the metadata fits only one."""
+        info = self._metadata.get((*folder, metadata.DATASET_FILE))
+        archives = [name for name in self._children[folder] if _is_dataset_archive(name)]
+        return bool(info) and len(archives) > 1 and f"{_slug(info)}.zip" in archives
+
+    def _by_path(self, folder: Parts) -> DatasetFolder | None:
+        name, inside = folder[-1], self._children[folder]
+        if folder[:-1] in self._kglids_sources and inside & {"data", "notebooks"}:
+            owner, _, slug = name.rpartition(".")
+            facts = DatasetFacts(slug, owner or None, is_competition=None if owner else True)
+            return DatasetFolder(folder, name, facts, has_data_folder=True)
+        match folder:
+            case (*_, "datasets", owner, slug, "versions", number) if number.isdecimal():
+                return DatasetFolder(folder, slug, DatasetFacts(slug, owner, int(number[:15])))
+            case (*above, "datasets", owner, slug) if "versions" not in inside:
+                if f"{slug}.zip" in inside or self._is_download_folder(tuple(above)):
+                    return DatasetFolder(folder, slug, DatasetFacts(slug, owner))
+            case (*above, "competitions", slug) if not slug.endswith(".zip"):
+                is_marked = f"{slug}.complete" in self._children[folder[:-1]]
+                if is_marked or f"{slug}.zip" in inside or self._is_download_folder(tuple(above)):
+                    return DatasetFolder(folder, slug, DatasetFacts(slug, is_competition=True))
+        return None
+
+    def _is_download_folder(self, folder: Parts) -> bool:
+        """Anyone may call a folder `datasets`, so it takes more than that to mean Kaggle's."""
+        inside = self._children[folder]
+        is_named = bool(folder) and folder[-1].lower() in ("kaggle", "kagglehub")
+        if len(inside & {"datasets", "competitions", "kernels"}) >= (1 if is_named else 2):
+            return True
+        owners = [(*folder, "datasets", o) for o in sorted(self._children[(*folder, "datasets")])]
+        return any(
+            "versions" in self._children[(*owner, slug)]
+            for owner in owners[:5]
+            for slug in self._children[owner]
+        )
+
+    def _archive(self, folder: Parts) -> DatasetFolder | None:
+        if not _is_dataset_archive(folder[-1]):
+            return None
+        inside = self._children[folder]
+        if all(_is_dataset_archive(name) and name not in _SPLITS for name in inside):
+            return None  # a bundle of downloads
+        return DatasetFolder(folder, folder[-1][:-4], DatasetFacts())
+
+
+_SPLITS = ("train.zip", "test.zip")
+
+
+def _is_dataset_archive(name: str) -> bool:
+    """`train.csv.zip` is only a packed table."""
+    return name.lower().endswith(".zip") and split_suffix(name[:-4])[1] not in TABLES
+
+
+def _slug(info: metadata.Json | None) -> str | None:
+    return metadata.dataset_facts(info or {}).slug

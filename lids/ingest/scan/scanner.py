@@ -1,0 +1,176 @@
+"""Give each file that was found its place in the graph."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...ontology import iris
+from ...ontology.triples import storable
+from .. import formats
+from ..location import Location
+from .entries import Dataset, DatasetFacts, Entry, NotebookFacts
+from .kaggle import Layouts
+from .meta_kaggle import MARKERS, Lookup, MetaKaggle, version_id
+from .walk import Found, Listings, Parts, walk
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    folder: Path
+
+    @cached_property
+    def iri(self) -> str:
+        return iris.resource(self.name).value
+
+    def segment(self, folder: Parts) -> str:
+        """Return the IRI of a folder, or of the dataset that it is, whatever its depth."""
+        below = "/".join(folder[len(self.folder.parts) :])
+        # The source's own folder goes by the source's name, which a subfolder may have too.
+        name = f"./{below}" if below == self.name else below or self.name
+        return f"{self.iri}/{iris.segment(name)}"
+
+    def path_of(self, folder: Parts) -> str:
+        return "/".join(folder[len(self.folder.parts) :]) or self.folder.name or self.name
+
+
+class ScanCache(msgspec.Struct):
+    """What is slow to find out again."""
+
+    listings: Listings = {}
+    lookup_key: str = ""
+    lookup: Lookup = msgspec.field(default_factory=Lookup)
+
+
+def digest(*things: Any) -> str:
+    return hashlib.blake2b(msgspec.json.encode(things), digest_size=10).hexdigest()
+
+
+def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
+    """List everything under each of `tops`, none of which lies inside another."""
+    files = {top: list(walk(top, cache.listings)) for top in tops}
+    everything = [found for some in files.values() for found in some]
+    layouts = Layouts(everything)
+    lookup, meta_folder = _look_up_meta_kaggle(everything, cache)
+    placer = _Placer(layouts, lookup)
+    tables: list[Entry] = []
+    notebooks: list[tuple[Source, Found]] = []
+    for top, source in tops.items():
+        partitions: dict[Parts, list[Found]] = defaultdict(list)
+        for found in files[top]:
+            if found.failure:
+                kind = "unreachable" if found.may_pass else "failed"
+                tables.append(_entry(source, found, kind=kind, detail=found.failure))
+            elif found.parts[:-1] == meta_folder or not layouts.is_content(found.parts):
+                continue
+            elif found.suffix in formats.NOTEBOOKS or found.suffix in formats.OTHER_LANGUAGES:
+                notebooks.append((source, found))
+            elif folder := _partitioned_folder(found, top):
+                partitions[folder].append(found)
+            else:
+                tables.append(placer.table(source, found))
+        tables += [placer.partitioned(source, *each) for each in partitions.items()]
+    # Notebooks come second: they bring a dataset of their own only if no table is in it.
+    return tables + [placer.notebook(source, found) for source, found in notebooks]
+
+
+def _partitioned_folder(found: Found, top: Path) -> Parts | None:
+    if found.suffix not in formats.PARQUET or found.parts == top.parts:
+        return None
+    folder = formats.partitioned_folder(found.parts)
+    return folder and max(folder, top.parts, key=len)
+
+
+def _look_up_meta_kaggle(files: Sequence[Found], cache: ScanCache) -> tuple[Lookup, Parts | None]:
+    """Meta Kaggle's tables are metadata where its code is found, and plain tables otherwise."""
+    marked = [found.parts[:-1] for found in files if found.parts[-1] in MARKERS]
+    folder = max((each for each in marked if marked.count(each) == len(MARKERS)), default=None)
+    ids = sorted({key for found in files if (key := version_id(found.parts))}) if folder else []
+    if not ids:
+        return Lookup(), None
+    tables = [found for found in files if found.parts[:-1] == folder and not found.failure]
+    key = digest([found.stamp for found in tables], ids)
+    if cache.lookup_key != key:
+        cache.lookup_key, cache.lookup = key, MetaKaggle(tables).look_up(ids)
+    for found in tables:
+        found.failure = cache.lookup.failures.get(found.parts[-1])
+    return cache.lookup, folder
+
+
+def _entry(source: Source, found: Found, **fields: Any) -> Entry:
+    iri = f"{source.segment(found.parts[:-1])}/{iris.segment(found.parts[-1])}"
+    return Entry(iri, found.location, size=found.size, stamp=found.stamp, **fields)
+
+
+class _Placer:
+    def __init__(self, layouts: Layouts, lookup: Lookup) -> None:
+        self._layouts = layouts
+        self._lookup = lookup
+        self._datasets: dict[tuple[str, Parts], Dataset] = {}
+        self._handles: set[str | None] = set()
+
+    def table(self, source: Source, found: Found) -> Entry:
+        parts = found.parts
+        if folder := self._layouts.dataset(parts[:-1]):
+            dataset = self._dataset(source, folder.parts, folder.name, folder.facts)
+            inside = parts[max(len(folder.parts), len(source.folder.parts)) :]
+            if folder.has_data_folder:
+                inside = inside[1:] if inside[0] == "data" else (".", *inside)
+        else:
+            is_own = found.suffix in formats.WORKBOOKS | formats.DATABASES
+            # A table that is zipped alone belongs with the files beside the archive.
+            depth = len(found.location.file.parts) - 1 if len(found.location.members) == 1 else -1
+            home = parts if is_own else parts[:depth]
+            dataset = self._dataset(source, home, source.path_of(home), DatasetFacts())
+            inside = parts[len(home) :]
+        path = "/".join(inside)
+        return _entry(source, found, kind="tables", datasets=(dataset,), path_in_dataset=path)
+
+    def partitioned(self, source: Source, folder: Parts, pieces: Sequence[Found]) -> Entry:
+        first = pieces[0]
+        below = len(first.parts) - len(folder)
+        if folder == first.parts[: len(folder)] and len(folder) <= len(first.location.file.parts):
+            location = Location(Path(*folder))
+        else:
+            *outer, member = first.location.members
+            location = Location(first.location.file, (*outer, member.rsplit("/", below)[0]))
+        size, stamp = (
+            sum(p.size for p in pieces),
+            digest([(ascii(p.parts), p.stamp) for p in pieces]),
+        )
+        entry = self.table(source, Found(location, folder, size, stamp))
+        return replace(entry, pieces=tuple(sorted(piece.location for piece in pieces)))
+
+    def notebook(self, source: Source, found: Found) -> Entry:
+        known = self._lookup.notebooks.get(version_id(found.parts) or "")
+        facts = known or self._layouts.notebook(found.parts)
+        language = formats.OTHER_LANGUAGES.get(found.suffix) or _other_language(facts)
+        if language:
+            return _entry(source, found, kind="skipped", detail=language)
+        datasets = [
+            Dataset(f"{source.iri}/@{iris.segment(handle)}", str(each.slug), source.iri, each)
+            for handle in (known.sources if known else ())
+            if handle not in self._handles and (each := self._lookup.datasets[handle])
+        ]
+        if (folder := self._layouts.dataset(found.parts[:-1])) and folder.has_data_folder:
+            datasets.append(self._dataset(source, folder.parts, folder.name, folder.facts))
+        return _entry(source, found, kind="notebook", datasets=tuple(datasets), facts=facts)
+
+    def _dataset(self, source: Source, folder: Parts, name: str, facts: DatasetFacts) -> Dataset:
+        key = source.name, folder
+        if key not in self._datasets:
+            self._handles.add(facts.handle)
+            facts = facts.over(self._lookup.datasets.get(facts.handle or "", facts))
+            self._datasets[key] = Dataset(source.segment(folder), storable(name), source.iri, facts)
+        return self._datasets[key]
+
+
+def _other_language(facts: NotebookFacts) -> str | None:
+    language = facts.language
+    return None if language is None or "python" in language else language.replace("rmarkdown", "r")

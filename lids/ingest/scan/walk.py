@@ -1,0 +1,162 @@
+"""List the files under a path, and inside its zip archives."""
+
+import os
+import stat
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...errors import UnreadableFileError
+from ...graph.home import graphs_folder
+from ..failures import cause, may_pass
+from ..formats import NOTEBOOKS, OTHER_LANGUAGES, TABLES
+from ..location import Location, open_archive, split_suffix
+
+DEEPEST_ARCHIVE = 4
+MOST_MEMBERS = 2_000_000
+MOST_NESTED_BYTES = 64 << 30
+
+_WANTED = TABLES | NOTEBOOKS | OTHER_LANGUAGES.keys() | {".zip", ".complete"}
+_NOT_CONTENT = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
+
+Parts = tuple[str, ...]
+# The names through each archive, the size, the checksum, and why it cannot be opened.
+Member = tuple[tuple[str, ...], int, int, str | None]
+Listings = dict[str, tuple[str, list[Member]]]
+
+
+@dataclass(slots=True)
+class Found:
+    location: Location
+    parts: Parts  # of its full path, where an archive counts as a folder
+    size: int = 0
+    stamp: str = ""  # changes when the content may have
+    failure: str | None = None
+    may_pass: bool = False
+    suffix: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.suffix = split_suffix(self.parts[-1])[1]
+
+
+def walk(top: Path, listings: Listings) -> Iterator[Found]:
+    """Yield what may be worth reading, and whatever cannot be listed.
+
+    `listings` remembers what archives hold, since looking into nested ones means unpacking them.
+    """
+    if not top.is_dir():
+        yield from _look_at(top, listings)
+        return
+    folders, linked = deque([top]), deque[Path]()
+    seen, own = set(), graphs_folder()
+    # Links come last, so that a folder is known by its real name where it has one in the tree.
+    while queue := folders or linked:
+        folder = queue.popleft()
+        try:
+            status = folder.stat()
+            if (status.st_dev, status.st_ino) in seen or folder == own:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            yield _failed(Location(folder), folder.parts, error)
+            continue
+        if folder != top and any(entry.name == "pyvenv.cfg" for entry in entries):
+            continue
+        for entry in entries:
+            if _is_hidden(entry.name):
+                continue
+            if os.path.isdir(entry):  # noqa: PTH112 - unlike is_dir, it takes a looping link
+                # A link to a folder above would pull in everything beside the source.
+                if not entry.is_symlink():
+                    folders.append(folder / entry.name)
+                elif Path(entry).resolve() not in top.parents:
+                    linked.append(folder / entry.name)
+            elif split_suffix(entry.name)[1] in _WANTED:
+                yield from _look_at(folder / entry.name, listings)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _NOT_CONTENT
+
+
+def _failed(location: Location, parts: Parts, error: Exception) -> Found:
+    return Found(location, parts, failure=cause(error), may_pass=may_pass(error))
+
+
+def _stamp(status: os.stat_result) -> str:
+    # The change time shows an edit even where the modification time was put back.
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def _look_at(path: Path, listings: Listings) -> Iterator[Found]:
+    location = Location(path)
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableFileError("it is a pipe or a device, not a file")
+        found = Found(location, path.parts, status.st_size, _stamp(status))
+        if found.suffix in (".db", ".db3", ".sqlite", ".sqlite3"):
+            log = Path(f"{path}-wal")  # SQLite's latest rows may be only here
+            found.stamp += f"-{log.stat().st_mtime_ns}" if log.exists() else ""
+        if found.suffix != ".zip":
+            yield found
+            return
+        key = ascii(str(path))
+        if listings.get(key, ("",))[0] != found.stamp:
+            listings[key] = found.stamp, _Lister().list(location)
+    except Exception as error:  # noqa: BLE001 - zipfile meets damage with errors of many kinds
+        yield _failed(location, path.parts, error)
+        return
+    for members, size, checksum, failure in listings[key][1]:
+        inner = tuple(part for member in members for part in _split(member))
+        yield Found(
+            Location(path, members), path.parts + inner, size, f"{size}-{checksum}", failure
+        )
+
+
+def _split(member: str) -> list[str]:
+    return member.replace("\\", "/").split("/")
+
+
+class _Lister:
+    """Lists one archive and those inside it, within limits that hold for all of them together."""
+
+    def __init__(self) -> None:
+        self._members = 0
+        self._nested_bytes = 0
+
+    def list(self, archive: Location) -> list[Member]:
+        if len(archive.members) >= DEEPEST_ARCHIVE:
+            raise UnreadableFileError(f"archives are nested more than {DEEPEST_ARCHIVE} deep")
+        entries = {entry.filename: entry for entry in open_archive(archive).infolist()}
+        self._members += len(entries)
+        members: list[Member] = []
+        for name, entry in sorted(entries.items()):
+            suffix = split_suffix(name)[1]
+            hidden = any(_is_hidden(part) for part in _split(name) if part not in (".", ".."))
+            if hidden or name.endswith("/") or suffix not in _WANTED:
+                continue
+            inner, failure = archive.inside(name), None
+            if suffix == ".zip":
+                # Each nested archive is unpacked to be listed, so even a small one has a price.
+                self._nested_bytes += max(entry.file_size, 1 << 20)
+                self._check(archive)
+                try:
+                    members += self.list(inner)
+                    continue
+                except Exception as error:
+                    if may_pass(error):
+                        raise
+                    failure = cause(error)
+            members.append((inner.members, entry.file_size, entry.CRC, failure))
+        self._check(archive)
+        return members
+
+    def _check(self, archive: Location) -> None:
+        if self._members > MOST_MEMBERS:
+            raise UnreadableFileError(f"it holds over {MOST_MEMBERS:,} files")
+        if self._nested_bytes > min(MOST_NESTED_BYTES, (1 << 30) + 1000 * archive.stored_bytes):
+            raise UnreadableFileError("the archives inside it unpack to too much")

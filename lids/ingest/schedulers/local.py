@@ -1,0 +1,79 @@
+"""Worker processes on this machine."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from queue import LifoQueue
+from typing import Any
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from .base import Scheduler, Task, WorkerLostError
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+class LocalProcesses(Scheduler):
+    """Each worker is a pool of its own, so that it can be killed without harming the others."""
+
+    def __init__(self, jobs: int) -> None:
+        self.slots = jobs
+        self._scratch = tempfile.mkdtemp(prefix="lids-")
+        self._started: set[ProcessPoolExecutor] = set()
+        self._is_closed = False
+        self._lock = threading.Lock()
+        # Last in, first out: a process is started only when those that exist are all busy.
+        self._idle: LifoQueue[ProcessPoolExecutor | None] = LifoQueue()
+        for _ in range(jobs):
+            self._idle.put(None)
+
+    def call(self, task: Task) -> Any:
+        worker = self._idle.get()
+        try:
+            with self._lock:
+                if self._is_closed:
+                    raise WorkerLostError
+                worker = worker or self._start()
+                future = worker.submit(task)
+            return future.result(task.seconds)
+        except (TimeoutError, BrokenProcessPool) as error:
+            if worker:
+                self._started.discard(worker)
+                worker.shutdown(kill_workers=True)
+            worker = None
+            raise WorkerLostError(
+                task.seconds if isinstance(error, TimeoutError) else None
+            ) from None
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        for worker in list(self._started):
+            worker.shutdown(kill_workers=True)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _start(self) -> ProcessPoolExecutor:
+        # Unlike multiprocessing, loky neither forks this process nor runs its script again.
+        worker = ProcessPoolExecutor(
+            1, initializer=_prepare, initargs=(os.getpid(), self._scratch), env=ONE_THREAD
+        )
+        self._started.add(worker)
+        return worker
+
+
+def _prepare(parent: int, scratch: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    tempfile.tempdir = scratch
+
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -1,0 +1,146 @@
+"""PySpark tasks. Spark only schedules: each task is a job of its own, so results stream back."""
+
+import os
+import re
+import shutil
+import socket
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
+
+from ...errors import LidsError
+from .base import Scheduler, Task, WorkerLostError
+from .local import ONE_THREAD
+
+_MASTER = re.compile(
+    r"local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[[\d, ]+\]|spark://[^\s/]+|yarn|k8s://\S+"
+)
+_SECONDS_TO_FIND_WORKERS = 90
+_MOST_SLOTS = 256  # each is a thread of the driver
+
+
+class SparkTasks(Scheduler):
+    task_seconds = 2.0  # a job costs Spark about a tenth of a second
+
+    def __init__(self, master: str, paths: tuple[str, ...] = ()) -> None:
+        _check_setup(master)
+        from pyspark import SparkContext
+
+        self._is_closed = False
+        self._scratch = tempfile.mkdtemp(prefix="lids-")
+        self._context = SparkContext._active_spark_context
+        self._is_borrowed = self._context is not None
+        if self._is_borrowed and self._context.master != master:
+            raise LidsError(f"Spark already runs on {self._context.master} in this process.")
+        try:
+            self._context = self._context or _start(master, self._scratch)
+            self._check_workers(paths)
+        except BaseException:
+            self.close()
+            raise
+        self.slots = min(self._context.defaultParallelism, _MOST_SLOTS)
+
+    def call(self, task: Task) -> Any:
+        from py4j.protocol import Py4JError, Py4JJavaError
+
+        context, group = self._context, uuid.uuid4().hex
+        context.setJobGroup(group, "lids ingest", interruptOnCancel=True)
+        started = time.monotonic()
+        timer = threading.Timer(task.seconds, context.cancelJobGroup, [group])
+        timer.daemon = True
+        timer.start()
+        try:
+            return context.parallelize([task], 1).map(Task.__call__).collect()[0]
+        except Py4JError as error:
+            if self._is_closed:
+                raise WorkerLostError from None
+            if not isinstance(error, Py4JJavaError) or context._jsc.sc().isStopped():
+                raise LidsError("Spark has stopped. Run the command again to finish.") from error
+            is_late = time.monotonic() - started >= task.seconds
+            raise WorkerLostError(task.seconds if is_late else None) from error
+        finally:
+            timer.cancel()
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._context and not self._is_borrowed:
+            with suppress(Exception):  # Ctrl-C may have reached Java first
+                self._context.stop()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _check_workers(self, paths: tuple[str, ...]) -> None:
+        """Fail once and clearly, where otherwise every file would."""
+        try:
+            missing = self.call(Task(_missing, (paths,), _SECONDS_TO_FIND_WORKERS))
+        except WorkerLostError as error:
+            if "No module named" in str(error.__cause__):
+                raise LidsError(
+                    f"Spark's workers lack LiDS. Install it for {self._context.pythonExec} on "
+                    "each of them, or set PYSPARK_PYTHON to a Python that has it."
+                ) from None
+            raise LidsError(
+                f"No worker of {self._context.master} could run a task. Check that one is "
+                f"registered, has a free core, and can run {self._context.pythonExec}."
+            ) from None
+        if missing:
+            raise LidsError(f"Spark's workers cannot see {missing[0]}; they need the same path.")
+
+
+def _missing(paths: tuple[str, ...]) -> list[str]:
+    return [path for path in paths if not os.access(path, os.R_OK)]
+
+
+def _check_setup(master: str) -> None:
+    if not _MASTER.fullmatch(master):
+        raise LidsError(f"{master!r} is no Spark master. Try 'local[*]' or spark://HOST:7077.")
+    if find_spec("pyspark") is None:
+        raise LidsError("Spark needs PySpark. Install LiDS with its extra: pip install '.[spark]'.")
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=f"{home}{os.sep}bin" if home else None):
+        raise LidsError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
+    if master.startswith("spark://") and not any(map(_answers, master[8:].split(","))):
+        # Spark itself would keep trying for a minute.
+        raise LidsError(f"No Spark master answers at {master}.")
+
+
+def _answers(address: str) -> bool:
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
+    except (OSError, ValueError, OverflowError):
+        return False
+    return True
+
+
+def _start(master: str, scratch: str) -> Any:
+    from pyspark import SparkConf, SparkContext
+
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        # A part's summary travels with the task's result, not through the block store.
+        "spark.rpc.message.maxSize": "1024",
+        "spark.task.maxDirectResultSize": "1000m",
+        "spark.driver.memory": "2g",
+        **{f"spark.executorEnv.{name}": value for name, value in ONE_THREAD.items()},
+    }
+    defaults = {"PYSPARK_PYTHON": sys.executable}
+    if master.startswith("local"):
+        defaults["SPARK_LOCAL_IP"] = "127.0.0.1"  # nothing needs to reach it from outside
+        settings["spark.executorEnv.TMPDIR"] = scratch
+    added = {name: value for name, value in defaults.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        return SparkContext(master, "lids ingest", conf=SparkConf().setAll(list(settings.items())))
+    except Exception as error:
+        reason = " ".join(line.strip() for line in str(error).splitlines()[:2])
+        raise LidsError(f"Spark did not start on {master} (it needs Java 17): {reason}") from error
+    finally:
+        for name in added:
+            del os.environ[name]

@@ -1,0 +1,73 @@
+"""Name the folders that a graph is built from, and the graph after them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .. import queries
+from ..errors import LidsError
+from ..graph import GraphFolder, View
+from ..ontology.iris import RESERVED_NAMES
+from ..ontology.triples import storable
+from .location import is_within, split_suffix
+from .scan import Source
+from .scan.scanner import digest
+from .settings import Settings
+
+PathLike = str | os.PathLike[str]
+
+
+def check_paths(paths: Iterable[PathLike]) -> list[Path]:
+    """Return the paths in full, or refuse them all before anything changes."""
+    checked = []
+    for given in paths:
+        if not isinstance(given, str | os.PathLike) or not os.fspath(given):
+            raise LidsError(f"Give the path of a file or folder to ingest, not {given!r:.40}.")
+        try:
+            path = Path(given).expanduser().absolute()
+            # A linked file keeps its own name, which says what it holds.
+            path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+            path.stat()
+            if path.is_dir():
+                os.scandir(path).close()
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise LidsError(f"Cannot read {given}: {reason}. Nothing was changed.") from None
+        if storable(str(path)) != str(path):
+            raise LidsError(f"The path {storable(str(path))} is not valid Unicode; rename it.")
+        checked.append(path)
+    return checked
+
+
+def default_name(path: Path) -> str:
+    """Name a graph after `path`, without ever taking one that was built from somewhere else."""
+    own = (path.name if path.is_dir() else split_suffix(path.name)[0])[:20] or "root"
+    own = path.name if path.is_dir() and path.name.isascii() and 0 < len(path.name) < 60 else own
+    free = None
+    for name in (own, f"{own}-{digest(str(path))[:6]}"):
+        graph = GraphFolder(name)
+        if not graph.exists():
+            free = free or name
+        elif any(is_within(str(path), built) for built in Settings.from_graph(graph.view()).paths):
+            return name
+    if free is None:
+        raise LidsError(f"Graph {own!r} was built from another folder. Choose a name.")
+    return free
+
+
+def name_sources(paths: Sequence[str], view: View) -> dict[Path, Source]:
+    """Give each path its source: a folder is its own, and a lone file has the folder it is in.
+
+    A source keeps its name for good, so a second folder of the same name gets a suffix.
+    """
+    names = {Path(folder): name for name, folder in queries.run(view, "sources")}
+    sources = {}
+    for path in map(Path, paths):
+        is_folder = path.is_dir() or (path in names and not path.exists())
+        folder = path if is_folder else path.parent
+        if folder not in names:
+            name = folder.name or "root"
+            is_taken = name in RESERVED_NAMES or name in names.values()
+            names[folder] = f"{name}-{digest(str(folder))[:6]}" if is_taken else name
+        sources[path] = Source(names[folder], folder)
+    return sources

@@ -1,0 +1,139 @@
+"""The work that a scheduler hands out. It is the same in this process, another, or on Spark."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from ..ontology.terms import DATA
+from .abstractor import abstract
+from .describe.catalogue import describe_file
+from .describe.notebooks import describe_notebook, notebook_warnings
+from .failures import cause, may_pass
+from .scan import Entry
+from .settings import Settings, declared_types
+
+if TYPE_CHECKING:
+    from ..profiler.summary import Summary
+    from .readers import Table
+
+LARGEST_NOTEBOOK_BYTES = 512 << 20  # nearly all of a large one is its outputs
+
+# `ignored` is a file that proved to hold no table; `unreachable` may be read another time.
+Status = Literal["tables", "notebook", "skipped", "ignored", "failed", "unreachable"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    quads: bytes = b""
+    detail: str = ""  # why it failed, or the language that it is in
+    tables: int = 0
+    warnings: tuple[str, ...] = ()
+    apis: tuple[str, ...] = ()
+    declared: tuple[str, ...] = ()  # the columns whose type the user set
+
+
+@dataclass(frozen=True)
+class Split:
+    """A table that is large enough to be read as several tasks."""
+
+    table: "Table"
+    parts: Sequence[Any]
+
+
+def read_entries(entries: Sequence[Entry], settings: Settings) -> list[Outcome | Split]:
+    return [_read_entry(entry, settings) for entry in entries]
+
+
+def read_part(
+    entry: Entry, table: "Table", part: Any, settings: Settings
+) -> "Summary | Outcome | None":
+    from .profiling import summarise_part
+
+    try:
+        return summarise_part(table, part, _declared(entry, table, settings))
+    except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
+        return failure(entry, error)
+
+
+def finish_split(
+    entry: Entry, table: "Table", summary: "Summary | None", settings: Settings
+) -> Outcome:
+    try:
+        return _conclude(entry, [(table, summary)], settings)
+    except Exception as error:  # noqa: BLE001
+        return failure(entry, error)
+
+
+def failure(entry: Entry, error: Exception) -> Outcome:
+    return unread(entry, "unreachable" if may_pass(error) else "failed", cause(error))
+
+
+def unread(entry: Entry, status: Status, detail: str) -> Outcome:
+    triples, file = describe_file(entry)
+    triples.add(file, DATA.isSkippedAs if status == "skipped" else DATA.hasFailure, detail)
+    return Outcome(status, bytes(triples), detail)
+
+
+def _read_entry(entry: Entry, settings: Settings) -> Outcome | Split:
+    try:
+        return _read_notebook(entry) if entry.kind == "notebook" else _read_tables(entry, settings)
+    except Exception as error:  # noqa: BLE001
+        return failure(entry, error)
+
+
+def _read_notebook(entry: Entry) -> Outcome:
+    notebook = abstract(entry.location.read(LARGEST_NOTEBOOK_BYTES), entry.location.suffix)
+    if notebook.language != "python":
+        return unread(entry, "skipped", notebook.language)
+    return Outcome(
+        "notebook",
+        bytes(describe_notebook(entry, notebook)),
+        warnings=tuple(notebook_warnings(notebook)),
+        apis=tuple(notebook.apis),
+    )
+
+
+def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
+    # Arrow and pandas load only in a process that meets a table.
+    from .profiling import summarise_part
+    from .readers import NotATableError, open_tables
+
+    try:
+        tables = open_tables(entry.location, entry.pieces)
+    except NotATableError as error:
+        return Outcome("ignored", detail=str(error))
+    if len(tables) == 1 and len(parts := tables[0].parts()) > 1:
+        return Split(tables[0], parts)
+    summarised = ((t, summarise_part(t, None, _declared(entry, t, settings))) for t in tables)
+    return _conclude(entry, summarised, settings)
+
+
+def _conclude(
+    entry: Entry, summarised: Iterable[tuple["Table", "Summary | None"]], settings: Settings
+) -> Outcome:
+    from ..profiler.meaning import with_embeddings, with_text_types
+    from .describe.tables import describe_tables
+    from .profiling import finish
+
+    encoders, profiled = settings.encoders(), []
+    for table, summary in summarised:
+        profile = finish(table, summary, _declared(entry, table, settings))
+        profiled.append((table, with_embeddings(with_text_types(profile, encoders), encoders)))
+    return Outcome(
+        "tables",
+        bytes(describe_tables(entry, profiled, settings)),
+        tables=len(profiled),
+        warnings=tuple(
+            f"{table.member}: {warning}" if table.member else warning
+            for table, profile in profiled
+            for warning in profile.warnings
+        ),
+        declared=tuple(c.name for _, profile in profiled for c in profile.columns if c.declared),
+    )
+
+
+def _declared(entry: Entry, table: "Table", settings: Settings) -> dict[str, str]:
+    location = entry.location
+    rules = settings.rules_for(str(location))
+    return declared_types(rules, [location.name, location.stem, table.member])

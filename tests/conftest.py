@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import lids
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def lids_home(tmp_path_factory, monkeypatch):
+    """Each test has graphs of its own, away from the user's."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("LIDS_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Return a path below the public test data that lies beside the checkout, or skip."""
+
+    def find(relative):
+        if not (SHARED / relative).exists():
+            pytest.skip(f"needs the public test data in ../shared/{relative}")
+        return SHARED / relative
+
+    return find
+
+
+@pytest.fixture
+def lake(tmp_path):
+    """Write files, given as {relative path: text or bytes}, and return their folder."""
+
+    def write(files, folder="lake"):
+        for name, content in files.items():
+            path = tmp_path / folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / folder
+
+    return write
+
+
+@pytest.fixture
+def graph_of(lake):
+    """Write files as `lake` does, and return the graph of them."""
+
+    def build(files, name="lake", **options):
+        graph = lids.KnowledgeGraph(name)
+        graph.ingest(lake(files, name), jobs=0, **options)
+        return graph
+
+    return build
