@@ -100,7 +100,7 @@ def speed(corpus: Path) -> None:
     for path in notebooks(corpus):
         content, start = path.read_bytes(), time.process_time()
         try:
-            result = abstract(content, path.suffix)
+            result = abstract(content, ".ipynb")
         except UnreadableFileError as error:
             counts[f"failed: {str(error).partition(' (')[0]}"] += 1
         else:

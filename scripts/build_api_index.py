@@ -5,6 +5,7 @@ imports the fixed list below and reads signatures, type stubs and docstrings.
 """
 
 import ast
+import contextlib
 import importlib
 import importlib.metadata
 import inspect
@@ -24,28 +25,24 @@ import typeshed_client
 
 TARGET = Path(__file__).parents[1] / "lids/ingest/abstractor/api_index.zip"
 
-# How many levels of subpackages are searched in each library.
-LIBRARIES = {
-    **dict.fromkeys(
-        "builtins os sys re math random time datetime json csv pickle glob pathlib io itertools "  # noqa: SIM905
-        "functools collections copy string statistics shutil zipfile gzip sqlite3 warnings "
-        "logging subprocess smtplib ftplib imaplib hashlib hmac argparse operator pylab".split(),
-        0,
-    ),
-    **dict.fromkeys("urllib numpy seaborn xgboost lightgbm requests tqdm joblib PIL".split(), 1),  # noqa: SIM905
-    **dict.fromkeys("pandas scipy sklearn matplotlib imblearn keras".split(), 2),  # noqa: SIM905
-    **dict.fromkeys("polars plotly nltk networkx category_encoders".split(), 1),  # noqa: SIM905
-    "torch": 1,
-    "statsmodels": 2,
-}
+# The libraries, by how many levels of their subpackages are searched.
+BY_DEPTH = (
+    """builtins os sys re math random time datetime json csv pickle glob pathlib io itertools
+    functools collections copy string statistics shutil zipfile gzip sqlite3 warnings logging
+    subprocess smtplib ftplib imaplib hashlib hmac argparse operator pylab""",
+    """urllib numpy seaborn xgboost lightgbm requests tqdm joblib PIL polars plotly nltk networkx
+    category_encoders torch""",
+    "pandas scipy sklearn matplotlib imblearn keras statsmodels",
+)
+LIBRARIES = {name: depth for depth, names in enumerate(BY_DEPTH) for name in names.split()}
 EXTRA_MODULES = """os.path sklearn.experimental.enable_iterative_imputer
     sklearn.experimental.enable_halving_search_cv torch.nn.functional torch.nn.init torch.nn.utils
-    torch.utils.data torch.optim.lr_scheduler nltk.stem.porter nltk.sentiment.vader
+    torch.utils.data torch.optim.lr_scheduler nltk.stem.porter nltk.stem.snowball
     statsmodels.tsa.arima.model statsmodels.tsa.statespace.sarimax pandas.core.frame
-    pandas.core.series""".split()  # noqa: SIM905
+    pandas.core.series nltk.sentiment.vader""".split()  # noqa: SIM905
 SKIPPED = re.compile(
     r"(^|\.)(_|tests?\b|testing|conftest|setup|distutils|f2py|src|core|compat|externals|sandbox"
-    r"|backends?|sphinxext|validators|book|app|draw|examples|util|legacy|distributed|onnx|ao|fx"
+    r"|backends?|sphinxext|validators|book|app|draw|examples|util$|legacy|distributed|onnx|ao|fx"
     r"|quantization|contrib|tools\.sm_|[A-Za-z]+Plugin|graph_objs\.|datasets\.)"
 )
 # Abbreviations that annotations and docstrings use for classes.
@@ -78,7 +75,8 @@ def import_modules() -> dict[str, ModuleType]:
     pending = [(name, 0) for name in EXTRA_MODULES] + list(LIBRARIES.items())
     for name, levels in pending:
         try:
-            module = modules[name] = importlib.import_module(name)
+            with contextlib.redirect_stdout(None):  # some modules print a report
+                module = modules[name] = importlib.import_module(name)
         except (ImportError, OSError, RuntimeError, AttributeError) as error:
             if name in LIBRARIES:
                 sys.exit(f"Install {name} first: {error}")
@@ -145,14 +143,16 @@ class Index:
                 is_foreign = library_of(home) in LIBRARIES and library_of(home) != library_of(path)
                 declared = name in getattr(module, "__all__", ())
                 if inspect.ismodule(item):
-                    if home in modules and home != f"{path}.{name}" and (declared or "api" in path):
+                    if home in modules and home != f"{path}.{name}" and not is_foreign:
                         self.entries.setdefault(f"{path}.{name}", ["alias", "", home])
-                elif callable(item) and (declared or not is_foreign or path == "pylab"):
+                elif callable(item) and (
+                    declared or not is_foreign or path in ("pylab", "builtins")
+                ):
                     own_name = str(getattr(item, "__name__", name)) == name
                     rank = (
                         is_foreign or path == "pylab",
                         not own_name,
-                        not declared and path != home,
+                        not declared and not f"{home}.".startswith(f"{path}."),
                         path.count("."),
                     )
                     ranked.append((rank, shown(f"{path}.{name}"), item))
@@ -212,7 +212,7 @@ class Index:
         self, item: object, name: str, stubs: list[ast.FunctionDef], is_method: bool
     ) -> list[str]:
         names = parameters(item, stubs)
-        if is_method and names[:1] in (["self"], ["cls"]):
+        if is_method and names[:1] in (["self"], ["cls"], ["type"]):
             names = names[1:]
         return ["function", " ".join(names), self._result(item, name, stubs)]
 

@@ -1,5 +1,9 @@
 """From a file's bytes to its abstraction."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from lids.errors import UnreadableFileError
 
 from .cells import read_cells
@@ -15,7 +19,20 @@ def abstract(content: bytes, suffix: str) -> Notebook:
     if language != "python":
         return Notebook((), (), {}, language)
     is_script = suffix.lower() == ".py"
-    outline = Outline(cells, is_script=is_script)
-    if is_script and outline.unparsed and not outline.steps:
-        raise UnreadableFileError("no part of it is valid Python")
-    return report(outline, Interpreter(outline).run())
+    with _collector_paused():
+        outline = Outline(cells, is_script=is_script)
+        if is_script and outline.unparsed and not outline.steps:
+            raise UnreadableFileError("no part of it is valid Python")
+        return report(outline, Interpreter(outline).run())
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Syntax trees stay alive to the end, so scanning them for garbage only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

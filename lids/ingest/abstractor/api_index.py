@@ -54,6 +54,8 @@ def _own(name: str) -> Entry | None:
 @lru_cache(maxsize=1 << 15)
 def public_name(name: str) -> str:
     """Return the name under which a library documents `name`."""
+    if name.startswith("tensorflow.keras."):
+        return f"tensorflow.{public_name(name.removeprefix('tensorflow.'))}"
     entry = _own(name)
     return entry.result if entry and entry.kind == "alias" else name
 

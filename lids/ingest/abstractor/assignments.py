@@ -90,11 +90,18 @@ class Assignments(Calls, ABC):
     def _reworked(self, node: ast.Assign) -> Value:
         """`frame = clean(frame)` is still that frame, even if `clean` cannot be seen."""
         match node:
-            case ast.Assign([ast.Name(name)], ast.Call(_, [ast.Name(argument), *_])):
-                binding = self.scope.find(name)
-                if name == argument and binding and isinstance(binding.value, Table):
-                    return binding.value.derive()
-        return None
+            case ast.Assign([ast.Name(name)], ast.Call(function, args) as call):
+                given = [getattr(function, "value", None), *args[:1]]
+            case _:
+                return None
+        binding = self.scope.find(name)
+        if not binding or not isinstance(binding.value, Table):
+            return None
+        sites = self.trace.step.calls.items()
+        if any(key == (call, site.name) and api_index.lookup(site.name) for key, site in sites):
+            return None
+        is_given = any(isinstance(part, ast.Name) and part.id == name for part in given)
+        return binding.value.derive() if is_given else None
 
     def _on_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> Value:
         if node.value is None:
@@ -160,7 +167,9 @@ class Assignments(Calls, ABC):
         items = containers.elements(self.evaluate(iterable))
         if self.exhausted:
             return items if len(items) == 1 else [None]
-        if len(items) > _MAX_NUMBERED_ROUNDS and type(items[0]) in (int, float):
+        if type(items[0]) is float or all(item is None for item in items):
+            return [None]
+        if type(items[0]) is int and (len(items) > _MAX_NUMBERED_ROUNDS or self.loops > 1):
             return [None]
         if len(items) > MAX_ROUNDS:
             return [*items[:MAX_ROUNDS], None]

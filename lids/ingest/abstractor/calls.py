@@ -10,7 +10,7 @@ from .expressions import Expressions
 from .outline import CallSite, Outline
 from .scope import Binding, Scope
 from .trace import Invocation
-from .values import Api, Function, Instance, Marker, Method, Object, Value, either
+from .values import AXES, Api, Function, Instance, Marker, Method, Object, Value, either
 
 MAX_CALL_DEPTH = 8
 # Classes outside the index, whose positional arguments are a login.
@@ -97,6 +97,8 @@ class Calls(Expressions, ABC):
             case Api("builtin.super") if self.frames:
                 frame = self.frames[-1]
                 return _parent_of(frame.receiver, frame.function.owner)
+            case Instance(type) if type.endswith(".plot"):
+                return Instance(AXES)
             case Api(name):
                 invocation = self._invocation(name.rpartition(".")[2], args, keywords)
                 return library.call_function(name, invocation)
@@ -113,11 +115,11 @@ class Calls(Expressions, ABC):
                 value.escaped = True
         return Invocation(name, args, keywords, self.trace, self._apply)
 
-    def _apply(self, function: Value, args: list[Value]) -> Value:
+    def _apply(self, function: Value, args: list[Value], keywords: dict[str, Value]) -> Value:
         if not isinstance(function, Function | Method | Api) or self.depth > MAX_CALL_DEPTH * 10:
             return None
         self.depth += 2
-        result = self.call(function, args, {})
+        result = self.call(function, args, keywords)
         self.depth -= 2
         return result
 
@@ -228,8 +230,7 @@ def _full_name(callee: Value) -> str | None:
         bases = (base for base in receiver.lineage() if isinstance(base, Api))
         names = (f"{base.name}.{callee.name}" for base in bases)
         return next(filter(api_index.lookup, names), None)
-    owner = library.owner_name(receiver)
-    return owner and f"{owner}.{callee.name}"
+    return library.method_name(receiver, callee.name)
 
 
 def _parent_of(receiver: Value, owner: Object | None) -> Value:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import tokenize
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from lids.errors import UnreadableFileError
 _CELL_MARK = re.compile(r"^(?=# ?(?:%%|In ?\[[ \d*]*\]|<codecell>))", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LFS_POINTER = b"version https://git-lfs"
+_CONFLICT_MARKS = {b"<<<<<<<": 1, b"|||||||": -1, b"=======": 2, b">>>>>>>": 0}
 _KERNEL_LANGUAGES = {"ir": "r", "julia": "julia", "scala": "scala", "bash": "bash"}
 
 
@@ -45,7 +47,7 @@ def read_cells(content: bytes, suffix: str) -> tuple[str, dict[int, str]]:
         raise UnreadableFileError("it is a Git LFS pointer; run `git lfs pull` to get the file")
     match suffix.lower():
         case ".ipynb":
-            return _notebook_cells(_decode_notebook(content))
+            return _read_notebook(content)
         case ".py":
             pieces = _CELL_MARK.split(_tidy(_decode_script(content)))
             return "python", dict(enumerate(piece for piece in pieces if piece.strip()))
@@ -81,6 +83,33 @@ def _decode_script(content: bytes) -> str:
         return _decode(content) if b"\0" in content[:4] else content.decode(encoding)
     except (SyntaxError, UnicodeError, LookupError):
         return _decode(content)
+
+
+def _read_notebook(content: bytes) -> tuple[str, dict[int, str]]:
+    try:
+        return _notebook_cells(_decode_notebook(content))
+    except UnreadableFileError:
+        if content.lstrip()[:15].lower() == b"<!doctype html>":
+            raise UnreadableFileError("it is a web page; download the raw notebook") from None
+        if b"\n<<<<<<< " not in content:
+            raise
+    # A merge often conflicts in outputs and counters alone, which leaves the code in no doubt.
+    with suppress(UnreadableFileError):
+        ours, theirs = (_notebook_cells(_decode_notebook(_side(content, n))) for n in (1, 2))
+        if ours == theirs:
+            return ours
+    raise UnreadableFileError("it holds an unresolved merge conflict")
+
+
+def _side(content: bytes, wanted: int) -> bytes:
+    """Keep the first or the second side of each merge conflict."""
+    side, kept = 0, []
+    for line in content.splitlines():
+        if line[:7] in _CONFLICT_MARKS:
+            side = _CONFLICT_MARKS[line[:7]]
+        elif side in (0, wanted):
+            kept.append(line)
+    return b"\n".join(kept)
 
 
 def _decode_notebook(content: bytes) -> _Document:

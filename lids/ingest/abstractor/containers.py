@@ -115,7 +115,7 @@ def function(full_name: str, call: Invocation) -> Value:
         case "list" | "set" if not call.args:
             return []
         case name if name in _SAME_ITEMS and isinstance(first, list | dict):
-            if name == "array" and as_table(first):
+            if name == "array" and not as_names(first):
                 return None
             return first.copy() if name in ("dict", "copy", "deepcopy") else list(first)
         case name if name in _SAME_ITEMS and isinstance(first, Labels):

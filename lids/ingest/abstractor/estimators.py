@@ -1,9 +1,10 @@
 """Follow a table into scikit-learn's transformers and models, and those built like them."""
 
+import re
 from dataclasses import dataclass
 
 from . import labels
-from .indexing import narrow, remove
+from .indexing import columns, narrow, remove
 from .trace import Invocation
 from .values import ARRAY, FRAME, Instance, Marker, Object, Table, Value, as_table, leaves
 from .views import View
@@ -86,6 +87,17 @@ def validate(call: Invocation) -> Value:
     return Marker.PREDICTION if call.name in _PREDICTS else None
 
 
+def formula(call: Invocation) -> Value:
+    """Model `ols("y ~ x", data)`, which names its target, and patsy's matrices."""
+    text, data = call.get(0, "formula", "formula_like"), call.table(1, "data")
+    if data is None or not isinstance(text, str) or "~" not in text:
+        return None
+    names = re.findall(r"(?<!\w)\w++(?!\()", text.partition("~")[0])
+    target = columns(data, names, call.trace)
+    call.trace.predict(target)
+    return [target, data.derive(View.blur)] if call.name == "dmatrices" else None
+
+
 @dataclass
 class _Flow:
     call: Invocation
@@ -105,7 +117,7 @@ class _Flow:
         if not isinstance(estimator, Instance):
             return data
         name, trace = class_of(estimator), self.call.trace
-        made = Invocation(name, estimator.args, estimator.keywords, trace, self.call.apply)
+        made = Invocation(name, estimator.args, estimator.keywords, trace, self.call.caller)
         if "<or>" in made.keywords:
             return self._side_by_side(_estimators(made.keywords["<or>"]), data)
         if name in OPERATION_CLASSES and (name != "KNN" or "impute" in estimator.type):

@@ -12,6 +12,7 @@ from .scope import Scope
 from .source import ELLIPSIS
 from .trace import Trace
 from .values import (
+    AXES,
     HOLE,
     MAX_ITEMS,
     Api,
@@ -61,6 +62,7 @@ class Expressions:
         self.trace = Trace()
         self.scope = Scope()
         self.depth = 0
+        self.loops = 0  # the `for` loops around the present statement
         self.work = 0
         self.work_limit = MAX_STATEMENT_WORK
         self.star_imports: list[str] = []
@@ -73,7 +75,9 @@ class Expressions:
 
     def renew_work_limit(self) -> None:
         """Give a top-level statement its share, so that one runaway does not starve the rest."""
-        self.work_limit = min(self.work + MAX_STATEMENT_WORK, MAX_WORK + self.outline.size // 2)
+        total = MAX_WORK + self.outline.size // 2
+        share = MAX_STATEMENT_WORK if self.work < total // 3 else MAX_STATEMENT_WORK // 10
+        self.work_limit = min(self.work + share, total)
 
     @property
     def exhausted(self) -> bool:
@@ -175,7 +179,9 @@ class Expressions:
                 return labels.item(owner, key, self.trace)
             case Api("numpy.r_" | "numpy.c_"):
                 return as_table(list(key) if isinstance(key, tuple) else key)
-            case Instance(type="matplotlib.axes.Axes") | Marker.PREDICTION:
+            case Marker.PREDICTION:
+                return owner
+            case Instance(kind) if kind == AXES:
                 return owner  # plt.subplots gives one pair of axes, or an array of them
         # Colab's uploads, and the like, are kept under their file names.
         return key if isinstance(key, str) and key.endswith(TABLE_SUFFIXES) else None

@@ -177,6 +177,8 @@ def _fill(table: Table, call: Invocation) -> Table:
     value, views = call.get(0, "value"), table.views
     if isinstance(value, dict) and value and table.type != SERIES:
         views = narrow(views, list(value), call.trace)
+    elif isinstance(value, ColumnFacts) and value.views and table.type == FRAME:
+        views = narrow(views, Labels(value.views), call.trace)  # one mean, say, per column
     elif (subset := call.get(None, "subset")) is not None:
         views = narrow(views, subset, call.trace)
     call.trace.operate("Fillna", Table(views))
@@ -202,8 +204,8 @@ def _map(table: Table, call: Invocation) -> Value:
     by_row = call.name == "pipe" or call.get(1, "axis") in (1, "columns")
     whole = by_row or (table.accessor and call.name == "apply") or table.type != FRAME
     argument = table.derive(type="" if whole else SERIES)
-    extra = call.args[1:] if call.name == "pipe" else []
-    result = call.apply(function, [argument, *extra])
+    extra = call.args[1:] if call.name == "pipe" else list(leaves(call.get(None, "args") or []))
+    result = call.apply(function, [argument, *extra], **call.keywords)
     if isinstance(result, ColumnFacts) or (by_row and isinstance(result, Table)):
         return result
     return table.derive(reshape if by_row and call.name != "pipe" else None)

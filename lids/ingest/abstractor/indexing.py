@@ -30,7 +30,8 @@ _ACCESSORS = {
     "rolling": "pandas.api.typing.Rolling",
     "na": "pyspark.sql.DataFrameNaFunctions",
 }
-_REMOVED_METHODS = frozenset(
+# Methods that older releases of pandas had, or that other libraries add to its classes.
+REMOVED_METHODS = frozenset(
     {"append", "as_matrix", "applymap", "iteritems", "sort", "pad", "backfill", "get_values"}
     | {"convert_objects", "reshape", "ravel", "mad", "lookup", "first", "last"}
     | {"progress_apply", "progress_map", "parallel_apply", "compute"}
@@ -60,7 +61,7 @@ def attribute(table: Table, name: str, trace: Trace) -> Value:
             return table.derive()
     owner = type_name(table)
     entry = api_index.lookup(f"{owner}.{name}")
-    if entry is None and table.type == FRAME and name not in _REMOVED_METHODS:
+    if entry is None and table.type == FRAME and name not in REMOVED_METHODS:
         return columns(table, name, trace)
     if entry and entry.kind == "property":
         if table.accessor == "dt":

@@ -22,7 +22,6 @@ class Interpreter(Assignments):
 
     def __init__(self, outline: Outline) -> None:
         super().__init__(outline)
-        self._known_loops = 0
         self._open_loops = 0  # those whose variables can change in ways that one round hides
 
     def run(self) -> Trace:
@@ -102,7 +101,7 @@ class Interpreter(Assignments):
     def _on_If(self, node: ast.If) -> bool:
         outcome, passed, failed = self.test(node.test)
         # A switch at the top of a notebook was probably run both ways; an argument is what it is.
-        if outcome is not None and (self.frames or self._known_loops) and not self._open_loops:
+        if outcome is not None and (self.frames or self.loops) and not self._open_loops:
             self._describe(node.orelse if outcome else node.body)
             return self.run_block(node.body if outcome else node.orelse)
         return self._either([(node.body, passed), (node.orelse, failed)])
@@ -140,7 +139,7 @@ class Interpreter(Assignments):
         step, items = self.trace.step, self.rounds(node.iter)
         is_open = len(items) == 1 and not isinstance(items[0], str)
         self._open_loops += is_open
-        self._known_loops += 1
+        self.loops += 1
         for place, item in enumerate(items):
             if place and self.exhausted:
                 break
@@ -148,7 +147,7 @@ class Interpreter(Assignments):
             self.assign(node.target, item)
             self.run_block(node.body)
         self._open_loops -= is_open
-        self._known_loops -= 1
+        self.loops -= 1
         self.run_block(node.orelse)
 
     _on_AsyncFor = _on_For

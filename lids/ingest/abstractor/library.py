@@ -1,9 +1,11 @@
 """Give a library call its result: from a model of what it does, else from the index."""
 
 from . import api_index, containers, estimators, frames, labels, readers, strings
-from .indexing import type_name
+from .indexing import REMOVED_METHODS, type_name
 from .trace import Invocation
 from .values import (
+    ARRAY,
+    AXES,
     FRAME,
     INDEX,
     SERIES,
@@ -27,15 +29,34 @@ _FACTORIES = {
     "make_union": "sklearn.pipeline.FeatureUnion",
     "make_column_transformer": "sklearn.compose.ColumnTransformer",
 }
-# These keep their arguments, which say where the database is.
+# These keep their arguments, which say where the data is.
 _CONNECTORS = {
+    "builtin.open": "io.TextIOWrapper",
     "sqlite3.connect": "sqlite3.Connection",
     "sqlalchemy.create_engine": "sqlalchemy.Engine",
 }
+_FITS_GIVE_RESULTS = ("statsmodels.", "keras.", "tensorflow.")
 _SAME_OBJECT = frozenset({"clone", "deepcopy", "set_params", "set_output", "connect", "begin"})
 
 
-def owner_name(receiver: Value) -> str | None:
+def method_name(receiver: Value, name: str) -> str | None:
+    """Return a method's full name, where the receiver's class is known."""
+    owner = _class_name(receiver)
+    if owner is None:
+        return None
+    full_name = f"{owner}.{name}"
+    # A column also stands for one of its cells, and a list for a set: these may lack the method.
+    is_sure = isinstance(receiver, Instance) and owner != AXES
+    is_indexed = api_index.lookup(owner) is not None
+    was_removed = isinstance(receiver, Table) and name in REMOVED_METHODS
+    return (
+        full_name
+        if is_sure or was_removed or not is_indexed or api_index.lookup(full_name)
+        else None
+    )
+
+
+def _class_name(receiver: Value) -> str | None:
     """Name the class of a value, as the prefix of its methods' names."""
     match receiver:
         case Table():
@@ -67,7 +88,7 @@ def instance_attribute(instance: Instance, name: str) -> Value:
 
 def made(type: str, call: Invocation | None = None) -> Value:
     """Return an object of a class, of which no more is known."""
-    if type in (FRAME, SERIES, "numpy.ndarray"):
+    if type in (FRAME, SERIES, ARRAY):
         return Table((), type)
     if type == "builtin.str":
         return strings.concatenate([None])
@@ -80,6 +101,8 @@ def call_function(full_name: str, call: Invocation) -> Value:
         return result
     if name in estimators.VALIDATORS:
         return estimators.validate(call)
+    if full_name.startswith(("statsmodels.", "patsy.")) and (matrices := estimators.formula(call)):
+        return matrices
     if name in estimators.TARGET_TAKERS:
         call.trace.predict(call.get(*estimators.TARGET_TAKERS[name]))
     if name in _SAME_OBJECT and isinstance(first, Instance):
@@ -88,15 +111,15 @@ def call_function(full_name: str, call: Invocation) -> Value:
         return Instance(_SPARK_SESSION)
     if full_name in ("polars.col", "polars.all"):
         return Instance(_POLARS_EXPRESSION, call.args)
-    if name in ("range", "arange") and (numbers := containers.numbers(call)):
+    if full_name in _CONNECTORS:
+        return Instance(_CONNECTORS[full_name], call.args, call.keywords)
+    if name in ("range", "xrange") and (numbers := containers.numbers(call)):
         return numbers
     for model in (strings.function, containers.function, frames.function):
         if (result := model(full_name, call)) is not None:
             return result
     if name in _FACTORIES:
         return Instance(_FACTORIES[name], [call.args], call.keywords)
-    if full_name in _CONNECTORS:
-        return Instance(_CONNECTORS[full_name], call.args, call.keywords)
     if api_index.is_class(full_name):
         return made(full_name, call)
     return _indexed_result(full_name, None)
@@ -117,6 +140,8 @@ def call_method(full_name: str | None, receiver: Value, call: Invocation) -> Val
             result = receiver
         case _ if call.name in estimators.METHODS:
             result = estimators.method(receiver, call)
+            if call.name == "fit" and full_name and full_name.startswith(_FITS_GIVE_RESULTS):
+                result = None
         case Instance():
             result = _instance_method(receiver, call)
     if result is None and full_name:
@@ -146,7 +171,7 @@ def _indexed_result(full_name: str, receiver: Value) -> Value:
     if entry.result == api_index.SELF:
         if isinstance(receiver, Instance):
             return receiver
-        return made(owner_name(receiver) or full_name.rpartition(".")[0])
+        return made(_class_name(receiver) or full_name.rpartition(".")[0])
     if "," in entry.result:
         return [made(type) if type else None for type in entry.result.split(",")]
     return made(entry.result)

@@ -31,6 +31,7 @@ _ORDINARY_QUALIFIERS = frozenset(
 )
 _PLACEHOLDER = re.compile(r"\$\w++|\$?\{[^{}]*+\}|%s|<[\w/|]++>|\[\w++\]|\*++")
 
+_ONE_WORD = re.compile(r"[\w+/=.:!@#$%&*-]{8,}+")
 _FOLDER = re.compile(r"\.{0,2}/|~|[A-Za-z]:[/\\]")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xls", ".xlsx", ".json", ".txt", ".data")
 
@@ -105,7 +106,7 @@ def secrecy(name: str) -> int:
         return 0
     if len(words) > 1:
         return 1 if words[-2] in _ORDINARY_QUALIFIERS else 2
-    return 1 if last in ("key", "pat") and not name.isupper() else 2
+    return 2 if name.isupper() else {"key": 1, "pat": 0}.get(last, 2)  # "pat" is a pattern
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -120,14 +121,15 @@ def is_secret(name: str, value: str) -> bool:
 
 def looks_generated(value: str) -> bool:
     """Tell a value such as "a81f3c9e" from a name such as "feature_12"."""
-    if len(value) < 8 or " " in value or value.isdigit() or not any(map(str.isdigit, value)):
+    if not _ONE_WORD.fullmatch(value) or value.isdigit() or not any(map(str.isdigit, value)):
         return False
     return _changes(value) >= 3 or (len(value) >= 16 and "_" not in value)
 
 
 def _without_userinfo(match: re.Match[str]) -> str:
     _, at, host = match[0].rpartition("@")
-    return f"{MASK}@{host}" if at else host
+    is_pattern = match[0].startswith(("(", "["))
+    return f"{MASK}@{host}" if at and not is_pattern else match[0]
 
 
 def _without_bearer(match: re.Match[str]) -> str:
@@ -144,7 +146,8 @@ def _without_named_values(text: str) -> str:
             name = "secret"
         # A bare space links a name to its value only in options and in `%env NAME value`.
         is_linked = match["link"].strip() or name.startswith("--") or before.endswith("env ")
-        if start < done or not is_linked or not secrecy(name):
+        is_format_field = before.endswith("{") and match["link"] == ":"
+        if start < done or not is_linked or is_format_field or not secrecy(name):
             continue
         if (value := _VALUE.match(text, match.end())) and value.lastindex:
             start, end = value.span(value.lastindex)

@@ -82,7 +82,11 @@ class Invocation:
     args: list[Value]
     keywords: dict[str, Value]
     trace: Trace
-    apply: Callable[[Value, list[Value]], Value]  # calls a function that was passed as a value
+    caller: Callable[[Value, list[Value], dict[str, Value]], Value]
+
+    def apply(self, function: Value, args: list[Value], /, **keywords: Value) -> Value:
+        """Call a function that was passed as a value."""
+        return self.caller(function, args, keywords)
 
     def get(self, position: int | None, *names: str) -> Value:
         if position is not None and position < len(self.args):
@@ -91,7 +95,7 @@ class Invocation:
 
     def bare(self, name: str) -> "Invocation":
         """Return a call of `name` without arguments."""
-        return Invocation(name, [], {}, self.trace, self.apply)
+        return Invocation(name, [], {}, self.trace, self.caller)
 
     def table(self, position: int, *names: str) -> Table | None:
         return as_table(self.get(position, *names))

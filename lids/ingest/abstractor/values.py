@@ -27,6 +27,7 @@ _MAX_ANCESTORS = 32
 FRAME = "pandas.DataFrame"
 SERIES = "pandas.Series"
 ARRAY = "numpy.ndarray"
+AXES = "matplotlib.axes.Axes"
 INDEX = "pandas.Index"
 
 

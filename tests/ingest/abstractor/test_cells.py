@@ -90,3 +90,10 @@ def test_unreadable(content, suffix, cause):
     with pytest.raises(UnreadableFileError, match=cause) as error:
         abstract(content, suffix)
     assert "CONTENT" not in str(error.value)
+
+
+def test_merge_conflict_is_read_only_if_both_sides_hold_the_same_code():
+    conflict = '{"cells": [{"cell_type": "code",\n<<<<<<< a\n%s\n=======\n%s\n>>>>>>> b\n}]}'
+    assert texts(conflict % ('"id": "1", "source": "x"', '"id": "2", "source": "x"')) == ["x"]
+    with pytest.raises(UnreadableFileError, match="merge conflict"):
+        texts(conflict % ('"source": "x"', '"source": "y"'))

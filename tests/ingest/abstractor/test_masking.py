@@ -74,6 +74,7 @@ def test_secret_reaches_no_output(code):
         "pd.read_csv('../input/telco-churn-2019/WA_Fn-UseC_-Telco-Customer-Churn.csv')",
         "pd.read_csv('out/part-00000-3f2a9c1e5b7d4f60a8c2e1d9b0a7c6f5.csv')",
         "d['PassengerId'] = d['NumberOfTime30-59DaysPastDueNotWorse'] @ weights",
+        "print(f'{token:<10}')",
         "pwd = '/home/ann/data'",
         "title('Basic statistics, key: author')",
     ],

@@ -55,6 +55,8 @@ def operations(code):
         ("df['copy'] = df['age']\ndf['copy'].fillna(0)", "Fillna", "age"),
         ("del df['id']\ny = df.pop('y')\ndf.fillna(0)", "Fillna", "age fare town"),
         ("df = unseen(df)\ndf.age.fillna(0)", "Fillna", "age"),
+        ("df.fillna(df[['age', 'fare']].median())", "Fillna", "age fare"),
+        ("def f(d, c): d[c].ffill()\ndf.pipe(f, c='age')", "Fillna", "age"),
         ("df[input()].fillna(0)", "Fillna", ""),
         ("np.log(df.fare + 1)", "Log", "fare"),
         ("df.fare.apply(np.log1p)", "Log", "fare"),
@@ -163,6 +165,12 @@ def test_one_operation_per_input(code):
 def test_merged_column_belongs_to_the_input_that_holds_it():
     code = "df[['id', 'age']].merge(pd.read_csv('b.csv')[['id', 'fare']]).fare.fillna(0)"
     assert operations(code) == {("b.csv", "Fillna"): "fare"}
+
+
+def test_formula_names_its_target():
+    code = "import statsmodels.formula.api as smf\nsmf.ols('np.log(y) ~ age', data=df)"
+    fit = abstract((HEAD + code).encode(), ".py").statements[-1]
+    assert [select(target, COLUMNS) for target in fit.targets] == [["y"]]
 
 
 def test_targets_and_named_columns():
