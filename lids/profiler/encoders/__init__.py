@@ -1,0 +1,9 @@
+"""The profiler's three models: word vectors, entities and column embeddings (CoLR).
+
+Importing this package loads numpy only. Each model is read when it is first used.
+"""
+
+from .bundle import Encoders, load_encoders
+from .splitting import split_words
+
+__all__ = ["Encoders", "load_encoders", "split_words"]

@@ -1,0 +1,101 @@
+"""Find the three models on disk, and offer them behind one object."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TypeVar
+from zipfile import BadZipFile
+
+from lids.errors import LidsError
+
+from .arrays import Floats
+from .colr import ColumnEncoder
+from .column_features import Sample
+from .entities import EntityFinder, pipeline_version
+from .text_types import TextClassifier
+from .versions import VERSION_FILE, combine_versions, read_version
+from .word_vectors import WordVectors
+
+MODELS = ("words", "entities", "colr")
+SHIPPED = Path(__file__).parents[2] / "models"
+
+_Model = TypeVar("_Model")
+
+
+class Encoders:
+    """Use `load_encoders` to get one.
+
+    `versions` names the content of each model. Results are comparable only between equal versions.
+    """
+
+    def __init__(self, folder: Path = SHIPPED, spacy_pipeline: str | None = None) -> None:
+        self.folders = {
+            model: (folder if (folder / model / VERSION_FILE).is_file() else SHIPPED) / model
+            for model in MODELS
+        }
+        self._spacy_pipeline = spacy_pipeline
+        words, entities, colr = (self._read(model, read_version) for model in MODELS)
+        other_pipeline = "" if spacy_pipeline is None else pipeline_version(spacy_pipeline)
+        # The other two models read word vectors, so their results change with those.
+        self.versions = {
+            "words": words,
+            "entities": combine_versions(entities, words, other_pipeline),
+            "colr": combine_versions(colr, words),
+        }
+
+    def embed_label(self, label: str) -> Floats:
+        """Return the unit vector of a column's or table's name."""
+        return self.words.embed(label)
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats:
+        """Return one unit row per short text, in the same space as `embed_label`."""
+        return self.words.embed_all(texts)
+
+    def classify_text(self, label: str, values: Sequence[str]) -> tuple[str, str | None]:
+        """Return a text column's type, and the kind of entity if it holds names.
+
+        `values` are distinct cells in random order; only the first few are read.
+        """
+        return self._text_classifier.classify(label, values)
+
+    def embed_column(self, column_type: str, sample: Sample) -> Floats | None:
+        """Return 300 numbers of unit length, or None for a boolean column or an empty sample.
+
+        Dates are seconds since 1970. Only embeddings of the same type can be compared.
+        """
+        return self._column_encoder.embed(column_type, sample)
+
+    @cached_property
+    def words(self) -> WordVectors:
+        return self._read("words", WordVectors)
+
+    @cached_property
+    def _text_classifier(self) -> TextClassifier:
+        finder = EntityFinder(self._spacy_pipeline or str(self.folders["entities"] / "pipeline"))
+        return self._read("entities", lambda folder: TextClassifier(folder, self.words, finder))
+
+    @cached_property
+    def _column_encoder(self) -> ColumnEncoder:
+        return self._read("colr", lambda folder: ColumnEncoder(folder, self.words))
+
+    def _read(self, model: str, read: Callable[[Path], _Model]) -> _Model:
+        try:
+            return read(self.folders[model])
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise LidsError(
+                f"The {model} model in {self.folders[model]} is damaged ({error}). "
+                "Rebuild it with `lids train`, or reinstall LiDS."
+            ) from error
+
+
+@cache
+def load_encoders(folder: str | None = None, spacy_pipeline: str | None = None) -> Encoders:
+    """Return the shipped models, or those that `lids train` wrote to `folder`.
+
+    A model that `folder` lacks is the shipped one. `spacy_pipeline` is the name or path of a
+    spaCy pipeline that finds entities in place of the shipped one.
+    """
+    root = SHIPPED if folder is None else Path(folder).expanduser().absolute()
+    if not any((root / model / VERSION_FILE).is_file() for model in MODELS):
+        raise LidsError(f"{root} holds no models. Give the folder that `lids train` wrote.")
+    return Encoders(root, spacy_pipeline)

@@ -1,0 +1,41 @@
+"""Read tables into the sampled columns that the trainers take."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from lids.errors import LidsError
+from lids.ingest.profiling import profile_table
+from lids.ingest.readers import open_tables
+from lids.profiler.encoders.text_types import TEXT_TYPES
+
+from .columns import Column, header_key
+
+# A thousand daily exports, or a thousand pixel columns, teach no more than a few of them.
+_TABLES_PER_HEADER, _COLUMNS_PER_TABLE = 3, 150
+_MOST_TEXTS = 256
+_log = logging.getLogger(__name__)
+
+
+def read_columns(paths: Iterable[Path]) -> list[Column]:
+    """Return the columns in an order that `paths` does not affect. Bad files are skipped."""
+    columns = []
+    seen: Counter[str] = Counter()
+    for path in sorted(set(map(Path, paths))):
+        try:
+            for table in open_tables(path):
+                header = header_key(table.columns)
+                if seen[header] == _TABLES_PER_HEADER:
+                    continue
+                for profile in profile_table(table).columns[:_COLUMNS_PER_TABLE]:
+                    texts = (
+                        profile.distinct_sample[:_MOST_TEXTS] if profile.type in TEXT_TYPES else ()
+                    )
+                    columns.append(
+                        Column(path, header, profile.name, profile.type, profile.sample, texts)
+                    )
+                seen[header] += 1
+        except (LidsError, OSError) as error:
+            _log.warning("Skipped %s: %s", path, error)
+    return columns

@@ -1,0 +1,60 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from lids.errors import LidsError
+from lids.profiler.encoders import load_encoders
+from lids.profiler.encoders.bundle import SHIPPED
+from lids.profiler.encoders.versions import hash_files, read_version, write_version
+
+
+@pytest.mark.parametrize(("model", "megabytes"), [("words", 20), ("entities", 4), ("colr", 3)])
+def test_a_shipped_model_matches_its_version_and_budget(model, megabytes):
+    folder = SHIPPED / model
+    assert read_version(folder) == hash_files(folder)
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < megabytes * 1e6
+    assert "## Held-out scores" in (folder / "CARD.md").read_text("utf-8")
+
+
+def test_the_shipped_pipeline_holds_no_cell():
+    strings = json.loads((SHIPPED / "entities/pipeline/vocab/strings.json").read_text("utf-8"))
+    assert len(strings) < 500  # spaCy's own emoticons and labels
+    assert "Smith" not in strings
+
+
+def test_spacy_is_loaded_only_for_names_and_torch_never():
+    script = """
+import sys
+from lids.profiler.encoders import load_encoders
+encoders = load_encoders()
+encoders.embed_column("int", [1.0, 2.0])
+encoders.classify_text("sex", ["male", "female"])
+assert "spacy" not in sys.modules
+encoders.classify_text("city", ["Osaka", "Madrid"])
+assert "spacy" in sys.modules and "torch" not in sys.modules
+import importlib.util
+assert importlib.util.find_spec("torch")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=SHIPPED.parents[1])
+
+
+def test_a_folder_overrides_only_the_models_that_it_has(tmp_path):
+    folder = shutil.copytree(SHIPPED / "colr", tmp_path / "colr")
+    (folder / "int.npz").write_bytes(b"cut short")
+    write_version(folder)
+    encoders, shipped = load_encoders(str(tmp_path)), load_encoders()
+    assert {m for m in shipped.versions if encoders.versions[m] != shipped.versions[m]} == {"colr"}
+    assert encoders.embed_label("age") @ shipped.embed_label("age") == pytest.approx(1)
+    with pytest.raises(LidsError, match=r"colr model .* is damaged"):
+        encoders.embed_column("int", [1.0])
+
+
+def test_bad_settings_are_refused(tmp_path):
+    with pytest.raises(LidsError, match="holds no models"):
+        load_encoders(str(tmp_path))
+    for pipeline in ("no_such_pipeline", "json", str(tmp_path), ""):
+        with pytest.raises(LidsError, match="neither an installed spaCy pipeline"):
+            load_encoders(spacy_pipeline=pipeline)
