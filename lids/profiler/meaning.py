@@ -1,15 +1,24 @@
 """Add to a profile what the models make of it: the kinds of text, and the embeddings."""
 
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .encoders import Encoders
+from .encoders.splitting import strip_accents
 from .profile import ColumnProfile, TableProfile
 
 EMBEDDED_TYPES = ("int", "float", "date", "named_entity", "natural_language_text", "string")
 EMBEDDING_SIZE = 300
+
+_SKETCHED_WORDS, _SKETCHED_CHARACTERS = 512, 16_000
+_WORD = re.compile(r"[^\W_]+")
 
 
 def with_text_types(profile: TableProfile, encoders: Encoders) -> TableProfile:
@@ -26,8 +35,14 @@ def with_text_types(profile: TableProfile, encoders: Encoders) -> TableProfile:
 
 
 def with_embeddings(profile: TableProfile, encoders: Encoders) -> TableProfile:
+    """Add what tables are compared by: vectors of names and of values, and the words in cells."""
     columns = (
-        replace(column, embedding=encoders.embed_column(column.type, column.sample))
+        replace(
+            column,
+            embedding=encoders.embed_column(column.type, column.sample),
+            label_embedding=encoders.embed_label(column.name),
+            word_sketch=_sketch_words(column),
+        )
         for column in profile.columns
     )
     return replace(profile, columns=tuple(columns))
@@ -41,3 +56,39 @@ def embed_table(profile: TableProfile) -> NDArray[np.float32] | None:
         if embeddings := [embedding for embedding in of_type if embedding is not None]:
             means[row] = np.mean(embeddings, axis=0)
     return means.ravel() if means.any() else None
+
+
+def cell_words(text: str) -> list[str]:
+    return _WORD.findall(strip_accents(text).lower())
+
+
+def singular(word: str) -> str:
+    """Take off an English plural. What is left need not be a word, only the same for both forms.
+
+    >>> [singular(word) for word in ("cities", "city", "boxes", "box", "houses", "house", "class")]
+    ['city', 'city', 'box', 'box', 'hous', 'hous', 'class']
+    """
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    if len(word) > 3 and word.endswith(("ie", "se", "xe", "he")):
+        return f"{word[:-2]}y" if word.endswith("ie") else word[:-1]
+    return word
+
+
+@lru_cache(maxsize=1 << 16)
+def hash_word(word: str) -> int:
+    return zlib.crc32(singular(word).encode(errors="replace"))
+
+
+def hash_words(words: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array(sorted(set(map(hash_word, words))), np.uint32)
+
+
+def _sketch_words(column: ColumnProfile) -> NDArray[np.uint32] | None:
+    if not column.distinct_sample or "binary" in column.flags:
+        return None
+    # The commonest values come first, since a sample of distinct ones would mostly miss them.
+    cells = dict.fromkeys([*(str(value) for value, _ in column.frequent), *column.distinct_sample])
+    counts = Counter(cell_words(" ".join(cells)[:_SKETCHED_CHARACTERS]))
+    words = [word for word, _ in counts.most_common() if not word.isdigit()]
+    return hash_words(words[:_SKETCHED_WORDS]) if words else None

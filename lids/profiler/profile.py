@@ -39,6 +39,8 @@ class ColumnProfile:
     sketch: Sketch | None = None
     entity_kind: str | None = None
     embedding: NDArray[np.float32] | None = None
+    label_embedding: NDArray[np.float32] | None = None
+    word_sketch: NDArray[np.uint32] | None = None  # ascending hashes of the words in its cells
     # Cells, for the encoders alone: never stored. Numbers are float64, and dates seconds.
     sample: NDArray[np.float64] | tuple[str, ...] = ()
     distinct_sample: tuple[Any, ...] = ()

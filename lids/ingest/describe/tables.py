@@ -64,6 +64,7 @@ def vector_bytes(vector: NDArray[np.float32] | None) -> bytes | None:
 
 
 def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -> None:
+    words = column.word_sketch
     facts = {
         DATA.hasDataType: column.type,
         DATA.hasDeclaredDataType: column.declared,
@@ -84,7 +85,9 @@ def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -
         DATA.hasFrequentValueCounts: _json(column.frequent),
         DATA.hasHistogram: _json(column.histogram),
         DATA.hasValueSketch: column.sketch.to_bytes() if column.sketch else None,
+        DATA.hasWordSketch: None if words is None else words.astype("<u4").tobytes(),
         DATA.hasEmbedding: vector_bytes(column.embedding),
+        DATA.hasLabelEmbedding: vector_bytes(column.label_embedding),
     }
     for predicate, value in facts.items():
         triples.add(node, predicate, value)

@@ -3,9 +3,11 @@
 from ...graph import Writer
 from ..ledger import Ledger
 from ..settings import Settings
+from .columns.linker import link_columns
 from .notebooks import link_notebooks
 
 
 def link(writer: Writer, ledger: Ledger, settings: Settings, *, progress: bool) -> None:
     """Bring all links up to date. Each linker remembers what it has seen, and does the rest."""
     link_notebooks(writer, ledger, progress=progress)
+    link_columns(writer, ledger, settings, progress=progress)

@@ -1,0 +1,1 @@
+"""The column linker, and the index that it keeps."""
