@@ -1,7 +1,7 @@
 """`lids.KnowledgeGraph`."""
 
-from .stored import StoredGraph
+from .pipelines import Pipelines
 
 
-class KnowledgeGraph(StoredGraph):
+class KnowledgeGraph(Pipelines):
     """A named graph of tables and notebooks. See docs/python.md for its calls."""

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import graphs, profile
+from . import graphs, profile, train
 from .output import complain
 
 
@@ -21,7 +21,14 @@ def lids() -> None:
     """
 
 
-for command in (graphs.ingest, graphs.list_graphs, graphs.remove, graphs.query, profile.profile):
+for command in (
+    graphs.ingest,
+    graphs.list_graphs,
+    graphs.remove,
+    graphs.query,
+    profile.profile,
+    train.train,
+):
     lids.add_command(command)
 
 

@@ -11,6 +11,8 @@ from pyoxigraph import NamedNode
 
 from ..errors import LidsError
 from ..graph import GraphFolder, Writer
+from ..ontology import iris
+from ..ontology.terms import PROV
 from ..ontology.triples import storable
 from .describe.catalogue import describe_dataset, describe_graph
 from .ledger import Ledger, Record
@@ -192,6 +194,11 @@ class _Run:
         record = self._ledger.files.pop(graph)
         if record.status == "notebook":
             self._libraries.note_calls_of(NamedNode(graph))
+        # A result that is saved in the graph names the files that it rests on, and goes with them.
+        file = iris.aside(NamedNode(graph), "file")
+        for quad in list(self._writer.store.quads_for_pattern(None, PROV.wasDerivedFrom, file)):
+            if isinstance(quad.subject, NamedNode) and quad.subject == quad.graph_name:
+                self._writer.replace(quad.subject)
         self._writer.replace(NamedNode(graph))
         self._ledger.is_linked &= record.status not in ("tables", "notebook")
 

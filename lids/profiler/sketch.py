@@ -7,8 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .hashing import Hashes
-
 LARGEST_SKETCH = 1 << 16
 _ALL = (1 << 32) - 1
 
@@ -33,7 +31,7 @@ class Sketch:
     limit: int = _ALL
 
     @classmethod
-    def from_hashes(cls, hashes: Hashes, counts: NDArray[np.int64]) -> Self:
+    def from_hashes(cls, hashes: NDArray[np.uint64], counts: NDArray[np.int64]) -> Self:
         short = (hashes >> np.uint64(32)).astype(np.uint32)
         limit = _ALL
         # Different texts can share a key, so cut generously here and exactly after adding up.

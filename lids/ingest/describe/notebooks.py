@@ -44,6 +44,7 @@ def describe_notebook(entry: Entry, notebook: Notebook) -> Triples:
     triples.add_all(node, PIPELINE.hasTag, facts.tags)
     triples.add_all(node, PIPELINE.declaresSource, facts.sources)
     triples.add_all(node, DATA.hasWarning, notebook_warnings(notebook))
+    _summarise_calls(triples, notebook)
     _Code(triples, notebook).describe()
     return triples
 
@@ -51,6 +52,15 @@ def describe_notebook(entry: Entry, notebook: Notebook) -> Triples:
 def notebook_warnings(notebook: Notebook) -> list[str]:
     cells = ", ".join(map(str, notebook.unparsed_cells))
     return [f"cells that do not parse, left out: {cells}"] if cells else []
+
+
+def _summarise_calls(triples: Triples, notebook: Notebook) -> None:
+    """Say once what the statements say many times, for questions about thousands of notebooks."""
+    calls = [(call.name, s.control) for s in notebook.statements for call in s.calls]
+    libraries = {name.partition(".")[0] for name, _ in calls} - {"builtin"}
+    classes = {n for n, control in calls if notebook.apis[n] == "Class" and "import" not in control}
+    triples.add_all(triples.graph, PIPELINE.usesLibrary, map(_api, libraries))
+    triples.add_all(triples.graph, PIPELINE.instantiates, map(_api, classes))
 
 
 class _Code:

@@ -26,7 +26,7 @@ _IMPOSTORS = {
     re.compile(rb"\s*<(!doctype|html|\?xml|table|head)", re.I): "a web page or XML, not a table",
     re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:'): "JSON, and not one record on each line",
     re.compile(rb"(.\0){4}|(\0.){4}", re.S): "binary, or UTF-16 without a byte-order mark",
-    re.compile(rb"([^\0-\x08]{0,200}[\1-\x08]){8}|%PDF"): "binary, not text",
+    re.compile(rb"([^\1-\x08]{0,200}[\1-\x08]){8}|%PDF"): "binary, not text",
 }
 
 
@@ -126,7 +126,7 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
     while True:
         records = list(islice(dialect.records(lines, is_last=is_whole), HEAD_ROWS))
         rows = [record for _, record in records]
-        if not any(cell.strip() for row in rows for cell in row):
+        if not any(cell.strip(" \t,;|") and cell.strip() for row in rows for cell in row):
             raise refusal("it is empty")
         layout = find_layout(rows)
         # One name above values such as 1,5 heads one column; it is not a title above two.

@@ -39,6 +39,9 @@ def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Ta
     """Return `width` columns, and one more for whatever rows hold beyond those."""
     fitted = []
     for row in rows:
+        if 0 < len(row) < width and row[0].startswith("# "):
+            notes["comment lines, left out"] += 1
+            continue
         if len(row) > width:
             extra = " ".join(row[width:]).strip()
             row = [*row[:width], extra]

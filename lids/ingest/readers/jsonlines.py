@@ -14,7 +14,7 @@ from ...errors import UnreadableFileError
 from ...profiler.summary import Batch
 from ..location import Location
 from . import text
-from .objects import to_array
+from .objects import to_array, to_text
 from .table import NotATableError, Table, check_width, unique_names
 
 _BLOCK_BYTES = 8 << 20  # Python objects take many times the room of their text
@@ -39,7 +39,7 @@ class JsonLinesTable(Table):
             if len(keys) * len(records) > _MOST_CELLS:
                 raise UnreadableFileError("its records share too few keys to form a table")
             arrays = (to_array([record.get(key) for record in records]) for key in keys)
-            names, _ = unique_names(key.encode(errors="replace").decode() for key in keys)
+            names, _ = unique_names(map(to_text, keys))
             notes = Counter({"lines that are no JSON object, left out": len(parsed) - len(records)})
             yield Batch(len(records), dict(zip(names, arrays, strict=True)), +notes)
 

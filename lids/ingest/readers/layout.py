@@ -152,7 +152,8 @@ def _is_header(row: Row, below: Sequence[Row], typed: dict[int, str]) -> bool:
         under = _values(below[0], typed)
         are_years = all(map(_YEAR.fullmatch, values)) and not any(map(_YEAR.fullmatch, under))
         numbered = [str(number) for number in range(len(values))]
-        return are_years or (len(values) > 1 and values == numbered != under)
+        # pandas numbers the columns that have no names, and leaves its index's blank.
+        return are_years or (values == numbered != under and (len(values) > 1 or not row[0]))
     # Only text: a name does not recur in its own column, and a value often does.
     others = [other for other in below if other != row]
     recurring = sum(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ...ontology.triples import storable
 from ...profiler.cells import to_json
 
 _NESTED = (list, dict, tuple, set, frozenset, np.ndarray)
@@ -29,7 +30,7 @@ def to_array(values: Sequence[Any]) -> pa.Array:
 
 def to_text(value: Any) -> str:
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()
+        return value if value.isascii() else storable(value)
     if isinstance(value, _NESTED):
         try:
             return to_json(value.tolist() if isinstance(value, np.ndarray) else value)

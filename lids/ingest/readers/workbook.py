@@ -38,7 +38,7 @@ def open_workbook(location: Location) -> list[Table]:
     names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     sheets: list[Table] = []
     for name in names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height * sheet.width > MOST_SHEET_CELLS:
             raise UnreadableFileError(f"a sheet has over {MOST_SHEET_CELLS:,} cells")
         rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python()]

@@ -1,0 +1,56 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import run_lids
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_graph_is_built_listed_queried_and_removed(lake):
+    folder = lake({"t.csv": "=cmd(),\x1b[2Jb\n1,2\n", "bad.csv": ""})
+    built = run_lids("ingest", folder)
+    assert (built.returncode, "1 table and 0 notebooks" in built.stdout) == (3, True)
+    assert f"{folder / 'bad.csv'}: it is empty" in built.stderr
+    assert json.loads(run_lids("list", "--format", "json").stdout) == [
+        {"name": "lake", "tables": 1, "notebooks": 0, "failed": 1, "paths": [str(folder)]}
+    ]
+    query = "SELECT ?name { [] a kglids:Column ; schema:name ?name } ORDER BY DESC(?name)"
+    (folder / "q.rq").write_text(query, encoding="utf-16")
+    as_csv = run_lids("query", "lake", folder / "q.rq", "--format", "csv").stdout
+    assert next(csv.DictReader(io.StringIO(as_csv))) == {"name": "'=cmd()"}
+    assert "\\x1b[2Jb" in run_lids("query", "lake", query).stdout
+    assert run_lids("remove", "lake").returncode == 0
+    gone = run_lids("query", "lake", query)
+    assert (gone.returncode, gone.stdout, "no graph called 'lake'" in gone.stderr) == (1, "", True)
+
+
+def test_profile_prints_valid_json_and_warns_apart(lake):
+    path = lake({"t.csv": "x,x,day\n1,inf,01/02/2024\n,2,02/02/2024\n"}) / "t.csv"
+    done = run_lids("profile", path, "--type", "day=day-first", "--format", "json")
+    rows = json.loads(done.stdout, parse_constant=int)
+    assert [(row["missing"], row["min"]) for row in rows] == [(1, 1), (0, 2), (0, "2024-02-01")]
+    assert done.stderr.startswith("warning: columns share a name")
+
+
+def test_wrong_usage_is_status_2():
+    assert run_lids("ingest").returncode == 2
+
+
+def test_help_and_import_load_nothing_heavy():
+    code = "import sys, lids, lids.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "lids.cli" in loaded.split()
+    assert not {"numpy", "pandas", "pyarrow", "pyoxigraph", "torch", "spacy"} & set(loaded.split())
+
+
+def test_the_demo_answers_a_question_across_tables_and_notebooks(tmp_path):
+    done = subprocess.run(
+        [sys.executable, ROOT / "examples" / "demo.py", tmp_path], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    rows = [line.split() for line in done.stdout.splitlines()]
+    assert ["weather.csv", "pressure", "2729", "Interpolate", "weather.ipynb"] in rows

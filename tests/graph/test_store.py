@@ -1,0 +1,107 @@
+import json
+
+import pytest
+from pyoxigraph import NamedNode
+
+from lids import queries
+from lids.errors import GraphBusyError, GraphFormatError, QueryError, UnknownGraphError
+from lids.graph import GraphFolder, View, Writer, graph_names
+from lids.ontology.terms import SCHEMA
+from lids.ontology.triples import Triples
+
+NAMES = "SELECT ?name { ?thing schema:name ?name } ORDER BY ?name"
+
+
+def named(name, graph="urn:g"):
+    triples = Triples(NamedNode(graph))
+    triples.add(NamedNode(graph), SCHEMA.name, name)
+    return triples
+
+
+def commit(folder, triples):
+    with Writer(folder) as writer:
+        writer.replace(triples)
+        writer.commit()
+
+
+def test_a_reader_keeps_its_snapshot_and_the_next_one_sees_the_commit():
+    commit(GraphFolder("g"), named("old"))
+    reader = GraphFolder("g")
+    view = reader.view()
+    for name in ("newer", "newest"):
+        commit(GraphFolder("g"), named(name))
+    assert view.query(NAMES).rows == [("old",)]
+    assert reader.view().query(NAMES).rows == [("newest",)]
+    assert len(list(reader.path.glob("snapshots/*"))) == 2
+    del view
+    commit(GraphFolder("g"), named("last"))
+    assert len(list(reader.path.glob("snapshots/*"))) == 2
+
+
+def test_what_is_not_committed_is_never_seen():
+    folder = GraphFolder("g")
+    commit(folder, named("kept"))
+    with Writer(folder) as writer:
+        writer.replace(named("dropped"))
+        writer.write_file("index", b"x")
+        assert writer.select(NAMES).rows == [("dropped",)]
+        assert folder.view().query(NAMES).rows == [("kept",)]
+    with Writer(folder) as writer:
+        assert (writer.select(NAMES).rows, writer.file("index")) == ([("kept",)], None)
+
+
+def test_a_second_writer_is_told_to_wait():
+    commit(GraphFolder("g"), named("a"))
+    with Writer(GraphFolder("g")):
+        with pytest.raises(GraphBusyError, match="Another process is writing"):
+            commit(GraphFolder("g"), named("b"))
+        with pytest.raises(GraphBusyError):
+            GraphFolder("g").remove()
+
+
+def test_a_newer_format_is_refused_untouched():
+    folder = GraphFolder("g")
+    commit(folder, named("a"))
+    (folder.path / "current.json").write_text(json.dumps({"format": 99}))
+    before = sorted(folder.path.rglob("*"))
+    for attempt in (folder.view, lambda: commit(folder, named("b"))):
+        with pytest.raises(GraphFormatError, match="format 99"):
+            attempt()
+    assert sorted(folder.path.rglob("*")) == before
+
+
+def test_any_name_stays_inside_the_home(lids_home):
+    for name in ("..", "../x", "a.lock", "a", "ü/ü"):
+        commit(GraphFolder(name), named(name))
+    assert graph_names() == ["..", "../x", "a", "a.lock", "ü/ü"]
+    GraphFolder("..").remove()
+    assert [path.name for path in lids_home.iterdir()] == ["graphs"]
+    with pytest.raises(UnknownGraphError, match=r"The graphs are: \.\./x, a"):
+        GraphFolder("..").view()
+
+
+def test_queries_see_the_union_unless_they_say_from():
+    view = View.in_memory([named("from", "urn:a"), named("b", "urn:b")])
+    assert view.query('SELECT ?from { ?from schema:name "from" } # from').rows == [("urn:a",)]
+    assert view.query("SELECT ?n FROM <urn:b> { ?s schema:name ?n }").rows == [("b",)]
+    assert view.query("ASK { ?s ?p ?o }").rows == [(True,)]
+    assert len(view.query("CONSTRUCT WHERE { ?s ?p ?o }")) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELEC 1", "malformed"),
+        ("DROP ALL", "only read"),
+        ("SELECT * " + "{" * 5000 + "}" * 5000, "nests"),
+        ("SELECT (" + "1+" * 50_000 + "1 AS ?x) {}", "operators"),
+    ],
+    ids=range(4),
+)
+def test_bad_queries_are_refused(query, message):
+    with pytest.raises(QueryError, match=message):
+        View.in_memory([]).query(query)
+
+
+def test_a_bound_text_cannot_change_a_stored_query():
+    assert queries.run(View.in_memory([]), "catalogue/apis", name='" } } DROP $x \\').rows == []
