@@ -1,0 +1,176 @@
+"""Score inclusions, keys and enrich on the relational test databases, leaving each out in turn.
+
+    python benchmarks/sind.py WORK [--folds N] [--ablations] [--enrich] [--ship]
+
+WORK keeps the copies with typos, their graphs and their features between runs. `--ship` then fits
+the shipped models on all of the databases.
+"""
+
+import argparse
+import time
+from collections import defaultdict
+
+import numpy as np
+from sind_copies import ALL_SETTINGS, DATABASES, SETTINGS, Copies, declared, yardstick
+from tabulate import tabulate
+
+from lids.sind.arrays import take
+from lids.sind.discovery import THRESHOLD, discover
+from lids.sind.matching import EXACT, TYPO, match_rows
+from lids.sind.models import SHIPPED
+from lids.training.sind import fitting
+
+PUBLISHED = [
+    *("name_distance", "content_similarity", "row_ratio"),
+    *("referenced_distinct", "dependent_uniqueness"),  # the two readings of its third feature
+]
+
+
+def named(catalogue, pairs):
+    ends = [(column.table.name, column.name) for column in catalogue.columns]
+    return {(*ends[a], *ends[b]) for a, b in pairs}
+
+
+def inclusions_of(findings):
+    return [(i.dependent, i.referenced) for i in findings.inclusions if not i.is_coincidence]
+
+
+def score_product(evidence, models, name, answers):
+    catalogue = evidence.catalogue
+
+    def measure(task, pairs):
+        return yardstick.measure(named(catalogue, pairs), *answers[task])
+
+    findings = discover(evidence, models, verified=True)
+    unverified = discover(evidence, models, verified=False)
+    inclusions = measure("inclusions", inclusions_of(findings))
+    primary = {
+        columns[0].table.name: {column.name for column in columns}
+        for key in findings.keys
+        if not key.referenced and (columns := [catalogue.columns[n] for n in key.columns])
+    }
+    wanted = declared(name)["primary_keys"]
+    return {
+        "Candidates, recall": measure("inclusions", evidence.candidates.pairs())["recall"],
+        "Inclusions, F1": inclusions["f1"],
+        "Inclusions, precision": inclusions["precision"],
+        "Inclusions, recall": inclusions["recall"],
+        "Inclusions, F1, verify=False": measure("inclusions", inclusions_of(unverified))["f1"],
+        "Foreign keys, F1": measure("keys", [p for k in findings.keys for p in k.pairs])["f1"],
+        "Primary keys right": np.mean([primary.get(t) == set(key) for t, key in wanted.items()]),
+    }
+
+
+def fit_ablations(lessons, models):
+    """Return other ways to score candidates from the graph."""
+    examples = fitting.examples_of(lessons, "graph")
+    four = {name: examples.features[name] for name in PUBLISHED}
+    isolation = fitting.from_isolation(*fitting.fit_isolation(four, 0))
+    forest = fitting.from_forest(*fitting.fit_forest(four, examples, 0))
+    plain = fitting.from_forest(*fitting.fit_forest(examples.features, examples, 0))
+    return {
+        "Published: four features, the greater score": lambda features: np.maximum(
+            forest.score(features), isolation.score(features)
+        ),
+        "Four features, random forest alone": forest.score,
+        "All features, the greater score": lambda features: np.maximum(
+            plain.score(features), models.isolation.score(features)
+        ),
+        "All features, random forest alone": plain.score,
+        "All features, anomaly as a feature": models.score_from_graph,
+    }
+
+
+def score_ablations(evidence, ablations, answers):
+    candidates = evidence.candidates
+    kept = ~candidates.could_be_chance()
+    pairs, features = np.array(candidates.pairs())[kept], take(candidates.features, kept)
+    return {
+        label: yardstick.measure(
+            named(evidence.catalogue, pairs[score(features) >= THRESHOLD]), *answers["inclusions"]
+        )["f1"]
+        for label, score in ablations.items()
+    }
+
+
+def score_enrich(copies, name, setting):
+    """Follow each true foreign key with text in it. Return rows: mistyped, followed, right."""
+
+    def match(setting, key, **options):
+        catalogue = copies.catalogue(name, setting)
+        own, other = (
+            [catalogue.column(catalogue.table(key[table]), column) for column in key[columns]]
+            for table, columns in (("table", "columns"), ("ref_table", "ref_columns"))
+        )
+        return match_rows(own, other, **options), any(column.is_text for column in own)
+
+    counts = np.zeros(3, int)
+    for key in declared(name)["foreign_keys"]:
+        clean, is_text = match("clean", key, follow_typos=False)
+        if is_text:
+            found, _ = match(setting, key)
+            followed = found.how == TYPO
+            mistyped = (clean.how == EXACT) & (found.how != EXACT)
+            counts += mistyped.sum(), followed.sum(), (followed & (found.rows == clean.rows)).sum()
+    return counts
+
+
+def print_enrich(copies):
+    rows = defaultdict(list)
+    for setting in SETTINGS[1:]:
+        counts = np.array([score_enrich(copies, name, setting) for name in DATABASES])
+        mistyped, followed, right = counts.sum(axis=0)
+        some = counts[counts[:, 1] > 0]
+        rows["Rows whose text key misses by a typo"].append(f"{mistyped:,}")
+        rows["Followed"].append(f"{followed / mistyped:.1%}")
+        rows["Of those, to the right row"].append(f"{right / followed:.2%}")
+        rows["The same, mean over databases"].append(f"{(some[:, 2] / some[:, 1]).mean():.2%}")
+    table = [[label, *cells] for label, cells in rows.items()]
+    print(tabulate(table, ["", *SETTINGS[1:]], "github", disable_numparse=True), end="\n\n")
+
+
+def print_scores(copies, folds, settings, with_ablations):
+    scores = defaultdict(lambda: defaultdict(dict))
+    for fold in range(folds):
+        held = DATABASES[fold::folds]
+        lessons = [copies.lessons(n, s) for n in DATABASES if n not in held for s in settings]
+        models = fitting.fit_models(lessons, seed=0)
+        copies.save(f"models/{fold}-of-{folds}", models)
+        ablations = fit_ablations(lessons, models) if with_ablations else {}
+        for name, setting in ((name, setting) for name in held for setting in settings):
+            copies.lessons(name, setting)
+            evidence, answers = copies.evidence(name, setting), copies.answers(name)
+            checked = len(evidence.checks)
+            found = score_product(evidence, models, name, answers)
+            for label, value in (found | score_ablations(evidence, ablations, answers)).items():
+                scores[label][setting][name] = value
+            if len(evidence.checks) > checked + 100:
+                copies.keep(name, setting, evidence)
+    means = [[k, *(np.mean(list(v[s].values())) for s in settings)] for k, v in scores.items()]
+    print(tabulate(means, ["", *settings], "github", floatfmt=".3f"), end="\n\n")
+    for label in ("Inclusions, F1", "Foreign keys, F1", "Primary keys right"):
+        each = [[name, *(scores[label][s][name] for s in settings)] for name in DATABASES]
+        print(tabulate(each, [label, *settings], "github", floatfmt=".2f"), end="\n\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work")
+    parser.add_argument("--folds", type=int, default=len(DATABASES), help="0 for no scores")
+    parser.add_argument("--settings", nargs="+", default=ALL_SETTINGS, choices=ALL_SETTINGS)
+    for flag in ("--ablations", "--enrich", "--ship"):
+        parser.add_argument(flag, action="store_true")
+    options, started = parser.parse_args(), time.monotonic()
+    copies = Copies(options.work)
+    if options.folds:
+        print_scores(copies, options.folds, options.settings, options.ablations)
+    if options.enrich:
+        print_enrich(copies)
+    if options.ship:
+        lessons = [copies.lessons(name, s) for name in DATABASES for s in options.settings]
+        fitting.fit_models(lessons, seed=0).save(SHIPPED)
+    print(f"{time.monotonic() - started:.0f} s, {time.process_time():.0f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""The copies of the relational test databases that benchmarks/sind.py works on, kept on disk."""
+
+import json
+import os
+import pickle
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+
+from lids.sind.database import Database
+from lids.sind.discovery import Evidence
+from lids.sind.findings import Key
+from lids.training.sind.examples import gather_lessons
+from lids.training.sind.spoiling import IN_PLACES, write_copy
+from lids.training.sind.truth import Truth
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+RELATIONAL = SHARED / "data" / "relational"
+sys.path.insert(0, str(SHARED / "tools"))
+
+import sind_yardstick as yardstick  # noqa: E402
+
+DATABASES = sorted(path.parent.name for path in RELATIONAL.glob("*/keys.json"))
+# Clean, then the per cent of cells with a typo and the greatest edit distance.
+SETTINGS = ["clean", *(f"{rate}-{distance}" for rate in (5, 10) for distance in (1, 2, 3))]
+ALL_SETTINGS = [*SETTINGS, *IN_PLACES]
+
+
+@cache
+def declared(name):
+    return json.loads((RELATIONAL / name / "keys.json").read_bytes())
+
+
+class Copies:
+    """Delete `work`/evidence and `work`/lessons after a change to the features."""
+
+    def __init__(self, work):
+        self.work = Path(work).resolve()
+
+    def cached(self, path, make):
+        path = self.work / path
+        if not path.exists():
+            self.save(path, make())
+        return pickle.loads(path.read_bytes())
+
+    def save(self, path, value):
+        (self.work / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.work / path).write_bytes(pickle.dumps(value))
+
+    def folder(self, name, setting):
+        """Return a copy of the tables, without keys.json."""
+        folder = self.work / setting / name
+        if folder.exists():
+            return folder
+        if setting in IN_PLACES:
+            write_copy(self.catalogue(name, "clean"), IN_PLACES[setting], folder, seed=0)
+            return folder
+        folder.mkdir(parents=True)
+        if setting == "clean":
+            for path in (RELATIONAL / name).glob("*.parquet"):
+                shutil.copyfile(path, folder / path.name)
+        else:
+            rate, distance = map(int, setting.split("-"))
+            clean = yardstick.load(RELATIONAL / name)
+            for table, rows in yardstick.dirty(clean, rate / 100, distance).items():
+                rows.write_csv(folder / f"{table}.csv")
+        return folder
+
+    def catalogue(self, name, setting):
+        def ingest():
+            folder = self.folder(name, setting)
+            os.environ["LIDS_HOME"] = str(self.work / "homes" / setting / name)
+            return Database.open(folder, jobs=0).catalogue
+
+        return self.cached(f"catalogues/{name}-{setting}", ingest)
+
+    def evidence(self, name, setting):
+        path = f"evidence/{name}-{setting}"
+        return self.cached(path, lambda: Evidence(self.catalogue(name, setting)))
+
+    def keep(self, name, setting, evidence):
+        """Store the evidence again, with the checks that have been made since."""
+        self.save(f"evidence/{name}-{setting}", evidence)
+
+    def lessons(self, name, setting):
+        def gather():
+            evidence = Evidence(self.catalogue(name, setting))
+            lessons = gather_lessons(evidence, self.truth(name), ALL_SETTINGS.index(setting))
+            self.keep(name, setting, evidence)
+            return lessons
+
+        return self.cached(f"lessons/{name}-{setting}", gather)
+
+    def truth(self, name):
+        """The labels for training. Scores use `answers`."""
+
+        def work_out():
+            catalogue = self.catalogue(name, "clean")
+
+            def numbers(table, columns):
+                return tuple(catalogue.column(catalogue.table(table), c).number for c in columns)
+
+            keys = [Key(numbers(*key)) for key in declared(name)["primary_keys"].items()]
+            keys += [
+                Key(numbers(k["table"], k["columns"]), numbers(k["ref_table"], k["ref_columns"]))
+                for k in declared(name)["foreign_keys"]
+            ]
+            return Truth.from_clean(catalogue, keys)
+
+        return self.cached(f"truth/{name}", work_out)
+
+    def answers(self, name):
+        """The yardstick's wanted and ignored pairs, for inclusions and for foreign keys."""
+
+        def work_out():
+            clean, keys = (
+                yardstick.load(RELATIONAL / name),
+                yardstick.declared_keys(RELATIONAL / name),
+            )
+            exact = yardstick.truth(clean, keys).rows()
+            return {
+                "inclusions": ({r[:4] for r in exact}, {r[:4] for r in exact if not r[4]}),
+                "keys": (keys, {key for key in keys if not clean[key[0]][key[1]].count()}),
+            }
+
+        return self.cached(f"answers/{name}", work_out)

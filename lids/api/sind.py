@@ -1,0 +1,261 @@
+"""`lids.get_sIND`, the keys of a database, and joins along them. See docs/keys.md.
+
+In each call, `database` is a graph's name, a folder of tables or a SQLite file, and `dataset`
+picks one database out of a larger graph. The graph is built if there is none, and refreshed if a
+source has changed; `jobs` and `models` are passed to that ingest.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict, Unpack
+
+import pandas as pd
+
+from ..errors import LidsError
+from ..ingest.sources import PathLike
+from ..sind import enrichment, export
+from ..sind.analysis import Analysis
+from ..sind.catalogue import Catalogue, Table
+from ..sind.contents import read_cells
+from ..sind.database import Database
+from ..sind.findings import Key
+from ..sind.keys import CONFIRMED, DECLARED, REJECTED
+
+ColumnNames = str | Sequence[str]
+
+_PAIR = dict.fromkeys(
+    ["dependent_table", "dependent_column", "referenced_table", "referenced_column"], str
+)
+_EXPORTS = {"sql": export.to_sql, "mermaid": export.to_mermaid}
+
+
+class Source(TypedDict, total=False):
+    dataset: str | None
+    jobs: int | None
+    models: PathLike | None
+
+
+def get_sIND(
+    database: PathLike, *, verify: bool = True, coincidences: bool = False, **source: Unpack[Source]
+) -> pd.DataFrame:
+    """List the columns whose values occur in another column, despite typos, best first.
+
+    `exact`, `approximate` and `absent` divide the dependent's filled rows, and `examples` pairs
+    some typos with what they stand for. With `verify=False` only the graph is read, so `exact` is
+    an estimate and the other three are empty. `coincidences=True` adds the inclusions that hold
+    by chance, such as a quantity within a row number.
+    """
+    analysis = _analyse(database, verify, source)
+    columns = analysis.catalogue.columns
+    found = [each for each in analysis.inclusions() if coincidences or not each.is_coincidence]
+    examples = [
+        [((columns[each.dependent], a), (columns[each.referenced], b)) for a, b in each.examples]
+        for each in found
+    ]
+    texts = read_cells(cell for some in examples for pair in some for cell in pair)
+    rows = [
+        (
+            *_name_pair(analysis.catalogue, each.dependent, each.referenced),
+            *(each.score, each.exact, each.approximate),
+            None if each.approximate is None else round(1 - each.exact - each.approximate, 12) + 0,
+            [(texts[typo], texts[meant]) for typo, meant in some],
+            each.is_coincidence,
+        )
+        for each, some in zip(found, examples, strict=True)
+    ]
+    shares = dict.fromkeys(["score", "exact", "approximate", "absent"], float)
+    return _frame(rows, _PAIR | shares | {"examples": object, "coincidence": bool})
+
+
+def get_primary_keys(
+    database: PathLike, *, verify: bool = True, use_declared: bool = True, **source: Unpack[Source]
+) -> pd.DataFrame:
+    """Give the primary key of each table that has one.
+
+    A confirmed key comes before a declared one, and that before an inferred one;
+    `use_declared=False` ignores the schema. `unique` is the share of rows that differ in the key.
+    """
+    analysis = _analyse(database, verify, source)
+    columns = analysis.catalogue.columns
+    rows = [
+        (
+            columns[key.columns[0]].table.name,
+            [columns[number].name for number in key.columns],
+            *(key.score, key.share, *_standing(analysis, key)),
+        )
+        for key in _best_first(analysis.keys_in_force(use_declared=use_declared))
+        if not key.referenced
+    ]
+    kinds = {"table": str, "columns": object, "score": float, "unique": float}
+    return _frame(rows, kinds | {"declared": bool, "confirmed": bool})
+
+
+def get_foreign_keys(
+    database: PathLike, *, verify: bool = True, use_declared: bool = True, **source: Unpack[Source]
+) -> pd.DataFrame:
+    """List the foreign keys, with a row for each column; those of one key share its `key`.
+
+    With `verify=False` only the graph is read, and no key of several columns is inferred.
+    """
+    analysis = _analyse(database, verify, source)
+    keys = [
+        key
+        for key in _best_first(analysis.keys_in_force(use_declared=use_declared))
+        if key.referenced
+    ]
+    rows = [
+        (*_name_pair(analysis.catalogue, *pair), key.score, number, *_standing(analysis, key))
+        for number, key in enumerate(keys)
+        for pair in key.pairs
+    ]
+    return _frame(rows, _PAIR | {"score": float, "key": int, "declared": bool, "confirmed": bool})
+
+
+def enrich(
+    database: PathLike, table: str, *, follow_typos: bool = True, **source: Unpack[Source]
+) -> pd.DataFrame:
+    """Return a table's rows, in their order, with the columns of the tables that it refers to.
+
+    Joined columns are named `customers.name`, and `customers._match` says how each row was
+    matched: exact, typo, or not at all because its key is missing, ambiguous, duplicated or absent.
+    """
+    return enrichment.join_referenced(*_leaving(database, table, source), follow_typos=follow_typos)
+
+
+def get_unmatched_rows(
+    database: PathLike, table: str, *, follow_typos: bool = True, **source: Unpack[Source]
+) -> pd.DataFrame:
+    """List the rows whose foreign key is filled and leads nowhere.
+
+    `_row` counts from 0, `_key` names the key and `_match` gives the reason, as in `enrich`.
+    """
+    return enrichment.list_unmatched(*_leaving(database, table, source), follow_typos=follow_typos)
+
+
+def confirm_key(
+    database: PathLike,
+    table: str,
+    columns: ColumnNames,
+    referenced_table: str | None = None,
+    referenced_columns: ColumnNames | None = None,
+    **source: Unpack[Source],
+) -> None:
+    """State a foreign key, or without `referenced_table` a primary key. It outlasts new ingests.
+
+    `referenced_columns` defaults to those of the key that was found, or else the primary key.
+    """
+    _decide(CONFIRMED, database, table, columns, referenced_table, referenced_columns, source)
+
+
+def reject_key(
+    database: PathLike,
+    table: str,
+    columns: ColumnNames,
+    referenced_table: str | None = None,
+    referenced_columns: ColumnNames | None = None,
+    **source: Unpack[Source],
+) -> None:
+    """State that columns are no such key. The arguments are those of `confirm_key`."""
+    _decide(REJECTED, database, table, columns, referenced_table, referenced_columns, source)
+
+
+def forget_key(
+    database: PathLike,
+    table: str,
+    columns: ColumnNames,
+    referenced_table: str | None = None,
+    referenced_columns: ColumnNames | None = None,
+    **source: Unpack[Source],
+) -> None:
+    """Take back a `confirm_key` or a `reject_key`."""
+    _decide(None, database, table, columns, referenced_table, referenced_columns, source)
+
+
+def export_keys(
+    database: PathLike, format: str = "sql", *, verify: bool = True, **source: Unpack[Source]
+) -> str:
+    """Return the keys as CREATE TABLE statements, or with `format="mermaid"` as a diagram."""
+    if format not in _EXPORTS:
+        raise LidsError(f"Keys are exported as {' or '.join(_EXPORTS)}, not as {format!r}.")
+    analysis = _analyse(database, verify, source)
+    return _EXPORTS[format](
+        analysis.catalogue, sorted(analysis.keys_in_force(), key=lambda k: k.columns)
+    )
+
+
+def _analyse(database: PathLike, verify: bool, source: Source) -> Analysis:
+    return Analysis(Database.open(database, needs_rows=verify, **source), verified=verify)
+
+
+def _leaving(database: PathLike, name: str, source: Source) -> tuple[Catalogue, Table, list[Key]]:
+    """Return a table with its foreign keys, in the order of their columns."""
+    analysis = _analyse(database, True, source)
+    catalogue = analysis.catalogue
+    table = catalogue.table(name)
+    keys = [k for k in analysis.keys_in_force() if catalogue.columns[k.columns[0]].table == table]
+    return catalogue, table, sorted((k for k in keys if k.referenced), key=lambda k: k.columns)
+
+
+def _decide(
+    origin: str | None,
+    database: PathLike,
+    table: str,
+    columns: ColumnNames,
+    referenced_table: str | None,
+    referenced_columns: ColumnNames | None,
+    source: Source,
+) -> None:
+    analysis = Analysis(Database.open(database, needs_rows=False, **source), verified=True)
+    catalogue = analysis.catalogue
+
+    def numbers(table: str, names: ColumnNames) -> tuple[int, ...]:
+        listed = [names] if isinstance(names, str) else list(names)
+        if not listed or len(set(listed)) < len(listed):
+            raise LidsError("A key has at least one column, and none of them twice.")
+        return tuple(catalogue.column(catalogue.table(table), name).number for name in listed)
+
+    key = Key(numbers(table, columns))
+    if referenced_table is None and referenced_columns is not None:
+        raise LidsError("Name the table that the referenced columns are in.")
+    if referenced_table is not None:
+        if referenced_columns is None:
+            referenced = _usual_target(analysis, key.columns, catalogue.table(referenced_table))
+        else:
+            referenced = numbers(referenced_table, referenced_columns)
+        if len(referenced) != len(key.columns) or referenced == key.columns:
+            raise LidsError("A foreign key refers to as many other columns as it has itself.")
+        key = Key(key.columns, referenced)
+    analysis.decide(key, origin)
+
+
+def _usual_target(analysis: Analysis, own: tuple[int, ...], parent: Table) -> tuple[int, ...]:
+    columns = analysis.catalogue.columns
+    for key in (*analysis.stated, *analysis.findings.keys):
+        targets = dict(key.pairs)
+        if targets.keys() == set(own) and columns[key.referenced[0]].table == parent:
+            return tuple(targets[number] for number in own)
+    for key in analysis.keys_in_force():
+        if not key.referenced and columns[key.columns[0]].table == parent:
+            return key.columns
+    raise LidsError(f"{parent.name} has no primary key; name the referenced columns.")
+
+
+def _standing(analysis: Analysis, key: Key) -> tuple[bool, bool]:
+    """Whether the schema declares a key, and whether a user has confirmed it."""
+    is_declared = key.origin == DECLARED or (
+        key.origin == CONFIRMED
+        and any(k.origin == DECLARED and k.identity == key.identity for k in analysis.stated)
+    )
+    return is_declared, key.origin == CONFIRMED
+
+
+def _best_first(keys: list[Key]) -> list[Key]:
+    return sorted(keys, key=lambda key: (-key.score, key.columns))
+
+
+def _name_pair(catalogue: Catalogue, *numbers: int) -> list[str]:
+    columns = (catalogue.columns[number] for number in numbers)
+    return [name for column in columns for name in (column.table.name, column.name)]
+
+
+def _frame(rows: Sequence[Sequence[Any]], kinds: dict[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=list(kinds)).astype(kinds)

@@ -1,0 +1,1 @@
+"""Inclusion dependencies despite typos, keys, and joins along them. See docs/keys.md."""

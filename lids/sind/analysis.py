@@ -1,0 +1,145 @@
+"""A database's findings: worked out once, kept beside the graph, and published as triples."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import msgspec
+from pyoxigraph import NamedNode
+
+from ..errors import GraphBusyError
+from ..graph import Writer
+from ..ingest.ledger import Ledger
+from ..ingest.scan.scanner import digest
+from ..ingest.settings import Settings
+from ..ontology import iris
+from ..ontology.terms import DATA, PROV
+from ..ontology.triples import Triples
+from ..profiler.encoders.versions import hash_files
+from .database import Database, warn
+from .discovery import Evidence, discover
+from .findings import Findings, Inclusion, Key
+from .keys import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
+from .models import Models, models_folder
+
+# Raise it when the same graph and models would now give other findings.
+_METHOD_VERSION = 1
+
+
+class Analysis:
+    def __init__(self, database: Database, *, verified: bool) -> None:
+        self.database, self.catalogue, self.verified = database, database.catalogue, verified
+        self.stated = stated_keys(database.view, self.catalogue)
+        self._models = models_folder(Settings.from_graph(database.view).models)
+
+    @cached_property
+    def findings(self) -> Findings:
+        findings = self._stored(verified=self.verified)
+        if not findings:
+            models = Models.load(self._models)
+            findings = discover(Evidence(self.catalogue), models, verified=self.verified)
+            findings.stamp = self._stamp
+            # The caller is owed the result even if another process has the graph.
+            with suppress(GraphBusyError), Writer(self.database.graph) as writer:
+                self._save(writer, findings)
+        if findings.capped:
+            warn(f"{findings.capped:,} columns had too many candidates; the likeliest were kept")
+        return findings
+
+    def keys_in_force(self, *, use_declared: bool = True) -> list[Key]:
+        stated = [key for key in self.stated if use_declared or key.origin != DECLARED]
+        return keys_in_force(self.catalogue, stated, self.findings.keys)
+
+    def inclusions(self, findings: Findings | None = None) -> list[Inclusion]:
+        """Return the inclusions, best first. One that is stated to be a key is no coincidence."""
+        keys = keys_in_force(self.catalogue, self.stated, [])
+        meant = {pair for key in keys for pair in key.pairs}
+        found = [
+            msgspec.structs.replace(each, is_coincidence=False, score=max(each.score, each.exact))
+            if (each.dependent, each.referenced) in meant
+            else each
+            for each in (findings or self.findings).inclusions
+        ]
+        return sorted(found, key=lambda each: (each.is_coincidence, -each.score))
+
+    def decide(self, key: Key, origin: str | None) -> None:
+        """Record a user's word on a key, and bring the published findings in line with it."""
+        with Writer(self.database.graph) as writer:
+            record_decision(writer, self.catalogue, key, origin)
+            self.stated = stated_keys(writer, self.catalogue)
+            if findings := self._stored(verified=True) or self._stored(verified=False):
+                self._publish(writer, findings)
+            writer.commit()
+
+    @cached_property
+    def _stamp(self) -> str:
+        files = _file_stamps(self.database, Ledger.from_graph(self.database.view))
+        return digest(_METHOD_VERSION, self.catalogue.digest, files, hash_files(self._models))
+
+    def _file(self, *, verified: bool) -> str:
+        """It holds numbers only: neither a name nor a cell."""
+        tables = digest([table.iri for table in self.catalogue.tables])
+        return f"sind/{tables}-{'verified' if verified else 'unverified'}.json"
+
+    def _stored(self, *, verified: bool) -> Findings | None:
+        if path := self.database.view.file(self._file(verified=verified)):
+            with suppress(msgspec.DecodeError):
+                findings = msgspec.json.decode(path.read_bytes(), type=Findings)
+                return findings if findings.stamp == self._stamp else None
+        return None
+
+    def _save(self, writer: Writer, findings: Findings) -> None:
+        ledgers = map(Ledger.from_graph, (writer, self.database.view))
+        if _file_stamps(self.database, next(ledgers)) != _file_stamps(self.database, next(ledgers)):
+            return  # an ingest came between, and these findings describe what it replaced
+        writer.write_file(self._file(verified=self.verified), msgspec.json.encode(findings))
+        if self.verified or not self._stored(verified=True):
+            self._publish(writer, findings)
+        writer.commit()
+
+    def _publish(self, writer: Writer, findings: Findings) -> None:
+        for triples in self._describe(findings):
+            writer.replace(triples)
+
+    def _describe(self, findings: Findings) -> Iterator[Triples]:
+        """Yield a named graph for each table, with what leads out of it."""
+        columns, tables = self.catalogue.columns, self.catalogue.tables
+        graphs = {
+            table: Triples(iris.aside(NamedNode(table.iri), "inclusions")) for table in tables
+        }
+        files = {table: {table.file} for table in tables}
+        for each in self.inclusions(findings):
+            if each.is_coincidence:
+                break
+            dependent, referenced = columns[each.dependent], columns[each.referenced]
+            start, end = NamedNode(dependent.iri), NamedNode(referenced.iri)
+            link, triples = (
+                iris.aside(start, f"inclusion-{digest(end.value)}"),
+                graphs[dependent.table],
+            )
+            triples.add(start, DATA.hasInclusionDependency, end)
+            triples.add_type(link, DATA.Link)
+            triples.add(link, DATA.linksFrom, start)
+            triples.add(link, DATA.linksTo, end)
+            triples.add(link, DATA.withCertainty, each.score)
+            triples.add(link, DATA.withExactShare, each.exact)
+            triples.add(link, DATA.withApproximateShare, each.approximate)
+            files[dependent.table].add(referenced.table.file)
+        in_force = {
+            key.identity for key in keys_in_force(self.catalogue, self.stated, findings.keys)
+        }
+        for key in findings.keys:
+            if key.identity in in_force:
+                table = columns[key.columns[0]].table
+                describe_key(graphs[table], self.catalogue, key)
+                files[table].update(columns[number].table.file for number in key.referenced)
+        for table, triples in graphs.items():
+            if len(triples):
+                sources = map(NamedNode, sorted(files[table]))
+                triples.add_all(triples.graph, PROV.wasDerivedFrom, sources)
+            yield triples
+
+
+def _file_stamps(database: Database, ledger: Ledger) -> list[str]:
+    paths = {table.path for table in database.catalogue.tables}
+    return sorted(record.stamp for record in ledger.files.values() if record.path in paths)

@@ -1,0 +1,154 @@
+"""The tables and columns of one database, as the graph describes them."""
+
+import difflib
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, Self
+
+from pyoxigraph import NamedNode
+
+from .. import queries
+from ..errors import LidsError, UnknownTableError
+from ..graph import View
+from ..ingest.location import split_suffix
+from ..profiler.sketch import Sketch
+
+
+@dataclass(frozen=True)
+class Table:
+    iri: str
+    name: str
+    path: str
+    member: str | None
+    file: str  # the IRI of its file
+    rows: int
+    dataset: str
+    dataset_name: str | None
+
+    @property
+    def stem(self) -> str:
+        """Its name before any qualifier."""
+        return self.member or split_suffix(PurePath(self.path).name)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    number: int  # its place in the catalogue
+    table: Table
+    iri: str
+    name: str
+    position: int
+    type: str
+    total: int
+    distinct: int
+    missing: int
+    minimum: Any
+    maximum: Any
+    median: Any
+    iqr: float | None
+    spelling: str | None
+    stored_sketch: bytes | None = field(repr=False)
+    embedding: bytes | None = field(repr=False)
+    is_opaque: bool  # it holds lists or bytes
+
+    @cached_property
+    def sketch(self) -> Sketch:
+        assert self.stored_sketch
+        return Sketch.from_bytes(self.stored_sketch)
+
+    @property
+    def filled(self) -> int:
+        return self.total - self.missing
+
+    @property
+    def uniqueness(self) -> float:
+        return self.distinct / max(self.filled, 1)
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("int", "float", "boolean")
+
+    @property
+    def is_text(self) -> bool:
+        return not self.is_number and self.type != "date"
+
+    @property
+    def is_comparable(self) -> bool:
+        return bool(self.stored_sketch) and self.filled > 0 and not self.is_opaque
+
+
+@dataclass
+class Catalogue:
+    tables: list[Table]
+    columns: list[Column]
+    digest: str  # of every fact that was read
+
+    @classmethod
+    def from_graph(cls, view: View, tables: Sequence[Table]) -> Self:
+        named = _name_apart(tables)
+        columns: list[Column] = []
+        digest = hashlib.sha1(repr(named).encode(), usedforsecurity=False)
+        for table in named:
+            for facts in queries.run(view, "sind/columns", table=NamedNode(table.iri)):
+                columns.append(Column(len(columns), table, *facts))
+                for fact in facts:
+                    digest.update(fact if isinstance(fact, bytes) else ascii(fact).encode())
+        return cls(named, columns, digest.hexdigest())
+
+    @cached_property
+    def columns_of(self) -> dict[Table, list[Column]]:
+        grouped: dict[Table, list[Column]] = {table: [] for table in self.tables}
+        for column in self.columns:
+            grouped[column.table].append(column)
+        return grouped
+
+    def table(self, name: str) -> Table:
+        """Find a table by the name that results give it, or else by its file's name."""
+        found = [table for table in self.tables if table.name == name] or [
+            table
+            for table in self.tables
+            if str(name).casefold() in (table.stem.casefold(), PurePath(table.path).name.casefold())
+        ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            names = ", ".join(table.name for table in found)
+            raise UnknownTableError(f"Several tables are called {name!r}; choose from {names}.")
+        nearest = _nearest(name, [table.name for table in self.tables])
+        raise UnknownTableError(f"There is no table {name!r}. The nearest are: {nearest}.")
+
+    def column(self, table: Table, name: str) -> Column:
+        named = {column.name: column for column in self.columns_of[table]}
+        if name not in named:
+            nearest = _nearest(name, list(named))
+            raise LidsError(f"{table.name} has no column {name!r}. The nearest are: {nearest}.")
+        return named[name]
+
+
+def list_tables(view: View) -> list[Table]:
+    return [Table(*facts) for facts in queries.run(view, "sind/tables")]
+
+
+def _nearest(name: str, known: list[str]) -> str:
+    return ", ".join(difflib.get_close_matches(str(name), known, n=5, cutoff=0))
+
+
+def _name_apart(tables: Sequence[Table]) -> list[Table]:
+    """Call each table by its stem, and put more of its path before it for as long as two clash."""
+
+    def spellings(table: Table) -> list[str]:
+        parts = (*PurePath(table.path).parts, *filter(None, [table.member]))
+        bare = [*parts[:-1], table.stem]
+        tails = [(bare[-n:], parts[-n:]) for n in range(1, len(parts) + 1)]
+        return ["/".join(tail) for pair in tails for tail in pair]
+
+    options = [spellings(table) for table in tables]
+    uses = Counter(name for names in options for name in set(names))
+    return [
+        replace(table, name=next((name for name in names if uses[name] == 1), table.iri))
+        for table, names in zip(tables, options, strict=True)
+    ]

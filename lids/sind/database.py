@@ -1,0 +1,126 @@
+"""Find the graph that a name or a path stands for, and bring it up to date."""
+
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
+from ..graph import GraphFolder, View, graph_names
+from ..ingest.location import is_within
+from ..ingest.lone import locate
+from ..ingest.run import Options, ingest
+from ..ingest.settings import Settings
+from ..ingest.sources import PathLike, check_paths, default_name
+from .catalogue import Catalogue, Table, list_tables
+
+_SHOWN_FAILURES = 5
+
+
+@dataclass
+class Database:
+    graph: GraphFolder
+    view: View
+    catalogue: Catalogue
+
+    @classmethod
+    def open(
+        cls,
+        database: PathLike,
+        *,
+        dataset: str | None = None,
+        needs_rows: bool = True,
+        jobs: int | None = None,
+        models: PathLike | None = None,
+    ) -> Self:
+        """`database` is a folder or a file if there is one of that name, and otherwise a graph."""
+        graph, path = _resolve(database)
+        sources = [path] if path else [Path(p) for p in Settings.from_graph(graph.view()).paths]
+        known = _within(list_tables(graph.view()), path) if graph.exists() else []
+        # Reading an emptied folder again would drop all that the graph still knows of it.
+        if not known or any(map(_is_there, known)):
+            _refresh(graph, [source for source in sources if source.exists()], jobs, models)
+        view = graph.view()
+        tables = _of_dataset(_within(list_tables(view), path), dataset)
+        if not tables:
+            raise LidsError(f"There are no readable tables in {database}.")
+        if needs_rows and (gone := next((t for t in tables if not _is_there(t)), None)):
+            raise LidsError(
+                f"The sources of graph {graph.name!r} have gone: there is no {gone.path}. Put them "
+                "back, or use verify=False (--no-verify), which needs only the graph."
+            )
+        return cls(graph, view, Catalogue.from_graph(view, tables))
+
+
+def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
+    if not isinstance(database, str | os.PathLike) or not os.fspath(database):
+        raise LidsError(f"Give a graph's name, a folder or a SQLite file, not {database!r:.40}.")
+    given, names = os.fspath(database), graph_names()
+    if os.path.exists(os.path.expanduser(given)):  # noqa: PTH110, PTH111 - these never raise
+        (path,) = check_paths([given])
+        return GraphFolder(_built_from(path) or default_name(path)), path
+    if given in names:
+        return GraphFolder(given), None
+    with suppress(OSError, ValueError, RuntimeError):
+        if name := _built_from(path := Path(given).expanduser().resolve()):
+            return GraphFolder(name), path
+    known = f"The graphs are: {', '.join(names)}." if names else "There are no graphs yet."
+    raise UnknownGraphError(f"There is no graph, folder or file called {given!r}. {known}")
+
+
+def _built_from(path: Path) -> str | None:
+    """Return a graph that was built from just this path, under whatever name."""
+    for name in sorted(graph_names(), key=lambda name: (name != path.stem, name)):
+        with suppress(LidsError):
+            if str(path) in Settings.from_graph(GraphFolder(name).view()).paths:
+                return name
+    return None
+
+
+def _refresh(
+    graph: GraphFolder, paths: list[Path], jobs: int | None, models: PathLike | None
+) -> None:
+    if not paths:
+        return
+    try:
+        failed = ingest(graph, paths, Options(jobs), {}, models=models).failed
+    except GraphBusyError:
+        if not graph.exists():
+            raise
+        warn(f"Another process is writing to graph {graph.name!r}; it is used as it was.")
+        return
+    for path, reason in failed[:_SHOWN_FAILURES]:
+        warn(f"{path} is left out: {reason}")
+    if len(failed) > _SHOWN_FAILURES:
+        warn(f"{len(failed) - _SHOWN_FAILURES:,} more files are left out")
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, LidsWarning, stacklevel=2)
+
+
+def _within(tables: list[Table], path: Path | None) -> list[Table]:
+    return [table for table in tables if not path or is_within(table.path, str(path))]
+
+
+def _of_dataset(tables: list[Table], dataset: str | None) -> list[Table]:
+    if dataset is None:
+        return tables
+    chosen = [table for table in tables if dataset in (table.dataset, table.dataset_name)]
+    if len(iris := {table.dataset for table in chosen}) > 1:
+        listed = ", ".join(sorted(iris))
+        raise LidsError(f"Several datasets are called {dataset!r}; give one of {listed}.")
+    if not chosen:
+        listed = ", ".join(sorted({table.dataset_name or table.dataset for table in tables}))
+        raise LidsError(f"There is no dataset {dataset!r}. The datasets are: {listed}.")
+    return chosen
+
+
+def _is_there(table: Table) -> bool:
+    try:
+        locate(table.path)
+    except (LidsError, OSError):
+        return False
+    return True

@@ -1,0 +1,148 @@
+"""From a catalogue to its inclusions and keys."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from .arrays import Features, Floats, Indices, from_records, take
+from .candidates import Candidates, find_candidates
+from .catalogue import Catalogue
+from .contents import Contents
+from .findings import Findings, Inclusion, Key
+from .foreign import LEAST_SCORE, choose_foreign, composite_options
+from .models import Models
+from .primary import PrimaryOptions, choose_primary, key_parts, primary_options
+from .verification import Check, verify
+
+THRESHOLD = 0.5
+_WORTH_VERIFYING = 0.1
+_MOST_ABSENT = 0.05  # of a foreign key's rows, for it to count as an inclusion too
+
+
+class Evidence:
+    """All that is known of a database before any model has a say, gathered as it is asked for."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.candidates: Candidates = find_candidates(catalogue)
+        self.contents = Contents()
+        self.checks: dict[int, Check] = {}  # by candidate
+
+    def verify(self, pairs: Indices) -> Features:
+        """Check these candidates against the values, and return all of their features."""
+        columns, candidates = self.catalogue.columns, self.candidates
+        ends = {
+            pair: (columns[candidates.dependent[pair]], columns[candidates.referenced[pair]])
+            for pair in pairs.tolist()
+            if pair not in self.checks
+        }
+        parts = (key_parts(some) for some in self.catalogue.columns_of.values())
+        self.contents.load(
+            values=(column for both in ends.values() for column in both),
+            rows=(column for some in parts for column in some),
+        )
+        for pair, both in ends.items():
+            self.checks[pair] = verify(*both, self.contents, candidates.typo_rate)
+        checked = from_records([self.checks[pair].features for pair in pairs.tolist()])
+        return checked and take(candidates.features, pairs) | checked
+
+    @cached_property
+    def primary(self) -> PrimaryOptions:
+        return primary_options(self.catalogue, self.candidates, self.contents)
+
+
+def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
+    """Unless `verified`, this reads the graph alone, and keys have one column each."""
+    catalogue, candidates = evidence.catalogue, evidence.candidates
+    scores = models.score_from_graph(candidates.features)
+    key_scores = np.zeros(len(candidates))
+    exact = candidates.features.get("row_containment", scores).astype(float)
+    if len(candidates):
+        possible = candidates.could_be_key()
+        key_scores[possible] = models.foreign.score(take(candidates.features, possible))
+    checks = {}
+    if verified:
+        pairs = _shortlist(candidates, scores, key_scores)
+        features = evidence.verify(pairs)
+        scores[pairs] = models.verified.score(features)
+        checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
+        exact[pairs] = [check.exact for check in checks.values()]
+    elif len(candidates):  # with no value in common, there is only a name to go by
+        unseen = candidates.features["compared_values"] == 0
+        scores[unseen] = key_scores[unseen] = exact[unseen] = 0
+
+    contents = evidence.contents if verified else None
+    options = evidence.primary if verified else primary_options(catalogue, candidates, None)
+    primary = choose_primary(
+        catalogue, options, models.primary.score(options.features), contents, candidates.typo_rate
+    )
+    foreign = [
+        Key(
+            (int(candidates.dependent[pair]),),
+            (int(candidates.referenced[pair]),),
+            float(key_scores[pair]),
+            # A mistyped parent may be all that stands between many rows and their match.
+            float(exact[pair]) + (checks[pair].approximate if verified else 0),
+        )
+        for pair in np.flatnonzero(key_scores >= LEAST_SCORE).tolist()
+    ]
+    if contents:
+        wide = composite_options(catalogue, candidates, primary, contents)
+        rated = zip(wide.keys, models.composite.score(wide.features).tolist(), strict=True)
+        foreign += [replace(key, score=score) for key, score in rated]
+    foreign = choose_foreign(foreign)
+    inclusions = _inclusions(candidates, scores, exact, checks, foreign, verified=verified)
+    return Findings(inclusions, primary + foreign, candidates.capped)
+
+
+def _shortlist(candidates: Candidates, scores: Floats, key_scores: Floats) -> Indices:
+    if not len(candidates):
+        return np.zeros(0, int)
+    each = candidates.features
+    # Only the values can show whether text that misses is mistyped, so it gets the benefit.
+    is_open = (each["dependent_kind"] == 3) & (each["row_containment"] >= 0.7)
+    is_open &= each["dependent_real_distinct"] > 4
+    return np.flatnonzero(
+        (scores >= _WORTH_VERIFYING)
+        | (key_scores >= LEAST_SCORE)
+        | (each["lacked_values"] == 0)
+        | is_open
+    )
+
+
+def _inclusions(
+    candidates: Candidates,
+    scores: Floats,
+    exact: Floats,
+    checks: dict[int, Check],
+    foreign: Iterable[Key],
+    *,
+    verified: bool,
+) -> list[Inclusion]:
+    if not len(candidates):
+        return []
+    key_scores = {ends: key.score for key in foreign for ends in key.pairs}
+    by_chance = candidates.could_be_chance()
+    is_text = candidates.features["dependent_kind"] > 0
+    found = []
+    for pair, ends in enumerate(candidates.pairs()):
+        score, check = float(scores[pair]), checks.get(pair)
+        if verified and not check:
+            continue
+        is_whole = exact[pair] == 1
+        absent = 1 - exact[pair] - check.approximate if check else 0
+        if ends in key_scores and (score >= _WORTH_VERIFYING or absent <= _MOST_ABSENT):
+            score, is_coincidence = max(score, key_scores[ends]), False
+        elif score >= THRESHOLD or (is_whole and check and is_text[pair]):
+            score, is_coincidence = max(score, THRESHOLD), bool(by_chance[pair])
+        elif is_whole or (by_chance[pair] and check and absent <= _MOST_ABSENT):
+            is_coincidence = True
+        else:
+            continue
+        shares = float(exact[pair]), check.approximate if check else None
+        found.append(
+            Inclusion(*ends, score, *shares, check.examples if check else [], is_coincidence)
+        )
+    return found

@@ -1,0 +1,167 @@
+"""Read columns as join keys, by the same rules as the profiler's sketches."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..ingest.lone import naming, open_lone
+from ..ingest.readers import explained
+from ..profiler.cells import TRUTHS, clean_texts
+from ..profiler.dates import DAY_FIRST, MONTH_FIRST, parse_dates
+from ..profiler.hashing import Hashes, hash_keys, hash_numbers
+from ..profiler.numbers import COMMA, POINT, parse_numbers
+from ..profiler.placeholders import PLACEHOLDERS, real_values
+from ..profiler.sketch import run_starts
+from ..profiler.tally import hash_instants
+from .arrays import Indices, Mask, find
+from .catalogue import Column, Table
+
+Cells = Mapping[str, pa.Array]
+
+GAP = np.uint64(0)  # the hash of a missing value
+_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def read_batches(table: Table, columns: Sequence[Column]) -> Iterator[tuple[int, Cells]]:
+    """Yield the number of rows, and the cells of `columns` as the file has them."""
+    with naming(table.path), explained():
+        for batch in open_lone(table.path, table.member)[0].batches():
+            cells = {c.name: batch.columns.get(c.name, pa.nulls(batch.rows)) for c in columns}
+            yield batch.rows, {name: _plain(each) for name, each in cells.items()}
+
+
+def _plain(cells: Any) -> pa.Array:
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+
+
+def as_texts(cells: pa.Array) -> pa.Array:
+    """Return the cells as trimmed text, with a null as the empty text."""
+    try:
+        texts = cells.cast(pa.large_string())
+    except pa.ArrowException:
+        spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+        texts = pa.array(spelled, pa.large_string())
+    return clean_texts(texts.fill_null(""))
+
+
+def find_gaps(texts: pa.Array, column: Column) -> Mask:
+    """Which texts stand for a missing value. The sketch knows whether `NA` is one here."""
+    is_gap = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
+    if column.is_text and is_gap.any() and column.stored_sketch:
+        found = texts.filter(is_gap).unique()
+        hashes, sketch = (hash_keys(found)[0] >> np.uint64(32)).astype(np.uint32), column.sketch
+        others = texts.filter(~is_gap).slice(0, 64).to_pylist()
+        guessed = np.isin(found.to_pylist(), real_values(found.to_pylist(), others, ()))
+        is_real = np.where(hashes <= sketch.limit, find(sketch.hashes, hashes) >= 0, guessed)
+        is_gap = is_gap & ~pc.is_in(texts, found.filter(is_real)).to_numpy(zero_copy_only=False)
+    return is_gap
+
+
+def parse(texts: pa.Array, column: Column) -> tuple[Any, Mask]:
+    """Return the numbers or microseconds that texts spell in a typed column, and which do."""
+    if column.type == "date":
+        try:
+            instants = texts.cast(pa.timestamp("us")).cast(pa.int64()).to_numpy()
+            return instants, np.ones(len(texts), bool)
+        except pa.ArrowInvalid:
+            return parse_dates(texts, MONTH_FIRST if column.spelling == MONTH_FIRST else DAY_FIRST)
+    if column.spelling == "words":
+        places = pc.index_in(pc.utf8_lower(texts), pa.array(list(TRUTHS)))
+        truths = np.array(list(TRUTHS.values()))[places.drop_null().to_numpy()]
+        return truths, places.is_valid().to_numpy(zero_copy_only=False)
+    return parse_numbers(texts, COMMA if column.spelling == COMMA else POINT, padded=True)
+
+
+def hash_cells(cells: pa.Array, column: Column) -> Hashes:
+    """Return the key of each cell, or GAP."""
+    if column.type == "int" and not cells.null_count and not pa.types.is_floating(cells.type):
+        try:
+            cells.slice(0, 64).cast(pa.int64())  # a cast is slow to fail on many values
+            return hash_numbers(cells.cast(pa.int64()).to_numpy())
+        except pa.ArrowException:
+            pass  # there are gaps, or other spellings
+    is_typed = pa.types.is_floating(cells.type) or pa.types.is_timestamp(cells.type)
+    if is_typed and not column.is_text:
+        return _hash_typed(cells)
+    is_string = pa.types.is_string(cells.type)
+    coded = (cells.fill_null("") if is_string else as_texts(cells)).dictionary_encode()
+    texts = as_texts(coded.dictionary)
+    filled = np.flatnonzero(~find_gaps(texts, column))
+    hashes = np.full(len(texts), GAP)
+    if len(filled) and column.is_text:
+        hashes[filled] = hash_keys(texts.take(filled))[0]
+    elif len(filled):
+        parsed, fits = parse(texts.take(filled), column)
+        hashes[filled[fits]] = (hash_instants if column.type == "date" else hash_numbers)(parsed)
+    return hashes[coded.indices.to_numpy()]
+
+
+def _hash_typed(cells: pa.Array) -> Hashes:
+    is_filled = ~cells.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+    hashes, filled = np.full(len(cells), GAP), cells.filter(is_filled)
+    if pa.types.is_floating(cells.type):
+        hashes[is_filled] = hash_numbers(filled.cast(pa.float64()).to_numpy())
+    else:
+        instants = filled.cast(pa.timestamp("us", cells.type.tz), safe=False).cast(pa.int64())
+        hashes[is_filled] = hash_instants(instants.to_numpy())
+    return hashes
+
+
+def combine(parts: Iterable[Hashes]) -> Hashes:
+    """Return one key for each row of several columns; a gap in any of them is a gap."""
+    combined, *others = parts
+    for part in others:
+        mixed = (combined ^ (combined >> np.uint64(29))) * _ODD + part
+        combined = np.where((combined == GAP) | (part == GAP), GAP, mixed)
+    return combined
+
+
+@dataclass
+class Values:
+    """The distinct keys of a column, in the order of their hashes."""
+
+    hashes: Hashes
+    counts: Indices
+    first_rows: Indices
+    texts: pa.Array  # as each was first written
+
+    @classmethod
+    def from_rows(cls, hashes: Hashes, cells: pa.Array, first_row: int = 0) -> "Values":
+        order = np.argsort(hashes)
+        order = order[np.count_nonzero(hashes == GAP) :]
+        starts = run_starts(hashes[order])
+        firsts = np.minimum.reduceat(order, starts)
+        counts = np.diff(starts, append=len(order))
+        return cls(hashes[firsts], counts, firsts + first_row, as_texts(cells.take(firsts)))
+
+    @classmethod
+    def merged(cls, parts: Sequence["Values"]) -> "Values":
+        """Add up the values of successive batches."""
+        if len(parts) == 1:
+            return parts[0]
+        hashes = np.concatenate([part.hashes for part in parts])
+        order = np.argsort(hashes, kind="stable")
+        starts = run_starts(hashes[order])
+        firsts = order[starts]
+        return cls(
+            hashes[firsts],
+            np.add.reduceat(np.concatenate([part.counts for part in parts])[order], starts),
+            np.concatenate([part.first_rows for part in parts])[firsts],
+            pa.concat_arrays([part.texts for part in parts]).take(firsts),
+        )
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The texts that edit distances are taken between."""
+        return spell(self.texts).to_pylist()
+
+
+def spell(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+)\.0+$", r"\1")

@@ -1,0 +1,132 @@
+"""Fit the models with scikit-learn, and turn them into plain arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, IsolationForest, RandomForestClassifier
+
+from ...sind.arrays import Features, Floats, Indices
+from ...sind.models import Models, with_anomaly
+from ...sind.trees import Trees, to_matrix
+from .examples import Examples, Lessons
+
+# A tree as the feature, threshold, left child, right child and value of each node.
+Nodes = tuple[Indices, Floats, Indices, Indices, Floats]
+
+_LEAST_OF_A_LABEL = 10
+_ROUNDS = {"verified": 250, "foreign": 200, "composite": 80, "primary": 200}
+
+
+def fit_models(lessons: Sequence[Lessons], seed: int, fallback: Models | None = None) -> Models:
+    """A model with too few examples to learn from is taken from `fallback`."""
+    models = dict(vars(fallback)) if fallback else {}
+    for name in ("graph", *_ROUNDS):
+        examples = examples_of(lessons, name)
+        if fallback and not is_enough(examples):
+            continue
+        if name == "graph":
+            models["isolation"] = from_isolation(*fit_isolation(examples.features, seed))
+            features = with_anomaly(examples.features, models["isolation"])
+            models["forest"] = from_forest(*fit_forest(features, examples, seed))
+        else:
+            models[name] = from_boosting(*fit_boosting(examples, _ROUNDS[name], seed))
+    return Models(**models)
+
+
+def examples_of(lessons: Sequence[Lessons], name: str) -> Examples:
+    return Examples.joined([each[name] for each in lessons if name in each])
+
+
+def is_enough(examples: Examples) -> bool:
+    return min(examples.labels.sum(), (~examples.labels).sum()) >= _LEAST_OF_A_LABEL
+
+
+def fit_isolation(features: Features, seed: int) -> tuple[Any, list[str]]:
+    names = list(features)
+    return IsolationForest(n_estimators=30, random_state=seed).fit(
+        to_matrix(features, names)
+    ), names
+
+
+def fit_forest(features: Features, examples: Examples, seed: int) -> tuple[Any, list[str]]:
+    names = list(features)
+    forest = RandomForestClassifier(
+        40, min_samples_leaf=3, max_samples=min(len(examples.labels), 12_000), random_state=seed
+    )
+    return forest.fit(to_matrix(features, names), examples.labels, examples.weights), names
+
+
+def fit_boosting(examples: Examples, rounds: int, seed: int) -> tuple[Any, list[str]]:
+    names, matrix = list(examples.features), to_matrix(examples.features, list(examples.features))
+    boosting = HistGradientBoostingClassifier(
+        learning_rate=0.07,
+        max_iter=rounds,
+        max_leaf_nodes=20,
+        max_bins=63,
+        l2_regularization=3,
+        max_features=0.25,
+        early_stopping=False,
+        random_state=seed,
+    )
+    return boosting.fit(matrix, examples.labels, examples.weights), names
+
+
+def from_forest(forest: Any, names: list[str]) -> Trees:
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+    return _pack([_nodes(t, t.value[:, 0, -1] / len(trees)) for t in trees], names, "sum")
+
+
+def from_isolation(forest: Any, names: list[str]) -> Trees:
+    """A leaf holds its path's length, plus that expected for the samples still in it."""
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+    scale = len(trees) * _expected_path(np.array(forest.max_samples_))
+    lengths = [t.compute_node_depths() - 1 + _expected_path(t.n_node_samples) for t in trees]
+    nodes = [_nodes(tree, length / scale) for tree, length in zip(trees, lengths, strict=True)]
+    return _pack(nodes, names, "isolation")
+
+
+def from_boosting(boosting: Any, names: list[str]) -> Trees:
+    trees = [predictor.nodes for (predictor,) in boosting._predictors]
+    start = boosting._baseline_prediction.item() / len(trees)
+    nodes = [
+        (
+            tree["feature_idx"],
+            tree["num_threshold"],
+            np.where(tree["is_leaf"], -1, tree["left"].astype(int)),
+            tree["right"].astype(int),
+            tree["value"] + start,
+        )
+        for tree in trees
+    ]
+    return _pack(nodes, names, "logistic")
+
+
+def _nodes(tree: Any, values: Floats) -> Nodes:
+    return tree.feature, tree.threshold, tree.children_left, tree.children_right, values
+
+
+def _expected_path(samples: Indices) -> Floats:
+    many = np.maximum(samples, 3)
+    length = 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many
+    return np.where(samples > 2, length, samples - 1)
+
+
+def _pack(trees: Sequence[Nodes], names: list[str], link: str) -> Trees:
+    feature, threshold, left, right, value = map(np.concatenate, zip(*trees, strict=True))
+    sizes = np.array([len(tree[0]) for tree in trees])
+    roots, is_leaf = np.cumsum(sizes) - sizes, left < 0
+    children = np.stack([left, right], axis=1) + np.repeat(roots, sizes)[:, None]
+    children[is_leaf] = np.flatnonzero(is_leaf)[:, None]
+    # Features are float32, so a threshold that is rounded down divides them just the same.
+    short = threshold.astype(np.float32)
+    short = np.where(short > threshold, np.nextafter(short, np.float32(-np.inf)), short)
+    return Trees(
+        np.array(names),
+        roots.astype(np.int32),
+        np.where(is_leaf, 0, feature).astype(np.int16),
+        short,
+        children.astype(np.int32),
+        np.where(is_leaf, value, 0).astype(np.float32),
+        np.array(link),
+    )

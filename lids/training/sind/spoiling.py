@@ -1,0 +1,90 @@
+"""Write copies of a database with typos in them."""
+
+import random
+import string
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...ontology.iris import segment
+from ...sind.catalogue import Catalogue, Column
+from ...sind.values import as_texts, find_gaps, read_batches
+
+
+@dataclass(frozen=True)
+class Plan:
+    rate: float  # the share of a column's cells; with `columns` under 1, the most
+    edits: int
+    columns: float = 1.0  # the share of columns that get any
+    spares_unique: bool = False
+    repeats: float = 0.0  # the chance that a value is mistyped as it was before
+
+
+EVERYWHERE = {"5-1": Plan(0.05, 1), "5-2": Plan(0.05, 2), "10-3": Plan(0.1, 3)}
+# People type some columns and not others, and make the same slip again.
+IN_PLACES = {
+    "some-columns": Plan(0.1, 2, columns=0.3, repeats=0.3),
+    "references": Plan(0.12, 2, columns=0.6, spares_unique=True, repeats=0.6),
+}
+
+
+def write_copy(catalogue: Catalogue, plan: Plan, folder: Path, seed: int) -> dict[str, str]:
+    """Write each table into `folder`, and return the tables' names by their new paths."""
+    names = {}
+    for number, (table, columns) in enumerate(catalogue.columns_of.items()):
+        typists = [_Typist(column, plan, seed) for column in columns if not column.is_opaque]
+        path = folder / str(number) / f"{segment(table.stem).replace('+', ' ')[:100]}.parquet"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        schema = pa.schema((typist.column.name, pa.string()) for typist in typists)
+        with pq.ParquetWriter(path, schema) as writer:
+            for _, cells in read_batches(table, [typist.column for typist in typists]):
+                arrays = [typist.spoil(cells[typist.column.name]) for typist in typists]
+                writer.write_table(pa.table(arrays, schema=schema))
+        names[str(path.resolve())] = table.name
+    return names
+
+
+class _Typist:
+    def __init__(self, column: Column, plan: Plan, seed: int) -> None:
+        self.column, self._plan = column, plan
+        self._random = random.Random(f"{seed} {plan} {column.table.name} {column.name}")
+        self._habits: dict[str, str] = {}
+        self._rate = plan.rate * (self._random.uniform(0.1, 1) if plan.columns < 1 else 1)
+        if self._random.random() > plan.columns or (plan.spares_unique and column.uniqueness == 1):
+            self._rate = 0
+
+    def spoil(self, cells: pa.Array) -> pa.Array:
+        texts = as_texts(cells)
+        if not self._rate:
+            return texts.cast(pa.string())
+        spoilt = texts.to_pylist()
+        filled = (~find_gaps(texts, self.column)).nonzero()[0].tolist()
+        for row in self._random.sample(filled, round(self._rate * len(filled))):
+            text = spoilt[row]
+            if text not in self._habits or self._random.random() >= self._plan.repeats:
+                self._habits[text] = self._mistype(text)
+            spoilt[row] = self._habits[text]
+        return pa.array(spoilt, pa.string())
+
+    def _mistype(self, text: str) -> str:
+        """Add, drop, change or swap characters. A number stays a number."""
+        draw, is_number = self._random, self.column.is_number and self.column.spelling != "words"
+        for _ in range(draw.randint(1, self._plan.edits)):
+            places = [at for at, char in enumerate(text) if char.isdigit() or not is_number]
+            at = draw.choice(places or [0])
+            old, following = text[at], text[at + 1 : at + 2]
+            new = draw.choice(string.digits if old.isdigit() else string.ascii_lowercase)
+            options = [text[:at] + slip + text[at + 1 :] for slip in (new, "", old + new)]
+            if following.isalnum() and not is_number:
+                options.append(text[:at] + following + old + text[at + 2 :])
+            if is_number:
+                options = [option for option in options if _keeps_its_form(option)]
+            text = draw.choice([option for option in options if option] or [text])
+        return text
+
+
+def _keeps_its_form(number: str) -> bool:
+    whole, point, fraction = number.lstrip("-").partition(".")
+    return bool(whole) and (whole == "0" or whole[0] != "0") and bool(fraction) == bool(point)

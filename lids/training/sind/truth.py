@@ -1,0 +1,65 @@
+"""What holds in a clean database: the labels that the models learn."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...profiler.hashing import hash_numbers
+from ...sind.arrays import find
+from ...sind.catalogue import Catalogue, Column
+from ...sind.contents import Contents
+from ...sind.findings import Key
+
+Name = tuple[str, str]  # of a table and a column, which a copy with typos shares
+Pair = tuple[Name, Name]
+
+_FEW_VALUES, _DENSE, _COVERAGE = 5, 0.9, 0.5
+
+
+def name_of(column: Column) -> Name:
+    return column.table.name, column.name
+
+
+@dataclass(frozen=True)
+class Truth:
+    inclusions: frozenset[Pair]
+    coincidences: frozenset[Pair]  # these hold too, and teach nothing either way
+    primary: tuple[tuple[Name, ...], ...]
+    foreign: tuple[frozenset[Pair], ...]
+
+    @classmethod
+    def from_clean(cls, catalogue: Catalogue, keys: list[Key]) -> Self:
+        names = [name_of(column) for column in catalogue.columns]
+        primary = tuple(tuple(names[n] for n in key.columns) for key in keys if not key.referenced)
+        foreign = tuple(
+            frozenset((names[a], names[b]) for a, b in key.pairs) for key in keys if key.referenced
+        )
+        stated = frozenset[Pair]().union(*foreign)
+        columns = [column for column in catalogue.columns if column.is_comparable]
+        contents = Contents()
+        contents.load(values=columns)
+        inclusions, coincidences = set[Pair](), set[Pair]()
+        for dependent in columns:
+            own = contents.values(dependent).hashes
+            for referenced in columns:
+                other = contents.values(referenced).hashes
+                if referenced is dependent or len(own) > len(other):
+                    continue
+                if all(find(other, some).min(initial=0) >= 0 for some in (own[:16], own)):
+                    pair = name_of(dependent), name_of(referenced)
+                    by_chance = pair not in stated and _is_by_chance(dependent, len(own), other)
+                    (coincidences if by_chance else inclusions).add(pair)
+        return cls(frozenset(inclusions), frozenset(coincidences), primary, foreign)
+
+
+def _is_by_chance(dependent: Column, distinct: int, referenced: np.ndarray) -> bool:
+    """The dependent has few values, or is a small part of a nearly unbroken run of integers."""
+    if distinct < _FEW_VALUES:
+        return True
+    if dependent.type != "int" or distinct >= _COVERAGE * len(referenced):
+        return False
+    if _DENSE * (dependent.maximum - dependent.minimum + 1) > len(referenced):
+        return False
+    integers = hash_numbers(np.arange(dependent.minimum, dependent.maximum + 1))
+    return bool((find(referenced, integers) >= 0).mean() >= _DENSE)
