@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 from .errors import LidsError, LidsWarning
 
 if TYPE_CHECKING:
+    from .api.discovery import match_columns
     from .api.knowledge_graph import KnowledgeGraph
     from .api.profiles import profile
 
 # Each name is imported when it is first used, so that `import lids` loads no heavy library.
 _HOMES = {
     "KnowledgeGraph": "api.knowledge_graph",
+    "match_columns": "api.discovery",
     "profile": "api.profiles",
 }
 
-__all__ = ["KnowledgeGraph", "LidsError", "LidsWarning", "profile"]
+__all__ = ["KnowledgeGraph", "LidsError", "LidsWarning", "match_columns", "profile"]
 
 
 def __getattr__(name: str) -> Any:

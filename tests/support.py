@@ -106,7 +106,8 @@ def kaggle_dump():
         "meta/KernelVersionCompetitionSources.csv": "Id,KernelVersionId,SourceCompetitionId\n"
         "1,1001,6\n2,1002,6\n",
         "meta/Competitions.csv": "Id,Slug,Title,EvaluationAlgorithmIsMax\n6,rain,Rain,False\n",
-        "meta/KernelVersionDatasetSources.csv": "Id,KernelVersionId,SourceDatasetVersionId\n1,1004,7\n",
+        "meta/KernelVersionDatasetSources.csv": "Id,KernelVersionId,SourceDatasetVersionId\n"
+        "1,1004,7\n",
         "meta/DatasetVersions.csv": "Id,DatasetId,Slug,Title,LicenseName\n7,3,absent,Absent,MIT\n",
         "meta/Datasets.csv": "Id,OwnerUserId,OwnerOrganizationId\n3,5,\n",
     }

@@ -1,7 +1,8 @@
 """`lids.KnowledgeGraph`."""
 
+from .discovery import Discovery
 from .pipelines import Pipelines
 
 
-class KnowledgeGraph(Pipelines):
+class KnowledgeGraph(Discovery, Pipelines):
     """A named graph of tables and notebooks. See docs/python.md for its calls."""

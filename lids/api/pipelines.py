@@ -92,7 +92,7 @@ class Pipelines(Catalogue):
     def get_most_popular_parameters(
         self, library: str, parameters: str | Iterable[str] = "all", show_query: bool = False
     ) -> "pd.DataFrame":
-        """Count the pipelines that pass each value to a class or function, or to all in a module."""
+        """Count the pipelines that pass each value to a class, a function or a module's members."""
         found = self._rows("popular_parameters", show_query, apis=self._apis(library)).to_frame()
         is_named = (found["api"] == library) | found["api"].map(str).str.endswith(f".{library}")
         found = found[is_named] if is_named.any() else found  # a class, without its methods

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import graphs, profile, train
+from . import graphs, profile, search, train
 from .output import complain
 
 
@@ -27,6 +27,7 @@ for command in (
     graphs.remove,
     graphs.query,
     profile.profile,
+    search.search,
     train.train,
 ):
     lids.add_command(command)

@@ -74,7 +74,12 @@ def open_lone(table: Any, member: str | None = None) -> list[Table]:
 
 
 def profile_lone(
-    table: Any, settings: Settings, types: Types | None = None, member: str | None = None
+    table: Any,
+    settings: Settings,
+    types: Types | None = None,
+    member: str | None = None,
+    *,
+    sketches: bool = True,
 ) -> list[tuple[Table, TableProfile]]:
     """Profile each table of a path or a frame, with all seven types and no embeddings."""
     rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
@@ -83,7 +88,7 @@ def profile_lone(
     for each in open_lone(table, member):
         declared = declared_types(rules, [name, split_suffix(name)[0], each.member])
         with naming(table):
-            profile = profile_table(each, declared)
+            profile = profile_table(each, declared, sketches=sketches)
         profiled.append((each, with_text_types(profile, settings.encoders())))
     columns = [column.name for _, profile in profiled for column in profile.columns]
     for rule in rules:

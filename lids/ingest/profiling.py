@@ -13,11 +13,16 @@ from .readers import SplitError, Table, explained
 from .readers.grid import is_padding
 
 
-def summarise_part(table: Table, part: Any, declared: Mapping[str, str]) -> Summary | None:
+def summarise_part(
+    table: Table, part: Any, declared: Mapping[str, str], *, sketches: bool = True
+) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
     try:
         with explained():
-            summaries = (Summary.from_batch(batch, declared) for batch in table.batches(part))
+            summaries = (
+                Summary.from_batch(batch, declared, sketches=sketches)
+                for batch in table.batches(part)
+            )
             return reduce(Summary.merge, summaries, Summary())
     except SplitError:
         return None
@@ -52,8 +57,12 @@ def finish(table: Table, summary: Summary | None, declared: Mapping[str, str]) -
     return replace(profile, warnings=(*table.warnings, *profile.warnings))
 
 
-def profile_table(table: Table, declared: Mapping[str, str] | None = None) -> TableProfile:
+def profile_table(
+    table: Table, declared: Mapping[str, str] | None = None, *, sketches: bool = True
+) -> TableProfile:
     """Profile a table in this process, by the same steps as a scheduler takes."""
     declared = declared or {}
-    summary = merge_parts(summarise_part(table, part, declared) for part in table.parts())
+    summary = merge_parts(
+        summarise_part(table, part, declared, sketches=sketches) for part in table.parts()
+    )
     return finish(table, summary, declared)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import msgspec
@@ -46,6 +46,13 @@ class ColumnSummary:
     placeholders: Counter[str] = field(default_factory=Counter)
     flags: frozenset[str] = frozenset()
     rejected: int = 0  # values that do not fit the declared type
+
+    def with_keys(self) -> Self:
+        if not self.readings:
+            return self
+        tallies = {id(tally): tally for tally in self.readings.values()}
+        keyed = {key: tally.with_keys() for key, tally in tallies.items()}
+        return replace(self, readings={name: keyed[id(t)] for name, t in self.readings.items()})
 
     def merge(self, other: Self, budget: int) -> Self:
         readings = other.readings if self.readings is None else self.readings

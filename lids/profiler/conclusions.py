@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from .cells import BOOLEAN, TEXT, TYPES, ColumnSummary
 from .dates import DAY_FIRST, MONTH_FIRST, looks_like_date
+from .encoders import split_words
 from .numbers import COMMA, POINT, looks_like_number
 from .placeholders import real_values
 from .profile import ColumnProfile, TableProfile
@@ -19,6 +20,7 @@ from .tally import Tally
 
 _RIVALS = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
 _NUMBER_WITH_UNIT = re.compile(r"-?[\d.,]{1,20} ?([^\W\d]{1,6}|°[CF]?)")
+_DATE_WORDS = {"date", "day", "when", "created", "updated", "born", "dob", "datum", "fecha"}
 _PROBED = 64
 
 
@@ -106,7 +108,7 @@ def _with_real_placeholders(
     if not (real := real_values(placeholders, others, habits.gaps)):
         return tally
     extra = Tally.from_texts(pa.array(real), np.array([placeholders[text] for text in real]))
-    return tally.merge(extra, 4 * BUDGET_BYTES) if tally else extra
+    return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
 
 
 def _infer_type(spelling: str, tally: Tally, rows: int, declared: str | None) -> str:
@@ -137,6 +139,13 @@ def _typed_share(profile: ColumnProfile) -> float:
     return sum(looks_like_number(text) or looks_like_date(text) for text in probe) / len(probe)
 
 
+def _holds_serial_dates(profile: ColumnProfile) -> bool:
+    if profile.declared or not isinstance(profile.minimum, int | float):
+        return False
+    is_recent = 25_000 < profile.minimum <= profile.maximum < 55_000  # type: ignore[operator]
+    return is_recent and not _DATE_WORDS.isdisjoint(split_words(profile.name))
+
+
 def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
     if column.rejected:
         yield f"{column.rejected:,} values are not {profile.declared}, and count as missing"
@@ -147,6 +156,8 @@ def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
             f"a mark before three digits could be decimal or for thousands; read as "
             f"{profile.spelling}, so declare it {_RIVALS[profile.spelling]} if that is wrong"
         )
+    if _holds_serial_dates(profile):
+        yield "these look like a spreadsheet's day numbers; if so, declare it date"
     # A few all-digit codes among many others are flagged, and not worth a warning.
     if "mixed" in profile.flags and _typed_share(profile) > 0.2:
         yield "numbers or dates are mixed with other text, so it is profiled as text"

@@ -21,6 +21,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _SHORT_YEAR = r"^(\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ])(%s)($|[ T,])"
+_SPREADSHEET_1970 = 25_569  # spreadsheets number the days from the end of 1899
 _MOST_FORMATS = 8
 _PROBED = 24
 
@@ -65,7 +66,11 @@ def parse_dates(
     cells = texts.to_numpy(zero_copy_only=False)
     instants = np.zeros(len(cells), np.int64)
     fits = np.zeros(len(cells), bool)
-    pending = np.arange(len(cells))
+    if not strict:
+        fits = pc.match_substring_regex(texts, r"^\d{5}(\.\d+)?$").to_numpy(zero_copy_only=False)
+        seconds = np.round((cells[fits].astype(float) - _SPREADSHEET_1970) * 86_400)
+        instants[fits] = seconds.astype(np.int64) * 1_000_000
+    pending = np.flatnonzero(~fits)
     for _ in range(_MOST_FORMATS):
         tried = cells[pending[: 1 if strict else 1000]]
         layouts = (_guess_format(text, order) for text in tried if not strict or _DATE.match(text))

@@ -76,13 +76,22 @@ def hash_numbers(numbers: NDArray[Any]) -> Hashes:
     return hashes
 
 
+def are_numbers(texts: pa.Array) -> NDArray[np.bool_]:
+    offsets, data = text_bytes(texts)
+    found = (data[offsets[:-1]] - np.uint8(ord("-"))) <= ord("9") - ord("-")
+    if found.any():
+        matches = pc.match_substring_regex(texts.filter(found), PLAIN_NUMBER)
+        found[found] = matches.to_numpy(zero_copy_only=False)
+    return found
+
+
 def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
     """Hash trimmed texts as join keys, and say which of them are numbers.
 
     Letter case is ignored, and a text that spells a number gets that number's hash.
     """
     hashes = hash_texts(pc.utf8_lower(texts))
-    is_number = pc.match_substring_regex(texts, PLAIN_NUMBER).to_numpy(zero_copy_only=False)
+    is_number = are_numbers(texts)
     if is_number.any():
         digits = pc.replace_substring_regex(texts.filter(is_number), r"\.0+$", "")
         is_whole = ~pc.match_substring(digits, ".").to_numpy(zero_copy_only=False)

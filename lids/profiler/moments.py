@@ -25,7 +25,7 @@ class Moments:
         minimum, maximum = ascending[[0, -1]].tolist()
         with np.errstate(all="ignore"):
             numbers = ascending.astype(np.float64, copy=False)
-            mean = float((numbers * (counts / count)).sum()) if minimum < maximum else minimum
+            mean = float((numbers * counts).sum() / count) if minimum < maximum else minimum
             deviations = numbers - float(mean)
             squares = deviations * deviations * counts
             cubes = float((squares * deviations).sum())

@@ -23,7 +23,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def describe(name: str, column_type: str, rows: int, tally: Tally) -> ColumnProfile:
-    present, distinct = int(tally.weights.sum()), tally.distinct
+    present, distinct, keys = int(tally.weights.sum()), tally.distinct, tally.keys
     # A small column is found inside a large key only if the key's sketch is large.
     sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
     is_unique = distinct == rows > 1 and tally.hash_limit is None
@@ -36,7 +36,7 @@ def describe(name: str, column_type: str, rows: int, tally: Tally) -> ColumnProf
         tally.infinite,
         flags=("constant",) * (distinct == 1) + ("unique",) * is_unique,
         estimated=("distinct",) * (tally.hash_limit is not None) + ("frequent",) * tally.thinned,
-        sketch=tally.keys.smallest(_FLOAT_SKETCH if column_type == "float" else sketch_size),
+        sketch=keys and keys.smallest(_FLOAT_SKETCH if column_type == "float" else sketch_size),
     )
     if tally.texts is not None:
         return _with_texts(profile, tally)

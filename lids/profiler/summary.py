@@ -31,11 +31,14 @@ class Summary:
     notes: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def from_batch(cls, batch: Batch, declared: Mapping[str, str]) -> Self:
+    def from_batch(
+        cls, batch: Batch, declared: Mapping[str, str], *, sketches: bool = True
+    ) -> Self:
         """Summarise each column, on as many threads as Arrow is set to use."""
 
         def summarise(name: str) -> ColumnSummary:
-            return summarise_column(batch.columns[name], declared.get(name))
+            column = summarise_column(batch.columns[name], declared.get(name))
+            return column.with_keys() if sketches else column
 
         if pa.cpu_count() > 1 and batch.rows * len(batch.columns) > _CELLS_WORTH_THREADS:
             with ThreadPoolExecutor(pa.cpu_count()) as pool:

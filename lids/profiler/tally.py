@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .hashing import Hashes, hash_keys, hash_numbers, hash_texts
+from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts
 from .moments import Moments
 from .sketch import Sketch, run_starts
 
@@ -25,8 +25,9 @@ class Tally:
     counts: Counts  # rows known to hold the value; a lower bound once thinned
     weights: Counts  # rows that the value stands for
     hashes: Hashes  # of the distinct values, unordered, none above `hash_limit`
-    keys: Sketch
+    keys: Sketch | None = None
     texts: pa.Array | None = None
+    is_date: bool = False
     moments: Moments | None = None
     infinite: int = 0
     fractional: bool = False  # some number is not whole, or some date has a time of day
@@ -52,7 +53,6 @@ class Tally:
             counts,
             counts,
             hashes,
-            Sketch.from_hashes(hashes, counts),
             moments=moments,
             infinite=int(counts.sum()) - (moments.count if moments else 0),
             fractional=fractional,
@@ -66,7 +66,7 @@ class Tally:
             counts,
             counts,
             hash_numbers(values),
-            Sketch.from_hashes(hash_instants(values), counts),
+            is_date=True,
             moments=Moments.from_counts(values, counts),
             fractional=bool((values % MICROSECONDS_A_DAY).any()),
         )
@@ -76,16 +76,16 @@ class Tally:
         counts = np.ones(len(texts), np.int64) if counts is None else counts
         hashes, counts, firsts = _add_up(hash_texts(texts), counts)
         distinct = texts.take(firsts).cast(pa.large_string())
-        keys, is_number = hash_keys(distinct)
-        return cls(
-            hashes,
-            counts,
-            counts,
-            hashes,
-            Sketch.from_hashes(keys, counts),
-            texts=distinct,
-            numeric_texts=int(counts[is_number].sum()),
-        )
+        numeric = int(counts[are_numbers(distinct)].sum())
+        return cls(hashes, counts, counts, hashes, texts=distinct, numeric_texts=numeric)
+
+    def with_keys(self) -> Self:
+        """Sketch the values as join keys, which only a graph needs. Do this before any merge."""
+        if self.texts is not None:
+            hashes, _ = hash_keys(self.texts)
+        else:
+            hashes = hash_instants(self.values) if self.is_date else self.hashes
+        return replace(self, keys=Sketch.from_hashes(hashes, self.counts))
 
     @property
     def distinct(self) -> int:
@@ -109,10 +109,11 @@ class Tally:
             np.add.reduceat(np.concatenate([self.counts, other.counts])[order], starts),
             np.add.reduceat(np.concatenate([self.weights, other.weights])[order], starts),
             ordered[run_starts(ordered)],
-            self.keys.merge(other.keys),
+            self.keys.merge(other.keys) if self.keys and other.keys else None,
             None
             if self.texts is None
             else pa.concat_arrays([self.texts, other.texts]).take(firsts),
+            self.is_date,
             self.moments.merge(other.moments) if self.moments and other.moments else moments,
             self.infinite + other.infinite,
             self.fractional or other.fractional,

@@ -91,6 +91,11 @@ def test_dates_that_read_both_ways_claim_no_range_until_declared():
     assert profile(cells, {"due": "month-first"}).columns[0].maximum == datetime(2024, 2, 3)
 
 
+def test_day_numbers_under_a_date_name_are_pointed_out():
+    result = profile({"order_date": [45322, 45353], "salary": [45322, 45353]})
+    assert [warning.split(":")[0] for warning in result.warnings] == ["column 'order_date'"]
+
+
 def test_a_doubtful_mark_is_named():
     result = profile({"x": ["1,234", "2,500"]}, separator=";")
     assert result.columns[0].maximum == 2.5
@@ -106,6 +111,7 @@ def test_a_doubtful_mark_is_named():
         (["007", "010"], "int", ("int", 0, 10)),
         (["3", "unknown"], "int", ("int", 1, 3)),
         ([20240131, 20240302], "date", ("date", 0, MARCH)),
+        ([45322, 45353], "date", ("date", 0, MARCH)),
         (["1", "no"], "boolean", ("boolean", 0, 1)),
     ],
 )

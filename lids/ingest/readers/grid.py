@@ -25,6 +25,8 @@ _FOOTNOTE = re.compile(r"(source|notes?|quelle)\b.*:|[*#©]|```|\(\d+ rows?\b|\x
 
 def layout_warnings(layout: Layout) -> list[str]:
     warnings = [f"rows above the table, left out: {layout.skipped}"] if layout.skipped else []
+    if layout.has_second_header:
+        warnings.append("the row under the header holds units or more names, and is not data")
     return warnings + ([] if layout.has_header else ["no header found; the columns are numbered"])
 
 

@@ -46,7 +46,7 @@ class JsonLinesTable(Table):
 
 def _lines(block: bytes) -> list[bytes]:
     lines = text.to_utf8(block.removeprefix(codecs.BOM_UTF8)).splitlines()
-    return [line for line in lines if line.strip() and not line.startswith(b"```")]
+    return [line.rstrip(b", ") for line in lines if line.strip() and not line.startswith(b"```")]
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:

@@ -28,6 +28,7 @@ class Layout:
     names: list[str]  # blank where the header is
     body: int  # index of the first row of data
     has_header: bool
+    has_second_header: bool
     skipped: int  # rows above the table that hold something
 
 
@@ -69,11 +70,11 @@ def find_layout(head: Sequence[Row]) -> Layout:
     skipped = sum(index < top for index in used)
     if not has_header:
         width = max(width, *map(_span, data))
-        return Layout([f"column_{n + 1}" for n in range(width)], body, False, skipped)
+        return Layout([f"column_{n + 1}" for n in range(width)], body, False, False, skipped)
     names = _names(rows[top:first], rows[first], rows[first + 1 : body])
     if len(data) > 1 and all(_span(row) == len(names) + 1 for row in data):
         names = ["", *names]  # R leaves its row names without a heading
-    return Layout(names + [""] * (width - len(names)), body, True, skipped)
+    return Layout(names + [""] * (width - len(names)), body, True, body > first + 1, skipped)
 
 
 def _filled(row: Row) -> int:
@@ -175,7 +176,7 @@ def _is_second_header(row: Row, typed: dict[int, str]) -> bool:
     labels = _labels(row, typed)
     if not labels or _values(row, typed):
         return False
-    cells = [cell for cell in row if cell]
+    cells = [cell for cell in row if kind_of(cell)]
     return labels > 1 or labels == len(cells) or all(map(_UNIT.fullmatch, cells))
 
 

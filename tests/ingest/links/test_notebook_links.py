@@ -5,6 +5,7 @@ import pytest
 
 from tests.support import notebook, reading
 
+PANDAS = "import pandas as pd\n"
 TABLE = "name,age,won\nAnn,3,0\nBo,,1\n"
 TABLES = ["a/data/train.csv", "b/data/train.csv", "b/old/train.csv", "c/My File.csv", "c/z.csv.gz"]
 
@@ -51,13 +52,13 @@ def test_a_notebook_may_come_before_its_table_and_outlive_it(graph_of, lake):
 
 
 def test_selections_become_real_columns(graph_of):
-    code = "import pandas as pd\ndf = pd.read_csv('t.csv')\ndf.select_dtypes('number').interpolate()\ndf.fillna(0)"
+    code = PANDAS + "d = pd.read_csv('t.csv')\nd.select_dtypes('number').interpolate()\nd.fillna(0)"
     found = graph_of({"t.csv": TABLE, "n.py": code}).get_operations()
     assert found["columns"].tolist() == [["name", "age", "won"], ["age", "won"]]
 
 
 def test_after_a_merge_the_operation_goes_to_the_table_with_the_column(graph_of):
-    code = "import pandas as pd\nm = pd.read_csv('t.csv').merge(pd.read_csv('u.csv'))\nm['age'].fillna(0)"
+    code = PANDAS + "m = pd.read_csv('t.csv').merge(pd.read_csv('u.csv'))\nm['age'].fillna(0)"
     graph = graph_of({"t.csv": TABLE, "u.csv": "name,town\nAnn,Oslo\n", "n.py": code})
     assert graph.get_operations()["table"].tolist() == ["t.csv"]
 
@@ -67,7 +68,7 @@ def test_sheets_are_told_apart(graph_of, tmp_path):
     with pd.ExcelWriter(tmp_path / "lake" / "b.xlsx") as book:
         for sheet in ("z", "y"):
             pd.DataFrame({"age": [1]}).to_excel(book, sheet_name=sheet, index=False)
-    code = "import pandas as pd\npd.read_excel('b.xlsx').fillna(0)\npd.read_excel('b.xlsx', 'y').interpolate()"
+    code = PANDAS + "pd.read_excel('b.xlsx').fillna(0)\npd.read_excel('b.xlsx', 'y').interpolate()"
     found = graph_of({"n.py": code}).get_operations()
     assert dict(zip(found["operation"], found["table"], strict=True)) == {
         "Fillna": "z",
@@ -82,7 +83,8 @@ def test_statements_calls_and_libraries_are_as_in_kglids(graph_of):
     found = graph.query(
         """SELECT ?text ?library ?context ?value ?next { GRAPH ?pipeline {
           ?s pipeline:callsClass ?class ; pipeline:hasText ?text ; pipeline:hasParameter "C" ;
-            pipeline:inControlFlow ?context ; pipeline:hasArgument/pipeline:withParameterValue ?value .
+            pipeline:inControlFlow ?context ;
+            pipeline:hasArgument/pipeline:withParameterValue ?value .
           ?loop pipeline:hasDataFlowTo ?s ; pipeline:hasNextStatement ?next }
         ?class kglids:isPartOf [ a kglids:Package ; kglids:isPartOf ?library ] }"""
     )

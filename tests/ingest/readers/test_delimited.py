@@ -54,7 +54,7 @@ def gist(path):
         ("t.csv", "Exported:,2024-01-01\nBy:,Ann\n\n" + CLEAN),
         ("t.csv", "# made by a tool\n" + CLEAN.replace("3,Al", "# checked\n3,Al")),
         ("t.csv", "```csv\n" + CLEAN + "```\n"),
-        ("t.csv", HEADER + ",,EUR\n" + "".join(BODY)),
+        ("t.csv", HEADER + "-,,EUR\n" + "".join(BODY)),
         ("t.csv", HEADER + BODY[0] + "\n,,\n  \n" + HEADER + "".join(BODY[1:]) + ",,\n"),
         ("t.csv", CLEAN + "Total,,16.5\n"),
         ("t.csv", CLEAN + "\nSource: the shop\n"),

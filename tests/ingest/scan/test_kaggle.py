@@ -15,7 +15,8 @@ def graph(graph_of):
 def test_each_notebook_finds_its_own_train_csv(graph):
     found = graph.query(
         """SELECT ?notebook ?age { GRAPH ?p { ?s pipeline:hasInput [] } ?p schema:name ?notebook .
-        ?s pipeline:readsTable ?t . ?c kglids:isPartOf ?t ; schema:name "age" ; data:hasMinValue ?age }"""
+        ?s pipeline:readsTable ?t .
+        ?c kglids:isPartOf ?t ; schema:name "age" ; data:hasMinValue ?age }"""
     )
     assert dict(found.to_numpy()) == {
         "one.ipynb": 10,
