@@ -19,6 +19,7 @@ EMBEDDING_SIZE = 300
 
 _SKETCHED_WORDS, _SKETCHED_CHARACTERS = 512, 16_000
 _WORD = re.compile(r"[^\W_]+")
+_INNER_WORD = re.compile(r"[A-Z](?<=[a-z].)[A-Z]*[a-z\d]*")
 
 
 def with_text_types(profile: TableProfile, encoders: Encoders) -> TableProfile:
@@ -59,14 +60,16 @@ def embed_table(profile: TableProfile) -> NDArray[np.float32] | None:
 
 
 def cell_words(text: str) -> list[str]:
-    return _WORD.findall(strip_accents(text).lower())
+    """Return the words of a text, and the later parts of those such as `iPhone`."""
+    text = strip_accents(text)
+    return _WORD.findall(" ".join([text, *_INNER_WORD.findall(text)]).lower())
 
 
-def singular(word: str) -> str:
+def _singular(word: str) -> str:
     """Take off an English plural. What is left need not be a word, only the same for both forms.
 
-    >>> [singular(word) for word in ("cities", "city", "boxes", "box", "houses", "house", "class")]
-    ['city', 'city', 'box', 'box', 'hous', 'hous', 'class']
+    >>> [_singular(word) for word in ("cities", "city", "boxes", "houses", "house", "class")]
+    ['city', 'city', 'box', 'hous', 'hous', 'class']
     """
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
@@ -77,7 +80,7 @@ def singular(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def hash_word(word: str) -> int:
-    return zlib.crc32(singular(word).encode(errors="replace"))
+    return zlib.crc32(_singular(word).encode(errors="replace"))
 
 
 def hash_words(words: Iterable[str]) -> NDArray[np.uint32]:

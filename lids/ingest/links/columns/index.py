@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from .... import queries
 from ....graph import View, Writer
 from .forest import PLANES, Vectors, sort_trees
-from .postings import Positions, Tokens, find
-from .records import Described, read_tables
+from .postings import Positions, Tokens, columns_of, find, tokens_of
+from .records import read_tables
 from .shard import FOLDER, Shard
 
 # Raise it when the files or the links would now come out differently, and all is linked again.
-_VERSION = 1
+_VERSION = 2
 _SHARDS = 16
 _MANIFEST = f"{FOLDER}/manifest.json"
 
@@ -58,10 +58,6 @@ class Index:
             if (manifest.version, manifest.models) == (_VERSION, models):
                 return cls(manifest, [Shard.load(view, number) for number in range(_SHARDS)])
         return cls(Manifest(models=models), [Shard()] * _SHARDS)
-
-    @classmethod
-    def of_table(cls, table: Described) -> Self:
-        return cls(Manifest(), [Shard().updated((), [table])[0]])
 
     def save(self, writer: Writer, before: "Index") -> None:
         for number, shard in enumerate(self.shards):
@@ -112,6 +108,12 @@ class Index:
 
     def trees(self, kind: str) -> list[Positions]:
         return sort_trees(*(self[f"{kind}_{part}"] for part in ("length", "digest", "codes")))
+
+    def all_words(self) -> tuple[Tokens, Positions]:
+        """Return every word's token, ascending, beside a column that holds it."""
+        parts = zip(self.shards, self._firsts.tolist(), strict=False)
+        postings = np.sort(np.concatenate([shard.words + first for shard, first in parts]))
+        return tokens_of(postings), columns_of(postings)
 
     def find(self, kind: Literal["values", "words"], tokens: Tokens) -> tuple[Positions, Positions]:
         """Return each match as the place of its token in `tokens`, and a column that holds it."""

@@ -2,30 +2,43 @@
 
 from functools import lru_cache
 
-from ....profiler.encoders.splitting import split_words, strip_accents
-from ....profiler.meaning import hash_word, singular
+from ....profiler.encoders.vocabulary import lookup_words
+from ....profiler.meaning import hash_word
 
 _KEY_WORDS = frozenset(
-    {"id", "key", "pk", "fk", "sk", "code", "cd", "no", "nr", "num", "nbr", "number", "ref"}
+    {"id", "key", "pk", "fk", "sk", "code", "cd", "ref"}
+    | {"ids", "keys", "codes", "no", "nr", "num", "nbr", "number"}
 )
 _COUNTER_WORDS = frozenset(
-    {"index", "idx", "row", "rowname", "record", "unnamed", "column", "col", "field", "level"}
+    {
+        "index",
+        "idx",
+        "row",
+        "rowname",
+        "rownames",
+        "record",
+        "unnamed",
+        "column",
+        "col",
+        "field",
+        "level",
+    }
     | {"serial", "sno", "sl", "sr", "seq", "sequence", "rank", "obs"}
 )
 
 
 @lru_cache(maxsize=1 << 16)
 def name_words(name: str) -> tuple[str, ...]:
-    """Return the words of a name, in the singular.
+    """Return the words of a name, also where a key's suffix is written without a break.
 
     >>> name_words("Order_Details.customerid")
-    ('order', 'detail', 'customer', 'id')
+    ('order', 'details', 'customer', 'id')
     """
-    words = [singular(word) for word in split_words(strip_accents(name))] or [name.strip()]
+    *words, last = lookup_words(name) or [name.strip()]
     for suffix in ("id", "key"):
-        if words[-1].endswith(suffix) and len(words[-1]) > len(suffix) + 2:
-            return (*words[:-1], singular(words[-1].removesuffix(suffix)), suffix)
-    return tuple(words)
+        if last.endswith(suffix) and len(last) > len(suffix) + 2:
+            return (*words, last.removesuffix(suffix), suffix)
+    return (*words, last)
 
 
 def is_key_name(name: str) -> bool:
@@ -33,7 +46,7 @@ def is_key_name(name: str) -> bool:
     return bool(words & _KEY_WORDS) and not words & _COUNTER_WORDS
 
 
-def subject_words(name: str) -> list[str]:
+def _subject_words(name: str) -> list[str]:
     """Return the words that say more than "this is a number of a row"."""
     return [
         word
@@ -45,5 +58,5 @@ def subject_words(name: str) -> list[str]:
 
 def subject(name: str) -> int:
     """Hash what a name is about: `ShipToAddressID` and `addresses` agree, and `id` gives 0."""
-    words = subject_words(name)
+    words = _subject_words(name)
     return hash_word(words[-1]) if words else 0

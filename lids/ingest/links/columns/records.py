@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,6 +14,7 @@ from pyoxigraph import NamedNode
 
 from .... import queries
 from ....graph import View
+from ....profiler.encoders.vocabulary import lookup_words
 from ....profiler.meaning import EMBEDDED_TYPES, EMBEDDING_SIZE, hash_words
 from ....profiler.sketch import Sketch
 from ...location import split_suffix
@@ -23,8 +25,8 @@ from .postings import Tokens
 TYPES = (*EMBEDDED_TYPES, "boolean")
 PROBES = 32
 LABEL_SIZE = 256
-# Tells a word in a name from the same word in a cell.
-IN_NAME = np.uint32(0x9E3779B9)
+# The two highest bits of a word's token say where the word stands.
+IN_CELLS, IN_NAME, WHOLE_NAME = range(3)
 _PROSE_SKETCH = 1024  # nobody looks for a few codes in a column of reviews
 
 RECORD = np.dtype(
@@ -86,7 +88,6 @@ class Described:
 
 class _Column(NamedTuple):
     position: int
-    iri: str
     name: str
     type: str
     distinct: int
@@ -102,25 +103,46 @@ class _Column(NamedTuple):
     words: bytes | None
 
 
-def read_tables(view: View, graph: str, versions: Sequence[str] | None = None) -> list[Described]:
+def read_tables(
+    view: View, graph: str, versions: Sequence[str] | None = None, only: str | None = None
+) -> list[Described]:
     """Read the tables of one named graph, leaving out those that other models described."""
-    columns = defaultdict(list)
-    for table, *facts in queries.run(view, "discovery/columns", graph=NamedNode(graph)):
-        columns[table].append(_Column(*facts))
-    described = []
-    found = queries.run(view, "discovery/tables", graph=NamedNode(graph))
-    for iri, name, path, dataset, member, rows, models in found:
-        if columns[iri] and (versions is None or sorted(models.split()) == sorted(versions)):
-            ordered = sorted(columns[iri])
-            names = [column.name for column in ordered]
-            entry = TableEntry(iri, graph, name, path, member, dataset, rows, names)
-            described.append(_describe(entry, ordered))
-    return described
+    entries = {
+        iri: TableEntry(iri, graph, name, path, member, dataset, rows, [])
+        for iri, name, path, dataset, member, rows, models in queries.run(
+            view, "discovery/tables", graph=NamedNode(graph)
+        )
+        if only in (None, iri) and (versions is None or sorted(models.split()) == sorted(versions))
+    }
+    columns, tables = defaultdict(list), list(map(NamedNode, entries))
+    for iri, *facts in queries.run(
+        view, "discovery/columns", graph=NamedNode(graph), tables=tables
+    ):
+        columns[iri].append(_Column(*facts))
+    for iri, found in columns.items():
+        found.sort()
+        entries[iri].columns.extend(column.name for column in found)
+    return [_describe(entries[iri], found) for iri, found in columns.items()]
 
 
 def table_stem(entry: TableEntry) -> str:
     """Return the name of a sheet or SQL table, or that of a file without its suffixes."""
     return entry.member or split_suffix(entry.name)[0]
+
+
+def word_tokens(hashes: Tokens, place: int) -> Tokens:
+    return (hashes >> 2 | place << 30).astype(np.uint32)
+
+
+def place_of(tokens: Tokens) -> NDArray[np.integer]:
+    return tokens >> 30
+
+
+@lru_cache(maxsize=1 << 14)
+def _name_tokens(name: str) -> Tokens:
+    words = name_words(name)
+    each, whole = hash_words([*words, *lookup_words(name)]), hash_words(["".join(words)])
+    return np.concatenate([word_tokens(each, IN_NAME), word_tokens(whole, WHOLE_NAME)])
 
 
 def _describe(entry: TableEntry, columns: list[_Column]) -> Described:
@@ -133,8 +155,8 @@ def _describe(entry: TableEntry, columns: list[_Column]) -> Described:
     values, words = [], []
     for record, column in zip(records, columns, strict=True):
         values.append(_add_values(record, column, entry))
-        in_cells = np.frombuffer(column.words or b"", "<u4")
-        words.append(np.concatenate([in_cells, hash_words(name_words(column.name)) ^ IN_NAME]))
+        in_cells = word_tokens(np.frombuffer(column.words or b"", "<u4"), IN_CELLS)
+        words.append(np.concatenate([in_cells, _name_tokens(column.name)]))
     _add_vectors(records, "label", [_floats(column.label) for column in columns], 0)
     _add_vectors(records, "content", list(map(_content, columns)), records["type"])
     return Described(entry, records, values, words)

@@ -32,9 +32,10 @@ class Shard:
         return cls(tables, *(load_array(view, f"{number}-{name}") for name in _ARRAYS))
 
     def save(self, writer: Writer, number: int) -> None:
-        writer.write_file(f"{FOLDER}/{number}-tables.json", msgspec.json.encode(self.tables))
+        tables = msgspec.json.encode(self.tables) if self.tables else None
+        writer.write_file(f"{FOLDER}/{number}-tables.json", tables)
         for name in _ARRAYS:
-            save_array(writer, f"{number}-{name}", getattr(self, name))
+            save_array(writer, f"{number}-{name}", getattr(self, name) if tables else None)
 
     def updated(
         self, dropped: Collection[str], added: Sequence[Described]
@@ -75,7 +76,8 @@ def load_array(view: View, name: str) -> NDArray[Any]:
     return np.asarray(np.load(view.folder / FOLDER / f"{name}.npy", mmap_mode="r"))
 
 
-def save_array(writer: Writer, name: str, array: NDArray[Any]) -> None:
+def save_array(writer: Writer, name: str, array: NDArray[Any] | None) -> None:
     content = io.BytesIO()
-    np.save(content, array, allow_pickle=False)
-    writer.write_file(f"{FOLDER}/{name}.npy", content.getvalue())
+    if array is not None:
+        np.save(content, array, allow_pickle=False)
+    writer.write_file(f"{FOLDER}/{name}.npy", content.getvalue() or None)

@@ -1,0 +1,202 @@
+"""Finding tables: the searches of `KnowledgeGraph`, and `lids.match_columns`."""
+
+import sys
+from collections import defaultdict
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from pyoxigraph import NamedNode
+
+from .. import queries
+from ..errors import LidsError, UnknownTableError
+from ..graph import Rows
+from .stored import PathLike, StoredGraph
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..discovery.catalogue import Catalogue, Query
+    from ..discovery.conditions import Conditions
+
+_TABLE = ["dataset", "table", "path"]
+_DIGITS = 4
+
+
+class Discovery(StoredGraph):
+    """A `table` is a path, a frame, the name of a table in the graph, or a row of a result.
+
+    `member` picks a sheet, or a table of a database. `show_query` prints the SPARQL that a call
+    reads the graph by; the comparing is done in the graph's index.
+    """
+
+    _catalogue: "Catalogue | None" = None
+
+    def recommend_k_unionable_tables(
+        self, table: Any, k: int = 10, show_query: bool = False, *, member: str | None = None
+    ) -> "pd.DataFrame":
+        """Find the tables with the same kind of rows. `matches` pairs the columns of the two."""
+        _check_count("k", k)
+        catalogue = self._open()
+        query = catalogue.query(table, member)
+        if not query.has_vectors:
+            raise LidsError(
+                f"Graph {self.name!r} was built with other models, whose vectors do not compare. "
+                f"Bring it up to date with `lids ingest PATH --name {self.name}`, or `ingest()`."
+            )
+        _show(query, show_query)
+        found = (
+            catalogue.union_search.rank(query.table, k, query.number) if catalogue.number_of else []
+        )
+        rows = [(*catalogue.identify(u.table), round(u.score, _DIGITS), u.matches) for u in found]
+        return Rows([*_TABLE, "score", "matches"], rows).to_frame()
+
+    def recommend_k_joinable_tables(
+        self, table: Any, k: int = 10, show_query: bool = False, *, member: str | None = None
+    ) -> "pd.DataFrame":
+        """Find the tables to join, each with its best pair of columns, and all in `matches`."""
+        from ..discovery.joins import find_joins
+
+        _check_count("k", k)
+        catalogue = self._open()
+        query = catalogue.query(table, member)
+        _show(query, show_query, joins=True)
+        rows = [
+            (
+                *catalogue.identify(best.table),
+                round(best.score, _DIGITS),
+                best.column,
+                best.other_column,
+                best.evidence,
+                [(join.column, join.other_column) for join in (best, *others)],
+            )
+            for best, *others in find_joins(catalogue, query, k)
+        ]
+        columns = [*_TABLE, "score", "column", "other_column", "evidence", "matches"]
+        return Rows(columns, rows).to_frame()
+
+    def get_path_between_tables(
+        self, source: Any, target: Any, hops: int = 3, show_query: bool = False, *, k: int = 5
+    ) -> "pd.DataFrame":
+        """Find the `k` best of the shortest chains of joins, at most `hops` long: a row a hop."""
+        from ..discovery.paths import find_paths
+
+        _check_count("hops", hops)
+        _check_count("k", k)
+        catalogue = self._open()
+        start, end = catalogue.query(source), catalogue.query(target)
+        if end.number is None:
+            raise UnknownTableError("A path must end at a table in the graph; ingest it first.")
+        if start.number == end.number:
+            raise LidsError("A path needs two different tables.")
+        _show(start, show_query, joins=True)
+        rows = []
+        for route, path in enumerate(find_paths(catalogue, start, end.number, hops)[:k], 1):
+            for hop, (table, join) in enumerate(path, 1):
+                here = (None, start.name, None) if table is None else catalogue.identify(table)
+                there = (*catalogue.identify(join.table), join.other_column)
+                rows.append((route, hop, *here, join.column, *there, round(join.score, _DIGITS)))
+        side = [*_TABLE, "column"]
+        return Rows(
+            ["route", "hop", *side, *(f"other_{c}" for c in side), "score"], rows
+        ).to_frame()
+
+    def search_tables_on(
+        self, conditions: "Conditions", show_query: bool = False
+    ) -> "pd.DataFrame":
+        """Find the tables whose column names meet every condition.
+
+        A condition is a regular expression, or a list of which one must occur:
+        `["age", ["wage", "salary"]]`. `score` is the share of the columns that matched.
+        """
+        from ..discovery.conditions import names_meeting
+
+        catalogue = self._open()
+        met = names_meeting(conditions, set(catalogue.index.names))
+        text = queries.text("discovery/named_columns", names=sorted(set().union(*met)))
+        sys.stdout.write(text * show_query)
+        found = defaultdict(list)
+        for table, _, name in sorted(catalogue.view.select(text)):
+            found[table].append(name)
+        rows = []
+        for table, names in found.items():
+            if table in catalogue.number_of and not any(each.isdisjoint(names) for each in met):
+                entry = catalogue.index.tables[number := catalogue.number_of[table]]
+                score = round(len(names) / len(entry.columns), _DIGITS)
+                rows.append(
+                    (*catalogue.identify(number), score, names, entry.rows, len(entry.columns))
+                )
+        rows.sort(key=lambda row: -row[3])
+        return Rows([*_TABLE, "score", "matches", "rows", "columns"], rows).to_frame()
+
+    def search(
+        self, *words: str | list[str], k: int = 10, show_query: bool = False
+    ) -> "pd.DataFrame":
+        """Find tables by their names, their columns, their datasets and the words in cells."""
+        sys.stdout.write(queries.text("discovery/datasets") * show_query)
+        flat = [word for each in words for word in (each if isinstance(each, list) else [each])]
+        return self.search_rows(" ".join(map(str, flat)), k).to_frame()
+
+    def search_rows(self, text: str, k: int) -> Rows:
+        """`search` without pandas, which takes longer to import than a search takes."""
+        _check_count("k", k)
+        catalogue = self._open()
+        hits = catalogue.keyword_search.rank(text, k)
+        rows = [(*catalogue.identify(h.table), round(h.score, _DIGITS), h.matches) for h in hits]
+        return Rows([*_TABLE, "score", "matches"], rows)
+
+    def _open(self) -> "Catalogue":
+        from ..discovery.catalogue import Catalogue
+
+        view = self.view()
+        if self._catalogue is None or self._catalogue.view is not view:
+            self._catalogue = Catalogue(view)
+        return self._catalogue
+
+
+def match_columns(
+    source: Any,
+    target: Any,
+    k: int = 20,
+    *,
+    source_member: str | None = None,
+    target_member: str | None = None,
+    models: PathLike | None = None,
+) -> "pd.DataFrame":
+    """Give each column of `source` the `k` columns of `target` that most likely mean the same.
+
+    >>> import pandas as pd
+    >>> ours = pd.DataFrame({"Sex": ["F", "M"]})
+    >>> theirs = pd.DataFrame({"height": [1.7, 1.8], "gender": ["m", "f"]})
+    >>> match_columns(ours, theirs, k=1)[["source_column", "target_column"]]
+      source_column target_column
+    0           Sex        gender
+    """
+    from ..discovery.catalogue import describe_lone
+    from ..discovery.matching import match
+    from ..ingest.settings import Settings
+
+    _check_count("k", k)
+    settings = Settings(models=None if models is None else str(models))
+    ours = describe_lone(source, settings, source_member)
+    theirs = describe_lone(target, settings, target_member)
+    rows = [
+        (name, theirs.entry.columns[at], round(float(scores[at]), 6))
+        for name, scores in zip(
+            ours.entry.columns, match(ours, theirs, settings.encoders()), strict=True
+        )
+        for at in (-scores).argsort(kind="stable")[:k]
+    ]
+    rows.sort(key=lambda row: -row[2])
+    return Rows(["source_column", "target_column", "score"], rows).to_frame()
+
+
+def _check_count(name: str, count: object) -> None:
+    if not isinstance(count, Integral) or int(count) < 1:
+        raise LidsError(f"{name} must be a whole number from 1 up, not {count!r}.")
+
+
+def _show(query: "Query", is_wanted: bool, *, joins: bool = False) -> None:
+    if is_wanted:
+        graph, table = NamedNode(query.table.entry.graph), NamedNode(query.table.entry.iri)
+        sys.stdout.write(queries.text("discovery/columns", graph=graph, tables=table))
+        sys.stdout.write(queries.text("discovery/known_joins", table=table) * joins)

@@ -1,0 +1,165 @@
+"""The tables of one snapshot, as searches see them."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import queries
+from ..errors import LidsError, UnknownTableError
+from ..graph import View
+from ..ingest.ledger import Ledger
+from ..ingest.links.columns.index import Index
+from ..ingest.links.columns.postings import Positions
+from ..ingest.links.columns.records import Described, read_tables, table_stem
+from ..ingest.settings import Settings
+
+if TYPE_CHECKING:
+    from .keywords import KeywordSearch
+    from .union import UnionSearch
+
+_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Query:
+    """The table that is asked about, and its number if the graph has it."""
+
+    table: Described
+    number: int | None = None
+    has_vectors: bool = True  # of the models that built the graph
+
+    @property
+    def name(self) -> str:
+        return table_stem(self.table.entry)
+
+
+class Catalogue:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.settings = Settings.from_graph(view)
+        index = Index.load(view)
+        # After an import or an interrupted ingest, the stored index is absent or behind.
+        stamps = Ledger.from_graph(view).stamps("tables") or {
+            graph: "" for (graph,) in queries.run(view, "discovery/files")
+        }
+        self.index = index if stamps == index.manifest.stamps else index.updated(view, stamps)[0]
+        self.number_of = {table.iri: number for number, table in enumerate(self.index.tables)}
+
+    @cached_property
+    def datasets(self) -> dict[str | None, list[str]]:
+        """Each dataset's name, followed by its title and tags."""
+        return {
+            iri: [name, *filter(None, [title, *sorted(tags.split("\n"))])]
+            for iri, name, title, tags in queries.run(self.view, "discovery/datasets")
+        }
+
+    @cached_property
+    def union_search(self) -> "UnionSearch":
+        from .union import UnionSearch
+
+        return UnionSearch(self.index)
+
+    @cached_property
+    def keyword_search(self) -> "KeywordSearch":
+        from .keywords import KeywordSearch
+
+        return KeywordSearch(self)
+
+    @cached_property
+    def dataset_of(self) -> Positions:
+        """A number for each table's dataset."""
+        return np.unique([str(table.dataset) for table in self.index.tables], return_inverse=True)[
+            1
+        ]
+
+    def identify(self, number: int) -> tuple[str, str, str]:
+        """Return a table's dataset, name and path."""
+        table = self.index.tables[number]
+        return self.datasets[table.dataset][0], table_stem(table), table.path or ""
+
+    def query(self, table: Any, member: str | None = None) -> Query:
+        """Take a table from the graph if it is there, and otherwise profile it."""
+        if _is_row(table):
+            table, member = self._from_row(table), None
+        elif isinstance(table, str | os.PathLike):
+            number = self._find(os.fspath(table), member)
+            table = table if number is None else self.stored(number)
+        if isinstance(table, Query):
+            return table
+        from ..ingest.describe.catalogue import model_versions
+
+        is_current = sorted(model_versions(self.settings)) == self.index.manifest.models
+        return Query(describe_lone(table, self.settings, member), None, is_current)
+
+    def stored(self, number: int) -> Query:
+        entry = self.index.tables[number]
+        (table,) = read_tables(self.view, entry.graph, only=entry.iri)
+        return Query(table, number)
+
+    def _find(self, wanted: str, member: str | None) -> int | None:
+        path, tables = Path(wanted).expanduser(), self.index.tables
+        paths = {str(path.absolute()), os.path.realpath(path)}
+        chosen = [number for number, table in enumerate(tables) if member in (None, table.member)]
+        found = [number for number in chosen if tables[number].path in paths]
+        if not found and (os.path.isfile(path) or ".zip/" in wanted):  # noqa: PTH113 - never raises
+            return None
+        found = found or [number for number in chosen if wanted in self._names(number)]
+        if not found and os.path.isdir(path):  # noqa: PTH112
+            return None
+        return self._only(found, wanted)
+
+    def _from_row(self, row: Any) -> Query:
+        """Take a row of an earlier result, or KGLiDS's series of Dataset and Table."""
+        given = {str(key).lower(): value for key, value in row.items()}
+        if "table" not in given:
+            raise LidsError("A row names a table by `table`, with `dataset` or `path` if need be.")
+        found = [
+            number
+            for number in range(len(self.index.tables))
+            if given["table"] in self._names(number)
+            for dataset, _, path in [self.identify(number)]
+            if (given.get("dataset", dataset), given.get("path", path)) == (dataset, path)
+        ]
+        return self.stored(self._only(found, str(given["table"])))
+
+    def _names(self, number: int) -> tuple[str, ...]:
+        entry, (dataset, stem, _) = self.index.tables[number], self.identify(number)
+        return stem, entry.name, f"{dataset}/{stem}", f"{dataset}/{entry.name}", entry.iri
+
+    def _only(self, found: list[int], wanted: str) -> int:
+        if len(found) == 1:
+            return found[0]
+        if found:
+            tables = [self.index.tables[number] for number in found]
+            listed = sorted(
+                f"{t.path} (member={t.member!r})" if t.member else t.path or "" for t in tables
+            )
+            raise UnknownTableError(
+                f"{len(found):,} tables answer to {wanted!r}. Give one's path, such as: "
+                f"{', '.join(listed[:_LISTED])}."
+            )
+        names = {table_stem(table) for table in self.index.tables}
+        nearest = ", ".join(difflib.get_close_matches(wanted, names))
+        hint = f" The nearest are: {nearest}." if nearest else ""
+        raise UnknownTableError(f"{wanted!r} is neither a file nor a table in the graph.{hint}")
+
+
+def describe_lone(table: Any, settings: Settings, member: str | None = None) -> Described:
+    from ..ingest.lone import graph_of_one
+
+    view, node = graph_of_one(table, settings, member)
+    if not (described := read_tables(view, node.value)):
+        raise LidsError("The table has no columns to compare.")
+    return described[0]
+
+
+def _is_row(table: Any) -> bool:
+    return isinstance(table, Mapping) or (
+        getattr(table, "ndim", 0) == 1 and hasattr(table, "items")
+    )
