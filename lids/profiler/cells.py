@@ -47,6 +47,10 @@ class ColumnSummary:
     flags: frozenset[str] = frozenset()
     rejected: int = 0  # values that do not fit the declared type
 
+    @property
+    def size(self) -> int:
+        return max((tally.size for tally in (self.readings or {}).values()), default=0)
+
     def with_keys(self) -> Self:
         if not self.readings:
             return self

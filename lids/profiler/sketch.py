@@ -11,11 +11,15 @@ LARGEST_SKETCH = 1 << 16
 _ALL = (1 << 32) - 1
 
 
-def run_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
-    """Return the index of the first of each run of equal values."""
+def are_firsts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    """Mark the first of each run of equal values."""
     is_first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
-    return np.flatnonzero(is_first)
+    return is_first
+
+
+def run_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
+    return np.flatnonzero(are_firsts(ordered))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from .cells import ColumnSummary, summarise_column
 
-# What a table's values, and again their hashes, may take before counts become estimates.
+# What the hashes of a table's distinct values may take before their counts become estimates.
 BUDGET_BYTES = 128 << 20
 _CELLS_WORTH_THREADS = 200_000
 
@@ -50,8 +50,9 @@ class Summary:
     def merge(self, other: Self) -> Self:
         """Return the summary of these rows followed by `other`'s."""
         columns = self.columns | other.columns
-        budget = max(BUDGET_BYTES // max(len(columns), 1), 1 << 13)
-        for name in self.columns.keys() & other.columns.keys():
+        shared = self.columns.keys() & other.columns.keys()
+        budget = _share([self.columns[name].size + other.columns[name].size for name in shared])
+        for name in shared:
             columns[name] = self.columns[name].merge(other.columns[name], budget)
         return replace(
             self, rows=self.rows + other.rows, columns=columns, notes=self.notes + other.notes
@@ -61,3 +62,13 @@ class Summary:
     def conflicts(self) -> list[str]:
         """The columns whose batches share no reading, and so must be read again as text."""
         return [name for name, column in self.columns.items() if column.readings == {}]
+
+
+def _share(needs: list[int]) -> int:
+    """Return the bytes that any one column may take, once the modest ones have had their fill."""
+    left = BUDGET_BYTES
+    for served, need in enumerate(sorted(needs)):
+        if need > (share := left // (len(needs) - served)):
+            return max(share, 1 << 13)
+        left -= need
+    return BUDGET_BYTES

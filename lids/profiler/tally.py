@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts
 from .moments import Moments
-from .sketch import Sketch, run_starts
+from .sketch import Sketch, are_firsts, run_starts
 
 Counts = NDArray[np.int64]
 
 MICROSECONDS_A_DAY = 86_400_000_000
 _THINNED_SIZE = 1 << 16
+# Values get a quarter of what hashes get: thinning barely moves a median, and makes merging cheap.
+_VALUES_PRICE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class Tally:
     values: NDArray[Any]  # ascending: numbers, microseconds since 1970, or the hashes of `texts`
     counts: Counts  # rows known to hold the value; a lower bound once thinned
     weights: Counts  # rows that the value stands for
-    hashes: Hashes  # of the distinct values, unordered, none above `hash_limit`
+    hashes: Hashes  # of the distinct values, none above `hash_limit`
     keys: Sketch | None = None
     texts: pa.Array | None = None
     is_date: bool = False
@@ -34,6 +36,7 @@ class Tally:
     numeric_texts: int = 0
     thinned: bool = False
     hash_limit: int | None = None
+    is_merged: bool = False  # and so its hashes ascend
 
     @classmethod
     def from_numbers(cls, numbers: NDArray[Any], counts: Counts | None = None) -> Self:
@@ -93,22 +96,32 @@ class Tally:
             return len(self.hashes)
         return min(round(len(self.hashes) * 2**64 / self.hash_limit), int(self.weights.sum()))
 
+    @property
+    def size(self) -> int:
+        """The budget, in bytes, under which nothing more would be cut."""
+        return max(self.hashes.nbytes, len(self.values) * self._bytes_each)
+
+    @property
+    def _bytes_each(self) -> int:
+        text = 0 if self.texts is None else self.texts.nbytes // len(self.texts) + 1
+        return _VALUES_PRICE * (24 + text)
+
     def merge(self, other: Self, budget: int) -> Self:
-        """Add up two tallies, then cut values and hashes to `budget` bytes each."""
+        """Add up two tallies, then cut them to `budget` bytes."""
         joined = np.concatenate([self.values, other.values])
         # A stable sort merges two ascending runs in one pass.
         order = np.argsort(joined, kind="stable")
         starts = run_starts(joined[order])
         firsts = order[starts]
         limit = min((t.hash_limit for t in (self, other) if t.hash_limit), default=None)
-        hashes = [t.hashes[t.hashes <= limit] if limit else t.hashes for t in (self, other)]
-        ordered = np.sort(np.concatenate(hashes))
+        ordered = np.concatenate([self._hashes_up_to(limit), other._hashes_up_to(limit)])
+        ordered.sort(kind="stable")
         moments = self.moments or other.moments
         return type(self)(
             joined[firsts],
-            np.add.reduceat(np.concatenate([self.counts, other.counts])[order], starts),
-            np.add.reduceat(np.concatenate([self.weights, other.weights])[order], starts),
-            ordered[run_starts(ordered)],
+            _sum_runs(np.concatenate([self.counts, other.counts])[order], starts),
+            _sum_runs(np.concatenate([self.weights, other.weights])[order], starts),
+            ordered[are_firsts(ordered)],
             self.keys.merge(other.keys) if self.keys and other.keys else None,
             None
             if self.texts is None
@@ -120,16 +133,21 @@ class Tally:
             self.numeric_texts + other.numeric_texts,
             self.thinned or other.thinned,
             limit,
-        ).within(budget)
+            is_merged=True,
+        )._within(budget)
 
-    def within(self, budget: int) -> Self:
+    def _hashes_up_to(self, limit: int | None) -> Hashes:
+        ascending = self.hashes if self.is_merged else np.sort(self.hashes)
+        return (
+            ascending[: ascending.searchsorted(np.uint64(limit), "right")] if limit else ascending
+        )
+
+    def _within(self, budget: int) -> Self:
         tally = self
         if self.hashes.nbytes > budget:
-            size = budget // 8
-            smallest = np.partition(self.hashes, size - 1)[:size].copy()
+            smallest = self.hashes[: budget // 8]
             tally = replace(tally, hashes=smallest, hash_limit=int(smallest[-1]))
-        bytes_each = 24 + (0 if self.texts is None else self.texts.nbytes // len(self.texts))
-        room = max(budget // bytes_each, 64)
+        room = max(budget // self._bytes_each, 64)
         if len(self.values) <= (min(room, _THINNED_SIZE) if self.thinned else room):
             return tally
         # Each of `size` evenly spaced rows stands for the rows around it.
@@ -175,4 +193,11 @@ def _add_up(
     order = np.argsort(values)
     starts = run_starts(values[order])
     firsts = order[starts]
-    return values[firsts], np.add.reduceat(counts[order], starts), firsts
+    return values[firsts], _sum_runs(counts[order], starts), firsts
+
+
+def _sum_runs(counts: Counts, starts: NDArray[np.intp]) -> Counts:
+    """As `np.add.reduceat`, which is several times slower on short runs."""
+    if len(starts) == len(counts):
+        return counts
+    return np.diff(np.concatenate([[0], np.cumsum(counts)])[np.append(starts, len(counts))])

@@ -20,6 +20,8 @@ from .layout import HEAD_ROWS, find_layout
 from .table import NotATableError, SplitError, Table, rows_a_batch
 
 _HEAD_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 20  # Arrow parses fastest what fits the cache
+_REPLACEMENT = "\ufffd".encode()
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _IMPOSTORS = {
     re.compile(rb"version https://git-lfs"): "a Git LFS pointer; fetch the file with git lfs pull",
@@ -55,8 +57,9 @@ class DelimitedTable(Table):
         for raw, ends_part in text.blocks(self.location, span):
             notes = Counter[str]()
             block = unread + text.to_utf8(raw)
-            if not raw.isascii():
-                notes["characters that could not be decoded"] = block.count("\ufffd".encode())
+            if block is not raw:
+                lost = block.count(_REPLACEMENT) - raw.count(_REPLACEMENT)
+                notes["characters that could not be decoded"] = lost
             is_last = ends_part and span[1] is None
             cells, unread = self._parse_regular(block), b""
             if cells is None:
@@ -74,14 +77,18 @@ class DelimitedTable(Table):
         if dialect.skips_spaces or dialect.escape:
             return None
         names = [str(position) for position in range(len(self.columns))]
+        has_quotes = dialect.quote.encode() in block
         try:
             cells = pyarrow.csv.read_csv(
                 pa.BufferReader(block),
                 pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=len(block) + 1
+                    column_names=names, use_threads=False, block_size=_CHUNK_BYTES
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False
+                    delimiter=dialect.separator,
+                    quote_char=dialect.quote,
+                    newlines_in_values=has_quotes,
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()), check_utf8=False
@@ -89,7 +96,7 @@ class DelimitedTable(Table):
             )
         except pa.ArrowInvalid:
             return None
-        if dialect.quote.encode() not in block:
+        if not has_quotes:
             return cells
         # Arrow lets a stray quote swallow line ends without complaint.
         ends_open = cells.column(len(names) - 1)[-1].as_py().endswith(("\n", "\r"))

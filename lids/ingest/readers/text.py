@@ -9,8 +9,8 @@ from ..encoding import decode
 from ..location import Location, check_expansion
 from .dialect import LONGEST_RECORD
 
-BLOCK_BYTES = 32 << 20
-PART_BYTES = 64 << 20
+BLOCK_BYTES = 24 << 20
+PART_BYTES = 2 * BLOCK_BYTES
 _TAIL_BYTES = 1 << 16
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

@@ -13,7 +13,12 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from .base import Scheduler, Task, WorkerLostError
 
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+WORKER_ENVIRONMENT = {
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    # glibc would hand each block back to the system, and pay for its pages again with the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 
 
 class LocalProcesses(Scheduler):
@@ -60,7 +65,7 @@ class LocalProcesses(Scheduler):
     def _start(self) -> ProcessPoolExecutor:
         # Unlike multiprocessing, loky neither forks this process nor runs its script again.
         worker = ProcessPoolExecutor(
-            1, initializer=_prepare, initargs=(os.getpid(), self._scratch), env=ONE_THREAD
+            1, initializer=_prepare, initargs=(os.getpid(), self._scratch), env=WORKER_ENVIRONMENT
         )
         self._started.add(worker)
         return worker

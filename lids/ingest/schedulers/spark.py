@@ -15,7 +15,7 @@ from typing import Any
 
 from ...errors import LidsError
 from .base import Scheduler, Task, WorkerLostError
-from .local import ONE_THREAD
+from .local import WORKER_ENVIRONMENT
 
 _MASTER = re.compile(
     r"local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[[\d, ]+\]|spark://[^\s/]+|yarn|k8s://\S+"
@@ -128,7 +128,7 @@ def _start(master: str, scratch: str) -> Any:
         "spark.rpc.message.maxSize": "1024",
         "spark.task.maxDirectResultSize": "1000m",
         "spark.driver.memory": "2g",
-        **{f"spark.executorEnv.{name}": value for name, value in ONE_THREAD.items()},
+        **{f"spark.executorEnv.{name}": value for name, value in WORKER_ENVIRONMENT.items()},
     }
     defaults = {"PYSPARK_PYTHON": sys.executable}
     if master.startswith("local"):
