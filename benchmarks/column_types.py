@@ -12,7 +12,9 @@ from pathlib import Path
 
 from lids.ingest.profiling import profile_table
 from lids.ingest.readers import open_tables
+from lids.profiler.encoders import load_encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND
+from lids.profiler.meaning import with_text_types
 from lids.training.columns import header_key, is_held_out
 
 LABELS = Path(__file__).with_suffix(".csv")
@@ -52,7 +54,8 @@ def score(corpus: Path) -> None:
             by_path[row["path"]][row["column"]] = label
     right, total = Counter(), Counter()
     for path, labels in by_path.items():
-        found = {c.name: c.type for c in profile_table(open_tables(corpus / path)[0]).columns}
+        profile = with_text_types(profile_table(open_tables(corpus / path)[0]), load_encoders())
+        found = {column.name: column.type for column in profile.columns}
         for name, label in labels.items():
             total[label] += 1
             right[label] += found.get(name) == label

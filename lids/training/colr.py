@@ -15,12 +15,11 @@ from lids.profiler.encoders.arrays import Floats
 from lids.profiler.encoders.colr import ColumnEncoder
 from lids.profiler.encoders.column_features import EMBEDDED_TYPES, describe_sample
 from lids.profiler.encoders.text_types import TEXT_TYPES
-from lids.profiler.encoders.vocabulary import lookup_words
 from lids.profiler.encoders.word_vectors import WordVectors
 
 from .cards import Card, Comparison, publish
 from .colr_network import ColrNetwork, train_contrastively
-from .colr_samples import draw_pair, invent_column, usable_columns
+from .colr_samples import draw_pair, family_name, invent_column, usable_columns
 from .columns import Column, describe_split, split_columns
 from .retrieval import mean_reciprocal_rank
 
@@ -46,9 +45,9 @@ def train_colr(
         rng = random.Random(seed)
         with torch.random.fork_rng():
             torch.manual_seed(seed)
-            samples = [column.sample for column in usable_columns(training, column_type, seed)]
-            _log.info("colr: %d %s columns", len(samples), column_type)
-            network = _train_network(column_type, samples, words, base, rng)
+            usable = usable_columns(training, column_type, seed)
+            _log.info("colr: %d %s columns", len(usable), column_type)
+            network = _train_network(column_type, usable, words, base, rng)
             untrained = ColrNetwork(network.centre.numpy())
         network.save(folder / f"{column_type}.npz")
         scored = usable_columns(held_out, column_type, seed)[:_ENOUGH_COLUMNS]
@@ -75,7 +74,8 @@ def train_colr(
         "A sample's values are averaged into fixed features: waves over magnitude or time, "
         "roundness and ties; for text, character trigrams, shapes and word vectors. One network "
         "per type maps those to 300 numbers. It is trained with InfoNCE on disjoint samples of "
-        f"unequal size, with typos, and on rescaled, shifted and restyled columns. Seed {seed}.",
+        f"unequal size, with typos, and on rescaled, shifted and restyled columns. Columns that "
+        f"share a name also count as alike. Seed {seed}.",
         Comparison(
             "Mean reciprocal rank with which a sample finds, among the number in brackets, another "
             "sample of the same column, or a column of the same name in another table. The "
@@ -94,16 +94,21 @@ def train_colr(
 
 def _train_network(
     column_type: str,
-    samples: list[Any],
+    columns: list[Column],
     words: WordVectors,
     base: ColumnEncoder | None,
     rng: random.Random,
 ) -> ColrNetwork:
-    if base and len(samples) < _FEWEST_COLUMNS:
+    if base and len(columns) < _FEWEST_COLUMNS:
         return ColrNetwork.from_weights(base.weights[column_type])
-    samples = rng.sample(samples, min(len(samples), _MOST_COLUMNS))
-    invented = len(samples) // 2 if base else max(len(samples) // 2, _ENOUGH_COLUMNS - len(samples))
-    samples += [invent_column(column_type, s, rng) for s in rng.choices(samples, k=invented)]
+    columns = rng.sample(columns, min(len(columns), _MOST_COLUMNS))
+    samples = [column.sample for column in columns]
+    families = [family_name(column) or str(at) for at, column in enumerate(columns)]
+    invented = max(len(columns) // 2, 0 if base else _ENOUGH_COLUMNS - len(columns))
+    for at in rng.choices(range(len(columns)), k=invented):
+        # Restyled text is still the same kind of content; rescaled numbers are not.
+        families.append(families[at] if column_type in TEXT_TYPES else str(len(samples)))
+        samples.append(invent_column(column_type, samples[at], rng))
     pairs = np.stack(
         [
             _describe(column_type, [draw_pair(column_type, s, rng) for _ in range(_DRAWS)], words)
@@ -112,10 +117,10 @@ def _train_network(
     )
     if base:
         network = ColrNetwork.from_weights(base.weights[column_type])
-        train_contrastively(network, pairs, steps=min(600, len(samples)), rate=2e-4)
+        train_contrastively(network, pairs, families, steps=min(600, len(samples)), rate=2e-4)
     else:
         network = ColrNetwork(pairs.mean(axis=(0, 1, 2)))
-        train_contrastively(network, pairs, steps=600, rate=1e-3)
+        train_contrastively(network, pairs, families, steps=600, rate=1e-3)
     return network
 
 
@@ -126,8 +131,8 @@ def _describe(column_type: str, pairs: Sequence[tuple[Any, Any]], words: WordVec
 def _namesakes(columns: Sequence[Column]) -> list[tuple[Any, Any]]:
     by_name: dict[str, dict[str, Any]] = defaultdict(dict)
     for column in columns:
-        by_name[" ".join(lookup_words(column.name))][column.header] = column.sample
-    groups = (list(tables.values()) for name, tables in by_name.items() if len(name) > 2)
+        by_name[family_name(column)][column.header] = column.sample
+    groups = (list(tables.values()) for name, tables in by_name.items() if name)
     return [(group[0], group[-1]) for group in groups if len(group) > 1]
 
 

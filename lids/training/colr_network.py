@@ -1,6 +1,6 @@
 """The CoLR network of one column type, and its contrastive training."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ _HIDDEN, _BATCH = 96, 256
 # Lower temperatures would separate columns of the same kind as sharply as unrelated ones.
 _TEMPERATURE = 0.1
 _FEATURE_DROPOUT = 0.1
+_RELATIVE_SHARE = 0.5
 
 
 class ColrNetwork(nn.Module):  # type: ignore[misc]
@@ -52,21 +53,32 @@ class ColrNetwork(nn.Module):  # type: ignore[misc]
         )
 
 
-def train_contrastively(network: ColrNetwork, pairs: Floats, steps: int, rate: float) -> None:
+def train_contrastively(
+    network: ColrNetwork, pairs: Floats, families: Sequence[str], steps: int, rate: float
+) -> None:
     """Minimise InfoNCE (van den Oord et al., 2018) on `pairs`: (columns, draws, 2, features).
 
-    Each sample must pick the other sample of its column out of a batch of columns.
+    Each sample must pick its partner out of a batch. Mostly that is the other sample of its
+    column. Sometimes it comes from another column of its family, which holds the same kind of
+    content; a batch has one column per family, so that relatives are never pushed apart.
     """
     features = torch.from_numpy(pairs)
+    _, family_of_column, sizes = np.unique(families, return_inverse=True, return_counts=True)
+    members = torch.from_numpy(np.argsort(family_of_column, kind="stable"))
+    sizes, starts = torch.from_numpy(sizes), torch.from_numpy(np.cumsum(sizes) - sizes)
     optimiser = torch.optim.AdamW(network.parameters(), lr=rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     network.train()
     for _ in range(steps):
-        columns = torch.randperm(len(features))[:_BATCH]
-        batch = features[columns, torch.randint(features.shape[1], columns.shape)]
-        logits = network(batch[:, 0]) @ network(batch[:, 1]).T / _TEMPERATURE
-        partners = torch.arange(len(columns))
-        loss = functional.cross_entropy(torch.cat([logits, logits.T]), partners.repeat(2))
+        chosen = torch.randperm(len(sizes))[:_BATCH]
+        offsets = torch.randint(1 << 30, (2, len(chosen))) % sizes[chosen]
+        columns, relatives = members[starts[chosen] + offsets]
+        partners = torch.where(torch.rand(len(chosen)) < _RELATIVE_SHARE, relatives, columns)
+        draws = torch.randint(features.shape[1], columns.shape)
+        first, second = network(features[columns, draws, 0]), network(features[partners, draws, 1])
+        logits = first @ second.T / _TEMPERATURE
+        answers = torch.arange(len(chosen)).repeat(2)
+        loss = functional.cross_entropy(torch.cat([logits, logits.T]), answers)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

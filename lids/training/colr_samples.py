@@ -2,18 +2,21 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from lids.profiler.encoders.text_types import TEXT_TYPES
+from lids.profiler.encoders.vocabulary import lookup_words
 
 from .columns import Column
 from .noise import with_typo
 
 _FEWEST_ROWS = 12
 _COLUMNS_PER_TABLE = 20
+_EMPTY_NAMES = frozenset({"unnamed", "column", "col", "feature", "var", "value", "name"})
+_RESTYLINGS: list[Callable[[str], str]] = [str.strip, str.strip, str.upper, str.lower, str.title]
 _YEAR = 365 * 86400
 
 
@@ -33,6 +36,12 @@ def usable_columns(columns: Sequence[Column], column_type: str, seed: int) -> li
         for table in by_header.values()
         for column in rng.sample(table, min(len(table), _COLUMNS_PER_TABLE))
     ]
+
+
+def family_name(column: Column) -> str:
+    """Return the column's name in a plain form, or "" if it says nothing, like "V1"."""
+    name = " ".join(word for word in lookup_words(column.name) if word.isalpha())
+    return name if len(name) > 2 and name not in _EMPTY_NAMES else ""
 
 
 def draw_pair(column_type: str, sample: Any, rng: random.Random) -> tuple[list[Any], list[Any]]:
@@ -57,7 +66,7 @@ def invent_column(column_type: str, sample: Any, rng: random.Random) -> Any:
         kept = rng.sample(distinct := sorted(set(sample)), len(distinct))[
             : rng.choice([3, 10, 256])
         ]
-        restyle = rng.choice([str.strip, str.strip, str.upper, str.lower, str.title])
+        restyle = rng.choice(_RESTYLINGS)
         return [restyle(cell) for cell in rng.choices(kept, k=len(sample))]
     if column_type == "date":
         return np.asarray(sample) + 86400 * rng.randint(-9000, 4000)

@@ -11,9 +11,11 @@ import numpy as np
 from lids.profiler.encoders import Encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND, EntityFinder
 from lids.profiler.encoders.text_types import (
+    KINDS_FILE,
     NATURAL_LANGUAGE,
     STRING,
     TEXT_TYPES,
+    TYPES_FILE,
     TextClassifier,
     first_cells,
 )
@@ -33,8 +35,9 @@ _MOST_COLUMNS = 3_000
 _METHOD = (
     "A logistic regression on the word vectors of a column's name and of 24 cells, and on their "
     "spelling, gives the odds of names, other language and codes. Where names are plausible, a "
-    "spaCy recogniser (hashed embeddings, three convolutions) reads the cells, votes, and gives "
-    "the kind. It is trained on whole cells in random case, and saved without their strings."
+    "spaCy recogniser (hashed embeddings, three convolutions) reads the cells, votes, and names "
+    "kinds, among which a second regression helps to choose. The recogniser is trained on whole "
+    "cells in random case, and saved without their strings."
 )
 _LIMITS = (
     "A cell is one name or none: names inside sentences are not found. Works, products and events "
@@ -63,7 +66,7 @@ def train_entities(
     rng = random.Random(seed)
     invented = list(_open_columns(data.cells, rng))
     train_pipeline(_cells(invented + training), folder / "pipeline", None, seed)
-    fit_text_types(training + invented[::_OPEN_COLUMN_STRIDE], folder / "types.npz", words, rng)
+    fit_text_types(training + invented[::_OPEN_COLUMN_STRIDE], folder, words, rng)
     card = Card(
         "Entities",
         f"{len(training):,} model-labelled text columns, and {len(invented):,} runs of cells from "
@@ -90,7 +93,8 @@ def adapt_entities(
     )
     source = base.folders["entities"]
     train_pipeline(_cells(training), folder / "pipeline", source / "pipeline", seed)
-    shutil.copyfile(source / "types.npz", folder / "types.npz")
+    for file in (TYPES_FILE, KINDS_FILE):
+        shutil.copyfile(source / file, folder / file)
     card = Card(
         "Entities",
         f"The shipped model, whose pipeline was trained further on the cells of {len(training):,} "

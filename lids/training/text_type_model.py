@@ -1,4 +1,4 @@
-"""Fit the linear model that tells names, other language and codes apart."""
+"""Fit the linear models of a text column's type, and of the kind of its names."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 from lids.profiler.encoders.entities import LABELS_OF_KIND
 from lids.profiler.encoders.text_types import (
+    KINDS_FILE,
     NAMED_ENTITY,
     STRING,
-    TEXT_TYPES,
+    TYPES_FILE,
     describe_text,
     first_cells,
 )
@@ -38,20 +39,21 @@ class LabelledColumn:
 
 
 def fit_text_types(
-    columns: Sequence[LabelledColumn], path: Path, words: WordVectors, rng: random.Random
+    columns: Sequence[LabelledColumn], folder: Path, words: WordVectors, rng: random.Random
 ) -> None:
     examples = [
-        (describe_text(words, name, cells), TEXT_TYPES.index(column.type))
+        (describe_text(words, name, cells), column.type, column.kind or "")
         for column in columns
         for name, values in _disguises(column, rng)
         if (cells := first_cells(values))
     ]
-    features, types = map(np.array, zip(*examples, strict=True))
+    features, types, kinds = map(np.array, zip(*examples, strict=True))
     sizes = [words.dimensions, words.dimensions, features.shape[1] - 2 * words.dimensions]
     scales = np.repeat([_CELL_SCALE, _NAME_SCALE, _SPELLING_SCALE], sizes)
-    model = LogisticRegression(C=4, max_iter=1000).fit(features * scales, types)
-    weights = (model.coef_ * scales).astype(np.float32)
-    np.savez(path, weights=weights, bias=model.intercept_.astype(np.float32))
+    for file, rows, answers in ((TYPES_FILE, types != "", types), (KINDS_FILE, kinds != "", kinds)):
+        model = LogisticRegression(C=4, max_iter=1000).fit(features[rows] * scales, answers[rows])
+        weights = (model.coef_ * scales).astype(np.float32)
+        np.savez(folder / file, classes=model.classes_, weights=weights, bias=model.intercept_)
 
 
 def _disguises(column: LabelledColumn, rng: random.Random) -> Iterator[tuple[str, Sequence[str]]]:

@@ -13,7 +13,7 @@ from .columns import Column
 from .noise import abbreviations_of, usual_abbreviations, with_typo
 from .open_data import OpenData
 
-_ABBREVIATED_WORDS = 2_500
+_ABBREVIATED_WORDS = 4_500
 _CELLS_PER_COLUMN = 24
 _OPEN_PHRASES, _OPEN_SENTENCES, _RECOMBINED_LABELS = 90_000, 25_000, 40_000
 

@@ -17,6 +17,7 @@ TEXT_TYPES = NAMED_ENTITY, NATURAL_LANGUAGE, STRING = (
     "natural_language_text",
     "string",
 )
+TYPES_FILE, KINDS_FILE = "types.npz", "kinds.npz"
 CELLS_READ = 24
 _LONGEST_CELL = 80
 _WORTH_ASKING_SPACY = 0.2
@@ -44,12 +45,24 @@ _PATTERNS = [
 ]
 
 
+class _LinearModel:
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as saved:
+            self._classes = saved["classes"].tolist()
+            self._weights, self._bias = saved["weights"], saved["bias"]
+
+    def chances(self, features: Floats) -> dict[str, float]:
+        scores = self._weights @ features + self._bias
+        odds = np.exp(scores - scores.max())
+        return dict(zip(self._classes, odds / odds.sum(), strict=True))
+
+
 class TextClassifier:
     """A linear model on fastText vectors proposes a type; spaCy has its say about names."""
 
     def __init__(self, folder: Path, words: WordVectors, finder: EntityFinder) -> None:
-        with np.load(folder / "types.npz") as saved:
-            self._weights, self._bias = saved["weights"], saved["bias"]
+        self._types = _LinearModel(folder / TYPES_FILE)
+        self._kinds = _LinearModel(folder / KINDS_FILE)
         self._words = words
         self._finder = finder
 
@@ -57,15 +70,20 @@ class TextClassifier:
         cells = first_cells(values)
         if not cells or 2 * sum(bool(_FOR_MACHINES.match(cell)) for cell in cells) > len(cells):
             return STRING, None
-        scores = self._weights @ describe_text(self._words, label, cells) + self._bias
-        odds = np.exp(scores - scores.max())
-        names, language, codes = odds / odds.sum()
-        if names >= _WORTH_ASKING_SPACY:
-            kinds = Counter(filter(None, self._finder.find_kinds(cells)))
-            # The first model has read the label and the whole sample, so it has two votes of three.
-            if kinds and (2 * names + kinds.total() / len(cells)) / 3 >= 0.5:
-                return NAMED_ENTITY, kinds.most_common(1)[0][0]
-        return (NATURAL_LANGUAGE if language > codes else STRING), None
+        features = describe_text(self._words, label, cells)
+        chances = self._types.chances(features)
+        if chances[NAMED_ENTITY] >= _WORTH_ASKING_SPACY:
+            found = Counter(filter(None, self._finder.find_kinds(cells)))
+            if found and _vote(chances[NAMED_ENTITY], found.total() / len(cells)) >= 0.5:
+                kinds = self._kinds.chances(features)
+                votes = {k: _vote(kinds.get(k, 0), n / len(cells)) for k, n in found.items()}
+                return NAMED_ENTITY, max(votes, key=votes.__getitem__)
+        return max((STRING, NATURAL_LANGUAGE), key=chances.__getitem__), None
+
+
+def _vote(chance: float, share_by_spacy: float) -> float:
+    """A linear model has read the label and the whole sample, so it has two votes of three."""
+    return (2 * chance + share_by_spacy) / 3
 
 
 def first_cells(values: Sequence[str]) -> list[str]:

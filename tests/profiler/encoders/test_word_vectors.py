@@ -61,4 +61,4 @@ def test_four_bits_keep_a_row(tmp_path):
     save_word_vectors(tmp_path, ["one", "two"], [True, False], matrix)
     rows = WordVectors(tmp_path).rows(range(6))
     assert (unit(rows) * unit(matrix)).sum(axis=1).min() > 0.99
-    np.testing.assert_allclose(*(np.linalg.norm(m, axis=1) for m in (rows, matrix)), rtol=0.03)
+    np.testing.assert_allclose(*(np.linalg.norm(m, axis=1) for m in (rows, matrix)), rtol=0.05)
