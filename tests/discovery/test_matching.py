@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import lids
+from lids.discovery.vectors import Bags
+from lids.ingest.links.columns.postings import flatten
+
+
+def test_columns_match_by_name_or_by_cells():
+    source = pd.DataFrame(
+        {"cust_nm": ["Ann Lee", "Bo Diaz"], "salary": [3100, 4200], 7: ["red", "green"], "%": None}
+    )
+    target = pd.DataFrame(
+        {"colour": ["Green", "Red"], "wage": [3900, 2800], "CustomerName": ["Cy Wu", "Di Roy"]}
+    )
+    found = lids.match_columns(source, target, k=2)
+    best = found.groupby("source_column").target_column.first()
+    assert best[["cust_nm", "salary", "7"]].tolist() == ["CustomerName", "wage", "colour"]
+    assert len(found) == 8
+    assert found.score.between(0, 1).all()
+    assert found.score.is_monotonic_decreasing
+
+
+def test_tables_without_rows_match_by_name():
+    source, target = pd.DataFrame(columns=["zip"]), pd.DataFrame(columns=["height", "zip_code"])
+    assert lids.match_columns(source, target).target_column.tolist() == ["zip_code", "height"]
+
+
+def test_bags_agree_with_plain_tf_idf():
+    random = np.random.default_rng(0)
+    known, asked = (list(random.integers(top, size=(20, 9), dtype=np.uint32)) for top in (40, 50))
+    plain = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit(known)
+    expected = (plain.transform(asked) @ plain.transform(known).T).toarray()
+    assert np.allclose(Bags(*flatten(known), 20).cosines(*flatten(asked), 20), expected, atol=1e-6)
