@@ -62,7 +62,7 @@ def _conclude_column(
     if tally is None:
         column_type = declared if declared in TYPES else "string"
         return ColumnProfile(name, column_type, rows, rows, flags=("empty",), declared=declared)
-    column_type = declared if declared in TYPES else _infer_type(spelling, tally, rows, declared)
+    column_type = declared if declared in TYPES else _infer_type(spelling, tally, declared)
     profile = describe(name, column_type, rows, tally)
     flags = [*profile.flags, *sorted(column.flags)]
     if spelling == TEXT and not declared and _is_mixed(profile, tally):
@@ -111,15 +111,14 @@ def _with_real_placeholders(
     return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
 
 
-def _infer_type(spelling: str, tally: Tally, rows: int, declared: str | None) -> str:
+def _infer_type(spelling: str, tally: Tally, declared: str | None) -> str:
     if spelling in (TEXT, BOOLEAN):
         return "string" if spelling == TEXT else BOOLEAN
     if spelling in (DAY_FIRST, MONTH_FIRST):
         return "date"
-    # One gap turns a pandas column of integers into 1.0, 2.0 and so on.
-    has_gaps = tally.weights.sum() < rows
+    # The values decide, since one program saves as 2.0 what another saves as 2.
     if tally.values.dtype.kind == "f" and (
-        tally.fractional or tally.infinite or not has_gaps or np.abs(tally.values).max() > 2**53
+        tally.fractional or tally.infinite or np.abs(tally.values).max() > 2**53
     ):
         return "float"
     is_flag = tally.distinct == 2 and tally.values.tolist() == [0, 1]

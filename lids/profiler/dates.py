@@ -13,7 +13,7 @@ DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"([a-z]{3,9},? )?("
-    r"\d{4}([-/.])\d\d?\3\d\d?|[12]\d{3}-[01]\d$"
+    r"\d{4}([-/.])\d\d?\3\d\d?|[12]\d{3}-[01]\d$|[12]\d{7}T\d{6}Z?$"
     r"|\d\d?([-/])\d\d?\4(\d{4}|\d\d)|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
     rf"|\d\d?\.?[-/ ]?{_MONTH},?[-/ ]?(\d{{4}}|\d\d)|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?"
     rf"|{_MONTH}[-/ ]\d\d?,?[-/ ]\d{{4}}|{_MONTH}[-/ ]\d{{4}}"

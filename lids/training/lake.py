@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lids.errors import LidsError
+from lids.ingest.lone import open_lone
 from lids.ingest.profiling import profile_table
-from lids.ingest.readers import open_tables
 from lids.profiler.encoders.text_types import TEXT_TYPES
 
 from .columns import Column, header_key
@@ -24,11 +24,11 @@ def read_columns(paths: Iterable[Path]) -> list[Column]:
     seen: Counter[str] = Counter()
     for path in sorted(set(map(Path, paths))):
         try:
-            for table in open_tables(path):
+            for table in open_lone(path):
                 header = header_key(table.columns)
                 if seen[header] == _TABLES_PER_HEADER:
                     continue
-                for profile in profile_table(table).columns[:_COLUMNS_PER_TABLE]:
+                for profile in profile_table(table, sketches=False).columns[:_COLUMNS_PER_TABLE]:
                     texts = (
                         profile.distinct_sample[:_MOST_TEXTS] if profile.type in TEXT_TYPES else ()
                     )
