@@ -1,7 +1,6 @@
 """Finding tables: the searches of `KnowledgeGraph`, and `lids.match_columns`."""
 
 import sys
-from collections import defaultdict
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -108,23 +107,15 @@ class Discovery(StoredGraph):
         A condition is a regular expression, or a list of which one must occur:
         `["age", ["wage", "salary"]]`. `score` is the share of the columns that matched.
         """
-        from ..discovery.conditions import names_meeting
-
         catalogue = self._open()
-        met = names_meeting(conditions, set(catalogue.index.names))
-        text = queries.text("discovery/named_columns", names=sorted(set().union(*met)))
-        sys.stdout.write(text * show_query)
-        found = defaultdict(list)
-        for table, _, name in sorted(catalogue.view.select(text)):
-            found[table].append(name)
-        rows = []
-        for table, names in found.items():
-            if table in catalogue.number_of and not any(each.isdisjoint(names) for each in met):
-                entry = catalogue.index.tables[number := catalogue.number_of[table]]
-                score = round(len(names) / len(entry.columns), _DIGITS)
-                rows.append(
-                    (*catalogue.identify(number), score, names, entry.rows, len(entry.columns))
-                )
+        found, rows = catalogue.name_search.find(conditions), []
+        if show_query:
+            matched = sorted({name for names in found.values() for name in names})
+            sys.stdout.write(queries.text("discovery/named_columns", names=matched))
+        for number, names in found.items():
+            entry = catalogue.index.tables[number]
+            score = round(len(names) / (width := len(entry.columns)), _DIGITS)
+            rows.append((*catalogue.identify(number), score, names, entry.rows, width))
         rows.sort(key=lambda row: -row[3])
         return Rows([*_TABLE, "score", "matches", "rows", "columns"], rows).to_frame()
 

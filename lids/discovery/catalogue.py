@@ -18,6 +18,7 @@ from ..ingest.links.columns.index import Index
 from ..ingest.links.columns.postings import Positions
 from ..ingest.links.columns.records import Described, read_tables, table_stem
 from ..ingest.settings import Settings
+from .conditions import NameSearch
 
 if TYPE_CHECKING:
     from .keywords import KeywordSearch
@@ -70,6 +71,10 @@ class Catalogue:
         from .keywords import KeywordSearch
 
         return KeywordSearch(self)
+
+    @cached_property
+    def name_search(self) -> NameSearch:
+        return NameSearch(self.index)
 
     @cached_property
     def dataset_of(self) -> Positions:

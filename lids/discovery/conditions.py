@@ -1,31 +1,41 @@
 """Find tables by patterns in the names of their columns, as KGLiDS does."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from ..errors import LidsError
+from ..ingest.links.columns.index import Index
 from ..profiler.encoders import split_words
 
 Conditions = str | Sequence[str | Sequence[str]]
 
 
-def names_meeting(conditions: Conditions, names: set[str]) -> list[set[str]]:
-    """Return for each condition the names, or their labels, that one of its patterns occurs in."""
-    groups = [[each] if isinstance(each, str) else each for each in _listed(conditions)]
-    texts = {name: (name, " ".join(split_words(name))) for name in names}
-    met = []
-    for group in groups:
-        patterns = [_compile(pattern) for pattern in _listed(group)]
-        met.append(
-            {
-                name
-                for pattern in patterns
-                for name, (exact, label) in texts.items()
-                if pattern.search(exact) or pattern.search(label)
-            }
-            | names.intersection(group)
-        )
-    return met
+class NameSearch:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._columns = defaultdict[str, list[int]](list)
+        for column, name in enumerate(index.names):
+            self._columns[name].append(column)
+        # Patterns may be written for a name or for its label.
+        self._texts = [(name, name) for name in self._columns]
+        self._texts += [(" ".join(split_words(name)), name) for name in self._columns]
+
+    def find(self, conditions: Conditions) -> dict[int, list[str]]:
+        """Return the tables that meet every condition, each with the columns that matched."""
+        met = [self._meeting(_listed(condition)) for condition in _listed(conditions)]
+        tables = set.intersection(*(set(self._index.table_of[each].tolist()) for each in met))
+        found = defaultdict(list)
+        for column in sorted(set().union(*met)):
+            if (table := int(self._index.table_of[column])) in tables:
+                found[table].append(self._index.names[column])
+        return found
+
+    def _meeting(self, patterns: Conditions) -> list[int]:
+        searches = [_compile(pattern).search for pattern in patterns]
+        names = {name for search in searches for text, name in self._texts if search(text)}
+        names |= self._columns.keys() & set(patterns)
+        return [column for name in names for column in self._columns[name]]
 
 
 def _listed(conditions: Conditions) -> Sequence[str | Sequence[str]]:

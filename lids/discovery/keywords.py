@@ -1,21 +1,23 @@
 """Find tables by words: in their names, columns and cells, and their datasets' titles and tags."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..errors import LidsError
 from ..ingest.links.columns.postings import Positions
-from ..ingest.links.columns.records import IN_CELLS, IN_NAME, table_stem, word_tokens
+from ..ingest.links.columns.records import IN_CELLS, IN_NAME, word_tokens
 from ..ontology.triples import storable
 from ..profiler.encoders.arrays import unit
 from ..profiler.encoders.vocabulary import lookup_words
+from ..profiler.hashing import PLAIN_NUMBER, hash_numbers, hash_texts
 from ..profiler.meaning import cell_words, hash_word, hash_words
 from .catalogue import Catalogue
 
@@ -48,13 +50,16 @@ class KeywordSearch:
         self._catalogue, self._index = catalogue, catalogue.index
         self._named = {place: defaultdict[int, list[int]](list) for place in ("table", "dataset")}
         words = {word for name in set(self._index.names) for word in lookup_words(name)}
+        texts = {place: defaultdict[str, list[int]](list) for place in self._named}
         for number, table in enumerate(self._index.tables):
-            texts = {"table": [table_stem(table)], "dataset": catalogue.datasets[table.dataset]}
-            for place, named in self._named.items():
-                found = {word for text in texts[place] for word in _words(text)}
-                words |= found
+            texts["table"][table.member or table.name].append(number)
+            for text in catalogue.datasets[table.dataset]:
+                texts["dataset"][text].append(number)
+        for place, named in self._named.items():
+            for text, tables in texts[place].items():
+                words.update(found := lookup_words(text))
                 for word in found:
-                    named[hash_word(word)].append(number)
+                    named[hash_word(word)] += tables
         self._words = sorted(words)
         self._model = catalogue.settings.encoders().words
         row_of = self._model.vocabulary.row_of
@@ -134,11 +139,12 @@ class KeywordSearch:
 
     def _in_values(self, text: str) -> _Found:
         """Find whole cells, of which the sketches hold many more than they do words."""
-        import pyarrow as pa
-
-        from ..profiler.hashing import hash_keys
-
-        hashes, _ = hash_keys(pa.array([storable(text)]))
+        # `pa.array` and `hash_keys` would import pandas, which takes longer than the search.
+        cell = storable(text).lower().encode()
+        buffers = [None, pa.py_buffer(np.array([0, len(cell)], np.int64)), pa.py_buffer(cell)]
+        hashes = hash_texts(pa.Array.from_buffers(pa.large_string(), 1, buffers))
+        if re.fullmatch(PLAIN_NUMBER, text) and "." not in text:
+            hashes = hash_numbers(np.array([int(text)]))
         _, columns = self._index.find("values", (hashes >> 32).astype(np.uint32))
         return _Found("cells", _CELL, self._index.table_of[columns], columns)
 
@@ -155,8 +161,3 @@ class KeywordSearch:
             elif table in found.tables:
                 matches.append(f"the {found.place}")
         return list(dict.fromkeys(matches))
-
-
-@lru_cache(maxsize=1 << 12)
-def _words(text: str) -> list[str]:
-    return lookup_words(text)

@@ -12,7 +12,10 @@ def shop_tables():
 
     def staff(names):
         jobs = ["nurse", "baker", "welder", "teacher", "driver"]
-        rows = [(draw.choice(jobs), draw.randrange(20, 65), draw.randrange(30, 90) * 1000) for _ in range(60)]
+        rows = [
+            (draw.choice(jobs), draw.randrange(20, 65), draw.randrange(30, 90) * 1000)
+            for _ in range(60)
+        ]
         return pd.DataFrame(rows, columns=names)
 
     return {
@@ -30,7 +33,12 @@ def shop_tables():
         "people/staff": staff(["occupation", "age", "salary"]),
         "people/workers": staff(["Job", "AgeYears", "Wage"]),
         "other/readings": pd.DataFrame(
-            {"id": range(1, 41), "volts #1, Süd": [n / 3 for n in range(40)], "unit": "V", "note": None}
+            {
+                "id": range(1, 41),
+                "volts #1, Süd": [n / 3 for n in range(40)],
+                "unit": "V",
+                "note": None,
+            }
         ),
         "other/nothing": pd.DataFrame(columns=["sku", "remark"]),
     }

@@ -22,7 +22,13 @@ def test_every_way_to_name_a_table_gives_the_same(shop, shop_folder):
     expected = shop.recommend_k_unionable_tables("staff")
     row = shop.search("staff").iloc[0]
     kglids = pd.Series({"Dataset": row.dataset, "Table": "staff.csv"})
-    for table in (shop_folder / "people/staff.csv", "staff.csv", f"{row.dataset}/staff", row, kglids):
+    for table in (
+        shop_folder / "people/staff.csv",
+        "staff.csv",
+        f"{row.dataset}/staff",
+        row,
+        kglids,
+    ):
         assert shop.recommend_k_unionable_tables(table).equals(expected)
 
 

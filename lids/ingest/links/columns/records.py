@@ -23,11 +23,12 @@ from .names import is_key_name, name_words, subject
 from .postings import Tokens
 
 TYPES = (*EMBEDDED_TYPES, "boolean")
-PROBES = 32
+PROBES = 128
 LABEL_SIZE = 256
 # The two highest bits of a word's token say where the word stands.
 IN_CELLS, IN_NAME, WHOLE_NAME = range(3)
 _PROSE_SKETCH = 1024  # nobody looks for a few codes in a column of reviews
+_split_suffix = lru_cache(maxsize=1 << 16)(split_suffix)
 
 RECORD = np.dtype(
     [
@@ -127,7 +128,7 @@ def read_tables(
 
 def table_stem(entry: TableEntry) -> str:
     """Return the name of a sheet or SQL table, or that of a file without its suffixes."""
-    return entry.member or split_suffix(entry.name)[0]
+    return entry.member or _split_suffix(entry.name)[0]
 
 
 def word_tokens(hashes: Tokens, place: int) -> Tokens:
