@@ -14,7 +14,7 @@ Value = int | float | datetime
 
 @dataclass(frozen=True, slots=True)
 class ColumnProfile:
-    """Statistics that are undefined are None. Dates are naive, in UTC where a zone was given."""
+    """Statistics that are undefined are None. Dates are in UTC where a zone was given."""
 
     name: str
     type: str
