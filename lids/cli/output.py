@@ -71,7 +71,7 @@ def _plain(cell: Any) -> Any:
     if isinstance(cell, list | tuple):
         return [_plain(each) for each in cell]
     if isinstance(cell, datetime):
-        return date.isoformat(cell) if cell.time() == time.min else cell.isoformat()
+        return date.isoformat(cell) if cell.timetz() == time.min else cell.isoformat()
     if isinstance(cell, bytes):
         return b64encode(cell).decode()
     if isinstance(cell, float) and not math.isfinite(cell):

@@ -74,7 +74,8 @@ class GraphFolder:
             lease = FileLock(
                 self.path / "leases" / f"{snapshot.name}.{uuid.uuid4().hex}", thread_local=False
             )
-            lease.acquire()
+            with suppress(OSError):  # a graph on a full or read-only disk can still be read
+                lease.acquire()
             # Only a snapshot that is still current is sure not to have been swept meanwhile.
             if self.current() != snapshot:
                 _end_lease(lease)

@@ -50,6 +50,10 @@ def ingest(
 ) -> Report:
     """Bring `graph` up to date with `paths`. `choices` are fields of Settings."""
     started = time.monotonic()
+    if options.spark is not None:
+        from .schedulers.spark import check_setup
+
+        check_setup(options.spark)
     with Writer(graph) as writer:
         before = Settings.from_graph(writer)
         run = _Run(writer, before.updated(paths, types, **choices), options)
@@ -135,7 +139,7 @@ class _Run:
                 readable.append(entry)
             else:
                 self._take(entry, unread(entry, entry.kind, entry.detail))
-        if not readable and not self._options.spark:
+        if not readable:
             return
         seconds = sum(map(expected_seconds, readable))
         with (

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .dates import DAY_FIRST, MONTH_FIRST, parse_dates, read_dates
+from .dates import DAY_FIRST, MONTH_FIRST, names_zone, parse_dates, read_dates
 from .numbers import COMMA, POINT, exact_integers, parse_numbers, read_numbers
 from .placeholders import PLACEHOLDERS
 from .tally import Counts, Tally
@@ -45,6 +45,7 @@ class ColumnSummary:
     readings: dict[str, Tally] | None = None  # None without values; empty if batches disagree
     placeholders: Counter[str] = field(default_factory=Counter)
     flags: frozenset[str] = frozenset()
+    has_zone: bool = False  # some date says which time zone it is in
     rejected: int = 0  # values that do not fit the declared type
 
     @property
@@ -70,6 +71,7 @@ class ColumnSummary:
             readings,
             self.placeholders + other.placeholders,
             self.flags | other.flags,
+            self.has_zone or other.has_zone,
             self.rejected + other.rejected,
         )
 
@@ -87,16 +89,18 @@ def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -
         if not len(cells):
             return ColumnSummary()
     if not declared and (readings := _read_typed(cells)):
-        return ColumnSummary(readings)
+        return ColumnSummary(readings, has_zone=getattr(cells.type, "tz", None) is not None)
     texts, flags = _as_text(cells)
     texts, counts, placeholders = _count_texts(texts)
     if not len(texts):
         return ColumnSummary(None, placeholders, flags)
+    has_zone = names_zone(texts[0].as_py())
     if declared:
         fitting, rejected = _read_declared(texts, counts, declared)
-        return ColumnSummary(fitting, placeholders, flags, rejected)
+        return ColumnSummary(fitting, placeholders, flags, has_zone, rejected)
     readings = {} if flags else _read_spelled(texts, counts)
-    return ColumnSummary(readings or {TEXT: Tally.from_texts(texts, counts)}, placeholders, flags)
+    readings = readings or {TEXT: Tally.from_texts(texts, counts)}
+    return ColumnSummary(readings, placeholders, flags, has_zone)
 
 
 def _read_typed(cells: pa.Array) -> dict[str, Tally]:

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC
 
 import numpy as np
 import pyarrow as pa
 
-from .cells import BOOLEAN, TEXT, TYPES, ColumnSummary
+from .cells import BOOLEAN, DECLARABLE, TEXT, TYPES, ColumnSummary
 from .dates import DAY_FIRST, MONTH_FIRST, looks_like_date
 from .encoders import split_words
 from .numbers import COMMA, POINT, looks_like_number
@@ -62,8 +63,10 @@ def _conclude_column(
     if tally is None:
         column_type = declared if declared in TYPES else "string"
         return ColumnProfile(name, column_type, rows, rows, flags=("empty",), declared=declared)
-    column_type = declared if declared in TYPES else _infer_type(spelling, tally, declared)
-    profile = describe(name, column_type, rows, tally)
+    column_type = _infer_type(spelling, tally, declared)
+    if declared in TYPES and spelling in DECLARABLE[declared]:
+        column_type = declared
+    profile = describe(name, column_type, rows, tally, UTC if column.has_zone else None)
     flags = [*profile.flags, *sorted(column.flags)]
     if spelling == TEXT and not declared and _is_mixed(profile, tally):
         flags.append("mixed")

@@ -20,6 +20,7 @@ _DATE = re.compile(
     r")([T, ] ?\d\d?:\d\d[\d:.]{0,14} ?([ap]m)? ?(z|utc|gmt|[-+]\d\d:?(\d\d)?)?)?$",
     re.IGNORECASE,
 )
+_ZONE = re.compile(r":\d\d[\d.]*( ?[ap]m)? ?(z|utc|gmt|[-+]\d\d:?(\d\d)?)$", re.IGNORECASE)
 _SHORT_YEAR = r"^(\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ])(%s)($|[ T,])"
 _SPREADSHEET_1970 = 25_569  # spreadsheets number the days from the end of 1899
 _MOST_FORMATS = 8
@@ -28,6 +29,10 @@ _PROBED = 24
 
 def looks_like_date(text: str) -> bool:
     return _DATE.match(text) is not None
+
+
+def names_zone(text: str) -> bool:
+    return _ZONE.search(text[-40:]) is not None
 
 
 def read_dates(texts: pa.Array) -> dict[str, NDArray[np.int64]]:

@@ -1,7 +1,7 @@
 """Work out a column's statistics from its tally."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,9 @@ _SKETCH, _FLOAT_SKETCH = 4096, 512
 _EPOCH = datetime(1970, 1, 1)
 
 
-def describe(name: str, column_type: str, rows: int, tally: Tally) -> ColumnProfile:
+def describe(
+    name: str, column_type: str, rows: int, tally: Tally, zone: tzinfo | None
+) -> ColumnProfile:
     present, distinct, keys = int(tally.weights.sum()), tally.distinct, tally.keys
     # A small column is found inside a large key only if the key's sketch is large.
     sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
@@ -40,7 +42,7 @@ def describe(name: str, column_type: str, rows: int, tally: Tally) -> ColumnProf
     )
     if tally.texts is not None:
         return _with_texts(profile, tally)
-    return _with_numbers(profile, tally)
+    return _with_numbers(profile, tally, zone)
 
 
 def _commonest(tally: Tally) -> NDArray[np.intp]:
@@ -61,7 +63,7 @@ def _with_texts(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
     )
 
 
-def _with_numbers(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
+def _with_numbers(profile: ColumnProfile, tally: Tally, zone: tzinfo | None) -> ColumnProfile:
     if not (moments := tally.moments):
         return profile
     is_date = profile.type == "date"
@@ -69,7 +71,7 @@ def _with_numbers(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
 
     def value(number: Any) -> Value:
         if is_date:
-            return _to_datetime(number)
+            return _to_datetime(number, zone)
         if profile.type == "float" or tally.fractional:
             return float(number)
         return int(number)
@@ -88,8 +90,8 @@ def _with_numbers(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
         profile,
         minimum=value(moments.minimum),
         maximum=value(moments.maximum),
-        mean=_to_datetime(moments.mean) if is_date else finite(moments.mean),
-        median=_to_datetime(median) if is_date else finite(median),
+        mean=_to_datetime(moments.mean, zone) if is_date else finite(moments.mean),
+        median=_to_datetime(median, zone) if is_date else finite(median),
         iqr=finite((high - low) / unit),
         deviation=None if deviation is None else deviation / unit,
         skew=moments.skew,
@@ -103,9 +105,11 @@ def _with_numbers(profile: ColumnProfile, tally: Tally) -> ColumnProfile:
     )
 
 
-def _to_datetime(microseconds: float) -> datetime:
+def _to_datetime(microseconds: float, zone: tzinfo | None) -> datetime:
     earliest, latest = datetime.min - _EPOCH, datetime.max - _EPOCH
-    return _EPOCH + min(max(timedelta(microseconds=microseconds), earliest), latest)
+    return _EPOCH.replace(tzinfo=zone) + min(
+        max(timedelta(microseconds=microseconds), earliest), latest
+    )
 
 
 def _quartiles(ascending: NDArray[np.float64], weights: NDArray[np.int64]) -> list[float]:

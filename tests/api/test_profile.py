@@ -137,7 +137,7 @@ def test_offsets_are_compared_as_instants(convert):
     cells = ["2024-01-01T12:00:00+02:00", "2024-01-01T10:00:00Z", "2024-01-01T09:00:00-05:00"]
     row = profile(pd.DataFrame({"at": [convert(cell) for cell in cells]})).loc["at"]
     assert row[["type", "missing", "distinct"]].tolist() == ["date", 0, 2]
-    assert (row["min"], row["max"]) == (datetime(2024, 1, 1, 10), datetime(2024, 1, 1, 14))
+    assert (row["min"], row["max"]) == (pd.Timestamp(cells[0]), pd.Timestamp(cells[2]))
 
 
 def test_text_is_divided_by_the_models():

@@ -1,6 +1,7 @@
 """Find the tables in a file, whatever its format."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -64,8 +65,14 @@ def explained() -> Iterator[None]:
     except NotImplementedError as error:
         raise UnreadableFileError(f"it uses a feature that cannot be read: {error}") from error
     except (CalamineError, sqlite3.Error, pa.ArrowException) as error:
-        raise UnreadableFileError(f"it is damaged: {error}") from error
+        raise UnreadableFileError(_damage(error)) from error
     except OSError as error:
         if error.errno:
             raise  # the file system's fault, which may pass
-        raise UnreadableFileError(f"it is damaged: {error}") from error
+        raise UnreadableFileError(_damage(error)) from error
+
+
+def _damage(error: Exception) -> str:
+    """A library's message may go on to quote the content, which must not be stored."""
+    unquoted = re.sub(r"(?s)['\"].*['\"]", "…", str(error))
+    return f"it is damaged: {unquoted.strip(' .')[:160]}"

@@ -57,7 +57,7 @@ class Layouts:
             return False
         return not any(
             (name == "models" or (name == "notebooks" and "output" in parts[at + 3 : at + 6]))
-            and self._is_download_folder(parts[:at])
+            and self._is_hub(parts[:at])
             and not self.dataset(parts[:at])
             for at, name in enumerate(parts[:-1])
             if name in ("models", "notebooks")
@@ -128,9 +128,14 @@ class Layouts:
 
     def _is_download_folder(self, folder: Parts) -> bool:
         """Anyone may call a folder `datasets`, so it takes more than that to mean Kaggle's."""
-        inside = self._children[folder]
-        is_named = bool(folder) and folder[-1].lower() in ("kaggle", "kagglehub")
-        if len(inside & {"datasets", "competitions", "kernels"}) >= (1 if is_named else 2):
+        kinds = self._children[folder] & {"datasets", "competitions", "kernels"}
+        is_named = bool(folder) and folder[-1].lower() == "kaggle"
+        return is_named or len(kinds) > 1 or self._is_hub(folder)
+
+    def _is_hub(self, folder: Parts) -> bool:
+        """Whether this is kagglehub's cache."""
+        competitions = self._children[(*folder, "competitions")]
+        if folder[-1:] == ("kagglehub",) or any(n.endswith(".complete") for n in competitions):
             return True
         owners = [(*folder, "datasets", o) for o in sorted(self._children[(*folder, "datasets")])]
         return any(

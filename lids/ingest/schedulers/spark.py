@@ -28,7 +28,6 @@ class SparkTasks(Scheduler):
     task_seconds = 2.0  # a job costs Spark about a tenth of a second
 
     def __init__(self, master: str, paths: tuple[str, ...] = ()) -> None:
-        _check_setup(master)
         from pyspark import SparkContext
 
         self._is_closed = False
@@ -95,7 +94,8 @@ def _missing(paths: tuple[str, ...]) -> list[str]:
     return [path for path in paths if not os.access(path, os.R_OK)]
 
 
-def _check_setup(master: str) -> None:
+def check_setup(master: str) -> None:
+    """Say what is missing, without the cost of starting Spark."""
     if not _MASTER.fullmatch(master):
         raise LidsError(f"{master!r} is no Spark master. Try 'local[*]' or spark://HOST:7077.")
     if find_spec("pyspark") is None:
