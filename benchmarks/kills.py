@@ -15,7 +15,7 @@ from timing import fresh_home
 import lids
 
 # Commits come every half second, so that kills land in and around many of them.
-EAGER = "import lids.ingest.run as r, lids.cli as c; r.COMMIT_SECONDS = 0.5; c.main()"
+EAGER = "import lids.ingest.run as r, lids.cli as c; r.LONGEST_COMMIT_SECONDS = 0.5; c.main()"
 
 
 def start(dump, name):

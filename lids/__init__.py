@@ -9,21 +9,56 @@ if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.knowledge_graph import KnowledgeGraph
     from .api.profiles import profile
+    from .api.sind import (
+        confirm_key,
+        enrich,
+        export_keys,
+        forget_key,
+        get_foreign_keys,
+        get_primary_keys,
+        get_sIND,
+        get_unmatched_rows,
+        reject_key,
+    )
 
 # Each name is imported when it is first used, so that `import lids` loads no heavy library.
 _HOMES = {
-    "KnowledgeGraph": "api.knowledge_graph",
-    "match_columns": "api.discovery",
-    "profile": "api.profiles",
+    "KnowledgeGraph": "knowledge_graph",
+    "match_columns": "discovery",
+    "profile": "profiles",
+    "confirm_key": "sind",
+    "enrich": "sind",
+    "export_keys": "sind",
+    "forget_key": "sind",
+    "get_foreign_keys": "sind",
+    "get_primary_keys": "sind",
+    "get_sIND": "sind",
+    "get_unmatched_rows": "sind",
+    "reject_key": "sind",
 }
 
-__all__ = ["KnowledgeGraph", "LidsError", "LidsWarning", "match_columns", "profile"]
+__all__ = [
+    "KnowledgeGraph",
+    "LidsError",
+    "LidsWarning",
+    "confirm_key",
+    "enrich",
+    "export_keys",
+    "forget_key",
+    "get_foreign_keys",
+    "get_primary_keys",
+    "get_sIND",
+    "get_unmatched_rows",
+    "match_columns",
+    "profile",
+    "reject_key",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'lids' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.api.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import graphs, profile, search, train
+from . import graphs, profile, search, sind, train
 from .output import complain
 
 
@@ -28,6 +28,7 @@ for command in (
     graphs.query,
     profile.profile,
     search.search,
+    sind.sind,
     train.train,
 ):
     lids.add_command(command)

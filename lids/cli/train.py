@@ -18,8 +18,8 @@ _existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
     "--model",
     "models",
     multiple=True,
-    type=click.Choice(_ENCODERS),
-    help="Train only this model; may be repeated.",
+    type=click.Choice([*_ENCODERS, "sind"]),
+    help="Train only this model; may be repeated. By default, all but sind.",
 )
 @click.option("--seed", default=0, show_default=True)
 @click.option("--open-data", type=_existing_folder, help="Start from nothing, with this data.")
@@ -42,14 +42,18 @@ def train(
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     try:
-        from ..training import train_encoders
+        if encoders := [model for model in models or _ENCODERS if model in _ENCODERS]:
+            from ..training import train_encoders
 
-        cards = train_encoders(
-            tables, out, models=models or _ENCODERS, seed=seed, open_data=open_data, teacher=teacher
-        )
+            cards = train_encoders(
+                tables, out, models=encoders, seed=seed, open_data=open_data, teacher=teacher
+            )
+            click.echo("\n".join(map(str, cards.values())))
+        if "sind" in models:
+            from ..training.sind import train_sind
+
+            click.echo(train_sind([name], out, seed=seed))
     except ModuleNotFoundError as error:
         raise LidsError(
             f"Training needs {error.name}. Install LiDS with its extra: pip install '.[train]'."
         ) from None
-    for card in cards.values():
-        click.echo(card)

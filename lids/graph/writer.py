@@ -22,7 +22,7 @@ from .view import Rows, View
 
 # Bulk loading is twice as fast as a transaction, but each load adds files to the store.
 _BULK_BYTES = 1 << 20
-_LOAD_BYTES = 128 << 20
+_LOAD_BYTES = 224 << 20  # about a million quads, which take the loader a gigabyte
 
 
 class Writer(View):

@@ -26,6 +26,7 @@ class Ledger(msgspec.Struct):
     files: dict[str, Record] = {}  # by named graph
     datasets: dict[str, str] = {}  # a digest of each one's triples
     models: dict[str, str] = {}  # their versions at the last ingest
+    touched_apis: set[str] = set()  # those that the library graph has yet to catch up with
     is_linked: bool = True
     cache: ScanCache = msgspec.field(default_factory=ScanCache)
 

@@ -29,7 +29,8 @@ from .settings import AUTO, Settings, Types, flatten_types
 from .sources import name_sources
 from .tasks import Outcome, unread
 
-COMMIT_SECONDS = 15.0
+# Each commit adds files that the store has to compact, so they come ever further apart.
+FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
 _DESCRIPTION_VERSION = 1
 _SECONDS_WORTH_A_WORKER = 3.0
@@ -74,10 +75,10 @@ class _Run:
         self._writer = writer
         self._options = options
         self._ledger = Ledger.from_graph(writer)
-        self._libraries = LibraryGraph(writer)
+        self._libraries = LibraryGraph(writer, self._ledger.touched_apis)
         self._datasets: dict[str, Dataset] = {}
         self._versions = settings.encoders().versions
-        self._committed = time.monotonic()
+        self._started = self._committed = time.monotonic()
 
     def ingest(self, scopes: list[str], *, has_new_settings: bool) -> None:
         ledger = self._ledger
@@ -104,9 +105,11 @@ class _Run:
                 self._drop(graph)
                 self.report.removed += record.status != "ignored"
         self._read([entry for entry in entries if self._has_changed(entry)])
-        self._sync()
+        self._sync_datasets()
         if not ledger.is_linked:
-            self._commit(COMMIT_SECONDS / 3)
+            if time.monotonic() - self._committed > FIRST_COMMIT_SECONDS:
+                self._commit()
+            self._libraries.sync()
             link(self._writer, ledger, self.settings, progress=self._options.progress)
             ledger.is_linked = True
         self._commit()
@@ -150,7 +153,8 @@ class _Run:
             for done, (entry, outcome) in enumerate(reading.outcomes(readable), 1):
                 bar.set_postfix_str(f"{done:,} of {len(readable):,} files", refresh=False)
                 self._take(entry, outcome)
-                self._commit(COMMIT_SECONDS)
+                if self._is_commit_due():
+                    self._commit()
 
     def _scheduler(self, entries: list[Entry], seconds: float) -> Scheduler:
         jobs = self._options.jobs
@@ -206,8 +210,8 @@ class _Run:
         self._writer.replace(NamedNode(graph))
         self._ledger.is_linked &= record.status not in ("tables", "notebook")
 
-    def _sync(self) -> None:
-        """Bring the nodes that several files share in line with those files."""
+    def _sync_datasets(self) -> None:
+        """A dataset is in the graph for as long as one of its files is."""
         ledger = self._ledger
         used = {dataset for record in ledger.files.values() for dataset in record.datasets}
         for iri in ledger.datasets.keys() - used:
@@ -217,14 +221,16 @@ class _Run:
             if ledger.datasets.get(iri) != (stamp := digest(self._datasets[iri])):
                 self._writer.replace(describe_dataset(self._datasets[iri]))
                 ledger.datasets[iri], ledger.is_linked = stamp, False
-        self._libraries.sync()
 
-    def _commit(self, after_seconds: float = 0) -> None:
-        if time.monotonic() - self._committed >= after_seconds:
-            self._sync()
-            self._ledger.save(self._writer)
-            self._writer.commit()
-            self._committed = time.monotonic()
+    def _is_commit_due(self) -> bool:
+        interval = max(FIRST_COMMIT_SECONDS, (self._committed - self._started) / 2)
+        return time.monotonic() - self._committed > min(interval, LONGEST_COMMIT_SECONDS)
+
+    def _commit(self) -> None:
+        self._sync_datasets()
+        self._ledger.save(self._writer)
+        self._writer.commit()
+        self._committed = time.monotonic()
 
     def _count(self, entries: Sequence[Entry]) -> None:
         report = self.report

@@ -13,7 +13,7 @@ import lids
 from tests.support import quads, reading, run_lids
 
 # The command line, with a commit after every few files so that a small lake has several.
-EAGER = "import lids.ingest.run as r, lids.cli as c; r.COMMIT_SECONDS = 0.2; c.main()"
+EAGER = "import lids.ingest.run as r, lids.cli as c; r.FIRST_COMMIT_SECONDS = 0.2; c.main()"
 
 
 def is_alive(process):

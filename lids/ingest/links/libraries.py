@@ -18,9 +18,9 @@ _KINDS = {kind: getattr(KGLIDS, kind) for kind in CALLS}
 class LibraryGraph:
     """Holds exactly the APIs that some statement calls, and their parents."""
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, touched: set[str]) -> None:
         self._writer = writer
-        self._touched: set[str] = set()
+        self._touched = touched
 
     def note(self, names: Iterable[str]) -> None:
         self._touched.update(names)
