@@ -54,7 +54,7 @@ def sort_trees(
     by_digest = np.sort(pack(digests[present] ^ codes[present, 0], present))
     is_early = places_in_runs(tokens_of(by_digest)) <= LINKS_PER_COLUMN
     few = np.sort(columns_of(by_digest)[is_early])
-    packed = [pack(codes[present, 0], present), *pack(codes[few, 1:].T, few)]
+    packed = [pack(codes[present, 0], present), *pack(codes[few, 1:].T.copy(), few)]
     return [columns_of(np.sort(tree)) for tree in packed]
 
 

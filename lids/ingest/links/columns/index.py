@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .... import queries
 from ....graph import View, Writer
 from .forest import PLANES, Vectors, sort_trees
-from .postings import Positions, Tokens, columns_of, find, tokens_of
+from .postings import Positions, Postings, Tokens, columns_of, find, tokens_of
 from .records import read_tables
 from .shard import FOLDER, Shard
 
@@ -36,7 +36,8 @@ class Manifest(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class Change:
     moved: Positions  # each earlier column's number now, or -1
-    values: Tokens  # those of the columns that came or went
+    came: Postings  # the values of the new columns
+    went: Postings  # those of the columns that have gone, under their earlier numbers
 
 
 class Index:
@@ -73,21 +74,24 @@ class Index:
         changed: list[set[str]] = [set() for _ in self.shards]
         for graph, _ in seen.items() ^ stamps.items():
             changed[zlib.crc32(graph.encode()) % _SHARDS].add(graph)
-        shards, moves, values, first = [], [], [np.zeros(0, np.uint32)], 0
-        for shard, graphs in zip(self.shards, changed, strict=True):
+        shards, moves, first = [], [], 0
+        came, went = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint64)]
+        for shard, graphs, earlier in zip(self.shards, changed, self._firsts, strict=False):
             moved = np.arange(len(shard.records))
             if graphs:
                 added = []
                 for graph in graphs & stamps.keys():
                     added += read_tables(view, graph, models)
                     on_read()
-                shard, moved, tokens = shard.updated(graphs, added)
-                values.append(tokens)
+                shard, moved, new, old = shard.updated(graphs, added)
+                if len(self):  # in a first index all is new, and no copy need say so
+                    came.append(new + first)
+                    went.append(old + int(earlier))
             shards.append(shard)
             moves.append(np.where(moved < 0, -1, moved + first))
             first += len(shard.records)
         index = Index(Manifest(models=models, stamps=dict(stamps)), shards)
-        return index, Change(np.concatenate(moves), np.concatenate(values))
+        return index, Change(*map(np.concatenate, (moves, came, went)))
 
     def __len__(self) -> int:
         return len(self.table_of)

@@ -74,7 +74,7 @@ def relink(
         has_lost |= ((best.targets < 0) & (best.scores >= 0)).any(axis=1)
     targets, scores = best.targets.copy(), best.scores.copy()
     if kind == "overlap":
-        link_overlaps(best, index, least, is_new, change.values)
+        link_overlaps(best, index, least, is_new, before, change)
     else:
         trees = [] if earlier is None else [change.moved[tree] for tree in before.trees(kind)]
         link_nearest(best, index.vectors(kind), least, trees, has_lost)

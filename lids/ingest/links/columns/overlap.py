@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .best import FULL_SCORE, TIE_BITS, Best, places_in_runs
-from .index import Index
-from .postings import LOW, Positions, Tokens, columns_of, distinct, holds, pack, spans
+from .index import Change, Index
+from .postings import LOW, Positions, Tokens, columns_of, distinct, holds, pack, spans, tokens_of
 from .records import PROBES, TYPES
 
 _KEY_UNIQUENESS = 0.9
@@ -23,18 +23,26 @@ _COLUMNS_AT_ONCE = 1024
 
 
 def link_overlaps(
-    best: Best, index: Index, least: int, is_new: NDArray[np.bool_], changed: Tokens
+    best: Best, index: Index, least: int, is_new: NDArray[np.bool_], before: Index, change: Change
 ) -> None:
-    """Link the new columns, and again those whose candidates may differ by the changed values."""
+    """Link the new columns, and again those that had or have a changed column in a window."""
     is_due = is_new.copy()
-    if not is_new.all():
-        askers, seeds, counts = _probes(index, np.arange(len(index)), _SEEDS)
-        rows, slots = np.nonzero(holds(distinct(changed), seeds))
-        is_due[askers[rows[slots < counts[rows]]]] = True
-    best.clear(is_due)
+    changed = tokens_of(np.concatenate([change.came, change.went]))
+    askers, seeds, counts = _probes(index, np.flatnonzero(~is_new), _SEEDS)
+    rows, slots = np.nonzero(holds(distinct(changed), seeds))
+    is_due[askers[rows[slots < counts[rows]]]] = True
     search = _Search(index, np.flatnonzero(is_due))
-    for first in range(0, len(search.askers), _COLUMNS_AT_ONCE):
-        rows, targets = search.candidates(slice(first, first + _COLUMNS_AT_ONCE))
+    if not is_new.all():
+        # A column that has gone is placed right after the last one before it that stays.
+        came, went = columns_of(change.came), columns_of(change.went)
+        places = np.maximum.accumulate(change.moved).clip(0)[went]
+        standings = np.concatenate([_standing(index, came, came), _standing(before, went, places)])
+        is_due = is_new.copy()
+        is_due[search.askers[search.rows_near(changed, standings)]] = True
+    best.clear(is_due)
+    due = np.flatnonzero(is_due[search.askers])
+    for first in range(0, len(due), _COLUMNS_AT_ONCE):
+        rows, targets = search.candidates(due[first : first + _COLUMNS_AT_ONCE])
         rough = search.shares(rows, targets, _SCREENING)
         order = np.lexsort((-_preference(index, search.askers[rows], targets), -rough, rows))
         order = order[places_in_runs(rows[order]) < _FINALISTS]
@@ -65,26 +73,39 @@ class _Search:
         self.askers, self._tokens, self._counts = _probes(index, columns, PROBES)
         wanted = distinct(self._tokens[np.arange(PROBES) < self._counts[:, None]])
         places, holders = index.find("values", wanted)
-        # Keys stand apart from other columns, so that those cannot crowd them out of a window.
-        sizes = index["distinct"] << 24 | np.arange(len(index))
-        standing = sizes | (index["uniqueness"] >= _KEY_UNIQUENESS) * _KEY
+        standing = _standing(index, np.arange(len(index)), np.arange(len(index)))
         self._by_size = np.argsort(standing)
         ranks = np.empty_like(self._by_size)
         ranks[self._by_size] = np.arange(len(index))
         self._by_token = np.sort(pack(wanted[places], ranks[holders]))
         # Probing one holder for many tokens stays within the processor's cache.
         self._by_holder = np.sort(pack(holders, wanted[places]))
-        stops = sizes[self.askers, None] | np.array([0, _KEY - 1, _KEY, 2 * _KEY - 1])
-        self._anchors = standing[self._by_size].searchsorted(stops)
+        self._standings = standing[self._by_size]
+        stops = standing[self.askers, None] & _KEY - 1 | np.array([0, _KEY - 1, _KEY, 2 * _KEY - 1])
+        self._anchors = self._standings.searchsorted(stops)
 
-    def candidates(self, part: slice) -> tuple[Positions, Positions]:
+    def _windows(self, rows: Positions) -> tuple[Positions, Tokens, Positions]:
+        """Return each seed of these rows with its row, and the middles of its windows."""
+        at, slots = np.nonzero(np.arange(_SEEDS) < self._counts[rows, None])
+        seeds = self._tokens[rows[at], slots][:, None]
+        return rows[at], seeds, self._by_token.searchsorted(pack(seeds, self._anchors[rows[at]]))
+
+    def rows_near(self, tokens: Tokens, standings: Positions) -> Positions:
+        """Return the rows with a window that reaches any of these holders of tokens."""
+        rows, seeds, middles = self._windows(np.arange(len(self.askers)))
+        marks = np.sort(pack(tokens, self._standings.searchsorted(standings)))
+        bounded = np.concatenate([np.zeros(1, np.uint64), self._by_token, ~np.zeros(1, np.uint64)])
+        # From the holder just before the window to the one just after it.
+        low = np.maximum(bounded.take(middles + _WINDOW[0], mode="clip"), pack(seeds, 0))
+        high = np.minimum(bounded.take(middles + _WINDOW[-1] + 2, mode="clip"), pack(seeds, LOW))
+        return rows[(marks.searchsorted(low) < marks.searchsorted(high, "right")).any(axis=1)]
+
+    def candidates(self, rows: Positions) -> tuple[Positions, Positions]:
         """Return distinct pairs of a row and a column of another table that holds a seed."""
-        rows, slots = np.nonzero(np.arange(_SEEDS) < self._counts[part, None])
         if not len(self._by_token):
             return rows[:0], rows[:0]
-        rows += part.start
-        seeds = self._tokens[rows, slots][:, None]
-        places = self._by_token.searchsorted(pack(seeds, self._anchors[rows]))[:, :, None] + _WINDOW
+        rows, seeds, middles = self._windows(rows)
+        places = middles[:, :, None] + _WINDOW
         near = self._by_token.take(places.reshape(len(rows), -1), mode="clip")
         pairs = distinct(pack(near & LOW, rows[:, None])[near >> 32 == seeds])
         rows, targets = columns_of(pairs), self._by_size[pairs >> 32]
@@ -101,6 +122,12 @@ class _Search:
         is_known = self._index["probes"][self.askers[rows], slots] <= self._index["limit"][targets]
         shares = FULL_SCORE * hits / np.maximum(np.bincount(pairs, is_known), np.maximum(hits, 1))
         return np.rint(shares * (hits >= 2)).astype(np.int64)
+
+
+def _standing(index: Index, columns: Positions, places: Positions) -> Positions:
+    """Order columns by size. Keys stand apart, so that others cannot crowd them out of a window."""
+    is_key = index["uniqueness"][columns] >= _KEY_UNIQUENESS
+    return is_key * _KEY | index["distinct"][columns] << 24 | places
 
 
 def _preference(index: Index, sources: Positions, targets: Positions) -> Positions:

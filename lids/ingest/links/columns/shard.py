@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....graph import View, Writer
-from .postings import LOW, Positions, Postings, Tokens, columns_of, flatten, pack, spans, tokens_of
+from .postings import LOW, Positions, Postings, Tokens, columns_of, flatten, pack, spans
 from .records import RECORD, Described, TableEntry
 
 FOLDER = "columns"
@@ -39,10 +39,11 @@ class Shard:
 
     def updated(
         self, dropped: Collection[str], added: Sequence[Described]
-    ) -> tuple[Self, Positions, Tokens]:
+    ) -> tuple[Self, Positions, Postings, Postings]:
         """Drop the tables of some named graphs, and add others.
 
-        Return the new shard, each old column's number in it or -1, and the changed values.
+        Return the new shard, each old column's number in it or -1, and the values that came
+        and that went.
         """
         tables = [*self.tables, *(each.entry for each in added)]
         widths = np.array([len(table.columns) for table in tables], np.int64)
@@ -53,22 +54,27 @@ class Shard:
         moved[order] = np.arange(len(order))
         old, new = np.split(moved, [len(self.records)])
         records = np.concatenate([self.records, *(each.records for each in added)])[order]
-        values, changed = _refile(
+        values, came, went = _refile(
             self.values, old, [v for t in added for v in t.filed_values()], new
         )
-        words, _ = _refile(self.words, old, [w for table in added for w in table.words], new)
-        return type(self)([tables[number] for number in kept], records, values, words), old, changed
+        words, _, _ = _refile(self.words, old, [w for table in added for w in table.words], new)
+        return (
+            type(self)([tables[number] for number in kept], records, values, words),
+            old,
+            came,
+            went,
+        )
 
 
 def _refile(
     postings: Postings, moved: Positions, added: list[Tokens], numbers: Positions
-) -> tuple[Postings, Tokens]:
+) -> tuple[Postings, Postings, Postings]:
     columns = moved[columns_of(postings)]
     kept = (postings & ~np.uint64(LOW) | columns.view(np.uint64))[columns >= 0]
     tokens, owners = flatten(added)
+    came = np.sort(pack(tokens, numbers[owners]))
     # A stable sort merges two ascending runs in one pass.
-    merged = np.sort(np.concatenate([kept, np.sort(pack(tokens, numbers[owners]))]), kind="stable")
-    return merged, np.concatenate([tokens, tokens_of(postings[columns < 0])])
+    return np.sort(np.concatenate([kept, came]), kind="stable"), came, postings[columns < 0]
 
 
 def load_array(view: View, name: str) -> NDArray[Any]:

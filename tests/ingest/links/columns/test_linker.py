@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import lids
@@ -122,6 +123,7 @@ def random_table(draw):
 
 def test_any_order_of_arrival_and_removal_gives_the_same_graph(lake, monkeypatch):
     monkeypatch.setattr("lids.ingest.links.columns.forest.WINDOW", 2)
+    monkeypatch.setattr("lids.ingest.links.columns.overlap._WINDOW", np.arange(-1, 1))
     draw = random.Random(1)
     names = [f"d{number % 3}/t{number}.csv" for number in range(30)]
     stepwise = lids.KnowledgeGraph("stepwise")
