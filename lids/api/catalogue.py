@@ -20,7 +20,8 @@ class Catalogue(StoredGraph):
 
     def get_datasets_info(self, show_query: bool = False) -> "pd.DataFrame":
         """List the datasets, each with its number of tables and its metadata."""
-        return self._datasets(show_query).drop(columns=["lower_is_better", "iri"])
+        found = self.run_stored("catalogue/datasets", show_query=show_query).to_frame()
+        return found.sort_values(["dataset", "iri"], ignore_index=True).drop(columns="iri")
 
     def get_tables_info(self, dataset: str = "", show_query: bool = False) -> "pd.DataFrame":
         """List the tables, of one dataset or of all, with their paths and sizes."""
@@ -48,9 +49,6 @@ class Catalogue(StoredGraph):
         if found.empty:
             raise UnknownTableError(f"There is no table {name!r}.{nearest(name, tables['table'])}")
         return found.reset_index(drop=True)
-
-    def _datasets(self, show_query: bool = False) -> "pd.DataFrame":
-        return self.run_stored("catalogue/datasets", show_query=show_query).to_frame()
 
     def _find_datasets(self, name: str) -> list[str]:
         """Return the IRIs of the datasets with this name, title, slug or `owner/slug`."""

@@ -143,7 +143,7 @@ class Pipelines(Catalogue):
 
     def _pipelines(self, show_query: bool, dataset: str = "") -> "pd.DataFrame":
         found = self._rows("pipelines", show_query).to_frame()
-        datasets = self._datasets().set_index("iri")
+        datasets = self._rows("dataset_labels", False).to_frame().set_index("iri")
         found["dataset"] = found["dataset_iri"].map(datasets["dataset"])
         found["lower_is_better"] = found["dataset_iri"].map(datasets["lower_is_better"]).eq(True)
         found = found.astype({"votes": "Int64", "score": float})

@@ -1,10 +1,11 @@
 """Building a named graph and querying it: what the rest of `KnowledgeGraph` stands on."""
 
 import os
+import re
 import sys
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from .. import queries
 from ..graph import GraphFolder, Rows, View
@@ -23,6 +24,8 @@ class StoredGraph:
 
     def __init__(self, name: str) -> None:
         self.folder = GraphFolder(name)
+        self._answered: View | None = None
+        self._answers: dict[str, Rows] = {}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
@@ -81,13 +84,10 @@ class StoredGraph:
 
         There is one row for each notebook, table and operation, with the columns that it touched.
         """
-        columns = defaultdict[tuple[str, ...], dict[int, str]](dict)
-        for *key, _, column, position in self.run_stored("operations", show_query=show_query):
-            columns[tuple(key)] |= {} if column is None else {position: column}
-        rows = [
-            (notebook, path, table, operation, [found[at] for at in sorted(found)])
-            for (notebook, path, table, operation), found in sorted(columns.items())
-        ]
+        rows = []
+        for *key, packed in sorted(self.run_stored("operations", show_query=show_query)):
+            columns = sorted((int(at), name) for at, name in re.findall(r"(\d+)/(\S*)", packed))
+            rows.append((*key, [unquote(name) for _, name in columns]))
         return Rows(["notebook", "path", "table", "operation", "columns"], rows).to_frame()
 
     def remove(self) -> None:
@@ -98,4 +98,12 @@ class StoredGraph:
         text = queries.text(name, **bindings)
         if show_query:
             sys.stdout.write(text)
-        return self.view().select(text)
+        view = self.view()
+        if bindings:
+            return view.select(text)
+        # A snapshot never changes, and many calls begin with the same list of everything.
+        if self._answered is not view:
+            self._answered, self._answers = view, {}
+        if name not in self._answers:
+            self._answers[name] = view.select(text)
+        return self._answers[name]

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from os.path import splitext
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -89,7 +90,7 @@ class Location:
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
             chunks, size = [], 0
-            while chunk := stream.read(1 << 20):
+            while chunk := stream.read(1 << 16):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:
                     raise UnreadableFileError(f"it is over the limit of {limit >> 20} MB")
@@ -121,10 +122,10 @@ class Location:
 
 def split_suffix(name: str) -> tuple[str, str]:
     """Return the stem and the lower-case suffix, looking through `.gz` and its like."""
-    path = PurePosixPath(name)
-    if path.suffix.lower() in COMPRESSED_SUFFIXES:
-        path = PurePosixPath(path.stem)
-    return path.stem, path.suffix.lower()
+    stem, suffix = splitext(name.rpartition("/")[2])  # noqa: PTH122 - ten times as fast as pathlib
+    if suffix.lower() in COMPRESSED_SUFFIXES:
+        stem, suffix = splitext(stem)  # noqa: PTH122
+    return stem, suffix.lower()
 
 
 def check_expansion(unpacked: int, packed: int) -> None:

@@ -4,6 +4,7 @@ Each name is one form-encoded segment, as in KGLiDS. Encoding never leaves `@` o
 with those cannot clash with any that a user's names give.
 """
 
+from functools import lru_cache
 from urllib.parse import quote_plus
 
 from pyoxigraph import NamedNode
@@ -16,6 +17,7 @@ KNOWLEDGE_GRAPH = NamedNode(f"{RESOURCE}@graph")
 LIBRARY_GRAPH = NamedNode(f"{RESOURCE}library")
 
 
+@lru_cache(maxsize=4096)
 def segment(name: str) -> str:
     encoded = quote_plus(name, errors="surrogateescape")
     # Resolvers would take these for steps in a path.

@@ -68,11 +68,11 @@ def walk(top: Path, listings: Listings) -> Iterator[Found]:
         for entry in entries:
             if _is_hidden(entry.name):
                 continue
-            if os.path.isdir(entry):  # noqa: PTH112 - unlike is_dir, it takes a looping link
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(folder / entry.name)
+            elif entry.is_symlink() and Path(entry).is_dir():
                 # A link to a folder above would pull in everything beside the source.
-                if not entry.is_symlink():
-                    folders.append(folder / entry.name)
-                elif Path(entry).resolve() not in top.parents:
+                if Path(entry).resolve() not in top.parents:
                     linked.append(folder / entry.name)
             elif split_suffix(entry.name)[1] in _WANTED:
                 yield from _look_at(folder / entry.name, listings)
