@@ -11,7 +11,7 @@ import time
 from collections import defaultdict
 
 import numpy as np
-from sind_copies import ALL_SETTINGS, DATABASES, SETTINGS, Copies, declared, yardstick
+from sind_copies import ALL_SETTINGS, DATABASES, SETTINGS, TAUGHT, Copies, declared, yardstick
 from tabulate import tabulate
 
 from lids.sind.arrays import take
@@ -131,14 +131,14 @@ def print_enrich(copies):
 
 def print_scores(copies, folds, settings, with_ablations):
     scores = defaultdict(lambda: defaultdict(dict))
+    taught = [setting for setting in settings if setting in TAUGHT]
     for fold in range(folds):
         held = DATABASES[fold::folds]
-        lessons = [copies.lessons(n, s) for n in DATABASES if n not in held for s in settings]
+        lessons = [copies.lessons(n, s) for n in DATABASES if n not in held for s in taught]
         models = fitting.fit_models(lessons, seed=0)
         copies.save(f"models/{fold}-of-{folds}", models)
         ablations = fit_ablations(lessons, models) if with_ablations else {}
         for name, setting in ((name, setting) for name in held for setting in settings):
-            copies.lessons(name, setting)
             evidence, answers = copies.evidence(name, setting), copies.answers(name)
             checked = len(evidence.checks)
             found = score_product(evidence, models, name, answers)
@@ -167,7 +167,7 @@ def main():
     if options.enrich:
         print_enrich(copies)
     if options.ship:
-        lessons = [copies.lessons(name, s) for name in DATABASES for s in options.settings]
+        lessons = [copies.lessons(name, s) for name in DATABASES for s in TAUGHT]
         fitting.fit_models(lessons, seed=0).save(SHIPPED)
     print(f"{time.monotonic() - started:.0f} s, {time.process_time():.0f} s of CPU")
 

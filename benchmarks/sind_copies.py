@@ -12,7 +12,7 @@ from lids.sind.database import Database
 from lids.sind.discovery import Evidence
 from lids.sind.findings import Key
 from lids.training.sind.examples import gather_lessons
-from lids.training.sind.spoiling import IN_PLACES, write_copy
+from lids.training.sind.spoiling import EVERYWHERE, IN_PLACES, write_copy
 from lids.training.sind.truth import Truth
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -25,6 +25,7 @@ DATABASES = sorted(path.parent.name for path in RELATIONAL.glob("*/keys.json"))
 # Clean, then the per cent of cells with a typo and the greatest edit distance.
 SETTINGS = ["clean", *(f"{rate}-{distance}" for rate in (5, 10) for distance in (1, 2, 3))]
 ALL_SETTINGS = [*SETTINGS, *IN_PLACES]
+TAUGHT = ["clean", *EVERYWHERE, *IN_PLACES]  # those that `lids train` makes
 
 
 @cache

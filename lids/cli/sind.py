@@ -59,6 +59,7 @@ def _key_option(name: str, text: str) -> Callable[[_Command], _Command]:
 def sind(database: str, output_format: str, **options: Any) -> int:
     """Find how the tables of a graph, a folder or a SQLite file join, despite typos."""
     from ..api import sind as api
+    from ..sind.database import UnreadFileWarning
 
     chosen = [name for name in ("keys", "export", "enrich", "unmatched") if options[name]]
     if len(chosen) > 1:
@@ -81,10 +82,9 @@ def sind(database: str, output_format: str, **options: Any) -> int:
         else:
             found = api.get_sIND(database, coincidences=options["coincidences"], **checked)
             print_frame(_for_reading(found) if output_format == "table" else found, output_format)
-    messages = dict.fromkeys(str(warning.message) for warning in caught)
-    for message in messages:
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
         complain(f"warning: {message}")
-    return 3 if any(" left out" in message for message in messages) else 0
+    return 3 if any(warning.category is UnreadFileWarning for warning in caught) else 0
 
 
 def _print_keys(primary: "pd.DataFrame", foreign: "pd.DataFrame", output_format: str) -> None:

@@ -42,6 +42,11 @@ def find_all(ascending: NDArray[Any], wanted: NDArray[Any]) -> tuple[Indices, In
     return asked, np.arange(len(asked)) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
 
 
+def shorten(hashes: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    """Return the hashes as sketches keep them."""
+    return (hashes >> np.uint64(32)).astype(np.uint32)
+
+
 def group_max(values: NDArray[Any], groups: Indices) -> Floats:
     """Return for each value the greatest in its group."""
     greatest = np.full(int(groups.max(initial=0)) + 1, -np.inf)

@@ -1,20 +1,23 @@
 """The pairs of columns that may be inclusions, with the features that the graph gives them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from .arrays import Features, Floats, Indices, Mask, concatenate, group_max
+from .arrays import Features, Floats, Indices, Mask, concatenate
 from .catalogue import Catalogue, Column
 from .names import Names
 from .noise import Noise, estimate_noise
 from .overlap import SketchIndex
+from .rivals import Rivals
+from .slips import SMALL, small_integers
 
 MOST_PAIRS = 150_000
 NEARLY_UNIQUE = 0.7  # typos in a run of ids make duplicates of some
 _LEAST_PER_COLUMN = 12
-_FEW_VALUES = 4.5
+_FEW_VALUES = 4.2
 _KINDS = {"int": 0, "boolean": 0, "float": 1, "date": 2}  # any text is 3
 
 
@@ -26,6 +29,7 @@ class Candidates:
     referenced: Indices = field(default_factory=lambda: np.zeros(0, int))
     features: Features = field(default_factory=dict)
     typo_rate: float = 0.0  # of the database's typical column
+    noises: dict[int, Noise] = field(default_factory=dict)  # by column
     capped: int = 0  # the columns that had more candidates than were kept
 
     def __len__(self) -> int:
@@ -37,21 +41,31 @@ class Candidates:
     def could_be_chance(self) -> Mask:
         """Whether nearly any column of the dependent's kind would be included as well."""
         each = self.features
-        is_filled = each["range_density"] >= 0.9 - each["typo_rate"]
-        is_in_counter = is_filled & (each["real_coverage"] < 0.5 - each["typo_rate"])
-        return (each["dependent_real_distinct"] < _FEW_VALUES) | is_in_counter
+        slack = np.maximum(each["dependent_typo_rate"], each["referenced_typo_rate"])
+        is_filled = each["range_density"] >= 0.9 - slack
+        is_in_counter = is_filled & (each["real_coverage"] < 0.499 - slack)
+        # Whole numbers turn up among any measurements. A key that is saved as 7.0 has no fractions.
+        is_in_measure = (each["dependent_kind"] == 0) & (each["referenced_kind"] == 1)
+        return (each["dependent_real_distinct"] < _FEW_VALUES) | is_in_counter | is_in_measure
+
+    def is_proven(self) -> Mask:
+        """Whether the sketches show every value of the dependent, and each in the other column."""
+        each = self.features
+        return (each["lacked_values"] == 0) & (
+            each["compared_values"] >= each["dependent_distinct"]
+        )
 
     def could_be_key(self) -> Mask:
-        return self.features["referenced_uniqueness"] >= NEARLY_UNIQUE
+        return self.features["is_key"] > 0
 
 
 def find_candidates(catalogue: Catalogue) -> Candidates:
     columns = [column for column in catalogue.columns if column.is_comparable]
     if not columns:
         return Candidates()
-    noises = [estimate_noise(column) for column in columns]
-    rates = [noise.rate for noise in noises if noise.rate is not None]
-    found = Candidates(typo_rate=float(np.median(rates)) if rates else 0.0)
+    rate, noises = estimate_noise(columns)
+    by_number = {column.number: noise for column, noise in zip(columns, noises, strict=True)}
+    found = Candidates(typo_rate=rate, noises=by_number)
     index, names = SketchIndex(columns, noises), Names(columns)
     most = max(MOST_PAIRS // len(columns), _LEAST_PER_COLUMN)
     uniqueness = np.array([column.uniqueness for column in columns])
@@ -82,10 +96,12 @@ def find_candidates(catalogue: Catalogue) -> Candidates:
     tables = np.unique([column.table.iri for column in columns], return_inverse=True)[1]
     features |= names.compare(dependent, referenced)
     features["same_table"] = tables[dependent] == tables[referenced]
+    features |= _spread(columns, dependent, referenced)
+    features["is_key"] = features["referenced_uniqueness"] >= NEARLY_UNIQUE
     features["content_similarity"] = _content_similarity(columns, dependent, referenced)
     features["typo_rate"] = np.full(len(dependent), found.typo_rate)
     features |= _ratios(features)
-    features |= _among_rivals(features, dependent, referenced)
+    features |= Rivals(features, dependent, referenced, tables).features()
     numbers = np.array([column.number for column in columns])
     found.dependent, found.referenced = numbers[dependent], numbers[referenced]
     found.features = {name: values.astype(np.float32) for name, values in features.items()}
@@ -93,12 +109,34 @@ def find_candidates(catalogue: Catalogue) -> Candidates:
 
 
 def kind_of(column: Column) -> int:
+    """0 for whole numbers however they are saved, 1 for fractions, 2 for dates and 3 for text."""
+    if column.type == "float" and column.is_comparable and column.minimum is not None:
+        is_small = small_integers(column.sketch) < SMALL
+        if column.maximum < SMALL and column.minimum >= 0:
+            return int(not is_small.all())
+        return int(any(value % 1 for value in (column.minimum, column.maximum, 2 * column.median)))
     return _KINDS.get(column.type, 3)
+
+
+def excess_duplicates(parts: Sequence[Column], share: float, rates: Sequence[float]) -> float:
+    """Return the share of duplicate rows in these columns beyond what typos would make.
+
+    A mistyped number often spells another, though seldom one with the same other parts.
+    """
+    for_number, for_text = (0.9, 0.08) if len(parts) == 1 else (0.25, 0.03)
+    allowed = sum(
+        rate * (for_number if part.is_number else for_text)
+        for part, rate in zip(parts, rates, strict=True)
+    )
+    by_chance = np.sqrt(allowed / parts[0].total) + (allowed > 0) / parts[0].total
+    return max(1 - share - allowed - by_chance, 0)
 
 
 def _column_features(
     columns: Sequence[Column], noises: Sequence[Noise], real_distinct: Floats
 ) -> Features:
+    widths = Counter(column.table for column in columns)
+
     def singles(column: Column) -> float:
         counts = column.sketch.counts
         return float((counts == 1).sum() / max(counts.sum(), 1))
@@ -109,12 +147,20 @@ def _column_features(
         "distinct": np.array([column.distinct for column in columns]),
         "real_distinct": real_distinct,
         "uniqueness": np.array([column.uniqueness for column in columns]),
+        "duplicates": np.array(
+            [
+                excess_duplicates([column], column.uniqueness, [noise.rate])
+                for column, noise in zip(columns, noises, strict=True)
+            ]
+        ),
+        "width": np.array([widths[column.table] for column in columns]),
+        "is_first": np.array([column.position == 0 for column in columns]),
         "gaps": np.array([column.missing / max(column.total, 1) for column in columns]),
         "singles": np.array([singles(column) for column in columns]),
         "kind": np.array([kind_of(column) for column in columns]),
         # A name or a code is referred to wherever it stands; ids come first.
         "position": np.array([0 if column.is_text else column.position for column in columns]),
-        "typo_rate": np.array([-1 if noise.rate is None else noise.rate for noise in noises]),
+        "typo_rate": np.array([noise.rate for noise in noises]),
     }
 
 
@@ -131,10 +177,22 @@ def _content_similarity(
     return np.concatenate(list(cosines))
 
 
+def _spread(columns: Sequence[Column], dependent: Indices, referenced: Indices) -> Features:
+    """References are spread over their key as it is itself; quantities crowd at its low end."""
+    quartiles = [
+        (c.median, c.iqr) if c.is_number and None not in (c.median, c.iqr) else (np.nan, np.nan)
+        for c in columns
+    ]
+    median, iqr = np.array(quartiles, float).T
+    scale = iqr[referenced] + 1
+    return {
+        "median_gap": np.nan_to_num(abs(median[dependent] - median[referenced]) / scale).clip(0, 2),
+        "spread_ratio": np.nan_to_num((iqr[dependent] + 1) / scale, nan=1).clip(0, 2),
+    }
+
+
 def _ratios(each: Features) -> Features:
-    rate, lacked = each["typo_rate"], 1 - each["row_containment"]
-    # Typos cost a match on either side, though in the referenced column only for a lone value.
-    lost = rate * each["referenced_singles"] / np.maximum(each["referenced_uniqueness"], 1e-9)
+    rate, lacked = each["dependent_typo_rate"], 1 - each["row_containment"]
     return {
         "row_ratio": each["dependent_rows"] / np.maximum(each["referenced_rows"], 1),
         "distinct_ratio": each["dependent_distinct"] / np.maximum(each["referenced_distinct"], 1),
@@ -142,32 +200,5 @@ def _ratios(each: Features) -> Features:
         "lacked_over_rate": lacked / (rate + 0.002),
         "excess_rows": (lacked - rate) * each["dependent_filled"],
         "excess_share": lacked - rate * (1 + each["held_once_share"]),
-        "excess_values": each["lacked_real"] - lost * each["dependent_real_distinct"],
         "lacked_over_once": (1 - each["real_containment"]) / (each["held_once_share"] + 0.02),
-    }
-
-
-def _among_rivals(each: Features, dependent: Indices, referenced: Indices) -> Features:
-    """Set each pair beside the others that share one of its columns, and beside all."""
-    contained, affinity = each["row_containment"], each["name_affinity"]
-    best = group_max(contained, dependent)
-    is_key = each["referenced_uniqueness"] >= NEARLY_UNIQUE
-    fit = is_key * (
-        affinity + 0.5 * each["named_after_table"] + 0.3 * each["real_coverage"].clip(0, 1)
-    )
-    is_named = is_key & (affinity > 0.8)
-    firsts = np.unique(dependent, return_index=True)[1]
-    telling = firsts[each["dependent_filled"][firsts] >= 20]
-    return {
-        "behind_best_containment": best - contained,
-        "behind_best_doubt": each["doubt_sum"] + group_max(-each["doubt_sum"], dependent),
-        "behind_best_fit": group_max(fit, dependent) - fit,
-        "behind_best_dependent": group_max(fit, referenced) - fit,
-        "best_affinity": group_max(is_key * affinity, dependent),
-        "rival_keys": np.bincount(dependent, is_key)[dependent],
-        "named_dependents": np.bincount(referenced, is_named)[referenced],
-        "dependent_is_referenced": np.bincount(referenced, is_named, dependent.max() + 1)[
-            dependent
-        ],
-        "exact_columns": np.full(len(best), (best[telling] > 0.9999).mean() if len(telling) else 1),
     }

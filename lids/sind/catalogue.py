@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,13 +10,19 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Self
 
+import numpy as np
+import pyarrow as pa
 from pyoxigraph import NamedNode
 
 from .. import queries
 from ..errors import LidsError, UnknownTableError
 from ..graph import View
 from ..ingest.location import split_suffix
+from ..profiler.hashing import hash_keys
 from ..profiler.sketch import Sketch
+from .arrays import shorten
+
+_MUCH = 0.02
 
 
 @dataclass(frozen=True)
@@ -51,14 +58,27 @@ class Column:
     median: Any
     iqr: float | None
     spelling: str | None
+    frequent: str | None = field(repr=False)  # as JSON
     stored_sketch: bytes | None = field(repr=False)
     embedding: bytes | None = field(repr=False)
     is_opaque: bool  # it holds lists or bytes
 
     @cached_property
     def sketch(self) -> Sketch:
+        """The stored sketch, and beyond its limit the values that fill much of the column.
+
+        In a long column of few values, the typos alone are enough to crowd those out.
+        """
         assert self.stored_sketch
-        return Sketch.from_bytes(self.stored_sketch)
+        sketch = Sketch.from_bytes(self.stored_sketch)
+        if sketch.is_complete or not self.frequent or self.type in ("date", "float"):
+            return sketch
+        values, counts = map(np.array, zip(*json.loads(self.frequent), strict=True))
+        hashes = shorten(hash_keys(pa.array(values.astype(str).tolist()))[0])
+        hashes, firsts = np.unique(hashes, return_index=True)
+        added = (hashes > sketch.limit) & (counts[firsts] >= _MUCH * self.filled)
+        counts = np.append(sketch.counts, counts[firsts][added])
+        return Sketch(np.append(sketch.hashes, hashes[added]), counts, sketch.limit)
 
     @property
     def filled(self) -> int:

@@ -19,6 +19,10 @@ from .catalogue import Catalogue, Table, list_tables
 _SHOWN_FAILURES = 5
 
 
+class UnreadFileWarning(LidsWarning):
+    """A file of the database could not be read, and the result does without it."""
+
+
 @dataclass
 class Database:
     graph: GraphFolder
@@ -92,13 +96,13 @@ def _refresh(
         warn(f"Another process is writing to graph {graph.name!r}; it is used as it was.")
         return
     for path, reason in failed[:_SHOWN_FAILURES]:
-        warn(f"{path} is left out: {reason}")
+        warn(f"{path} is left out: {reason}", UnreadFileWarning)
     if len(failed) > _SHOWN_FAILURES:
         warn(f"{len(failed) - _SHOWN_FAILURES:,} more files are left out")
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, LidsWarning, stacklevel=2)
+def warn(message: str, category: type[LidsWarning] = LidsWarning) -> None:
+    warnings.warn(message, category, stacklevel=2)
 
 
 def _within(tables: list[Table], path: Path | None) -> list[Table]:

@@ -13,11 +13,12 @@ from .contents import Contents
 from .findings import Findings, Inclusion, Key
 from .foreign import LEAST_SCORE, choose_foreign, composite_options
 from .models import Models
+from .noise import NOISY
 from .primary import PrimaryOptions, choose_primary, key_parts, primary_options
-from .verification import Check, verify
+from .verification import WHOLE, Check, verify
 
 THRESHOLD = 0.5
-_WORTH_VERIFYING = 0.1
+_WORTH_VERIFYING, _SURE = 0.1, 0.8
 _MOST_ABSENT = 0.05  # of a foreign key's rows, for it to count as an inclusion too
 
 
@@ -33,6 +34,8 @@ class Evidence:
     def verify(self, pairs: Indices) -> Features:
         """Check these candidates against the values, and return all of their features."""
         columns, candidates = self.catalogue.columns, self.candidates
+        if len(pairs):
+            self.checks |= dict.fromkeys(pairs[candidates.is_proven()[pairs]].tolist(), WHOLE)
         ends = {
             pair: (columns[candidates.dependent[pair]], columns[candidates.referenced[pair]])
             for pair in pairs.tolist()
@@ -44,7 +47,7 @@ class Evidence:
             rows=(column for some in parts for column in some),
         )
         for pair, both in ends.items():
-            self.checks[pair] = verify(*both, self.contents, candidates.typo_rate)
+            self.checks[pair] = verify(*both, self.contents, candidates.noises)
         checked = from_records([self.checks[pair].features for pair in pairs.tolist()])
         return checked and take(candidates.features, pairs) | checked
 
@@ -61,7 +64,7 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     exact = candidates.features.get("row_containment", scores).astype(float)
     if len(candidates):
         possible = candidates.could_be_key()
-        key_scores[possible] = models.foreign.score(take(candidates.features, possible))
+        key_scores[possible] = models.score_as_key(take(candidates.features, possible))
     checks = {}
     if verified:
         pairs = _shortlist(candidates, scores, key_scores)
@@ -76,21 +79,27 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     contents = evidence.contents if verified else None
     options = evidence.primary if verified else primary_options(catalogue, candidates, None)
     primary = choose_primary(
-        catalogue, options, models.primary.score(options.features), contents, candidates.typo_rate
+        catalogue,
+        options,
+        models.score_as_primary(options.features),
+        contents,
+        candidates.typo_rate,
     )
     foreign = [
         Key(
             (int(candidates.dependent[pair]),),
             (int(candidates.referenced[pair]),),
             float(key_scores[pair]),
-            # A mistyped parent may be all that stands between many rows and their match.
-            float(exact[pair]) + (checks[pair].approximate if verified else 0),
+            float(exact[pair]),
         )
         for pair in np.flatnonzero(key_scores >= LEAST_SCORE).tolist()
+        # Whatever the names say, the values must agree.
+        if exact[pair] >= 0.5
+        or (exact[pair] > 0 and candidates.features["real_containment"][pair] >= 0.45)
     ]
     if contents:
         wide = composite_options(catalogue, candidates, primary, contents)
-        rated = zip(wide.keys, models.composite.score(wide.features).tolist(), strict=True)
+        rated = zip(wide.keys, models.score_as_composite(wide.features).tolist(), strict=True)
         foreign += [replace(key, score=score) for key, score in rated]
     foreign = choose_foreign(foreign)
     inclusions = _inclusions(candidates, scores, exact, checks, foreign, verified=verified)
@@ -104,12 +113,14 @@ def _shortlist(candidates: Candidates, scores: Floats, key_scores: Floats) -> In
     # Only the values can show whether text that misses is mistyped, so it gets the benefit.
     is_open = (each["dependent_kind"] == 3) & (each["row_containment"] >= 0.7)
     is_open &= each["dependent_real_distinct"] > 4
-    return np.flatnonzero(
-        (scores >= _WORTH_VERIFYING)
-        | (key_scores >= LEAST_SCORE)
-        | (each["lacked_values"] == 0)
-        | is_open
-    )
+    # A number or a date that misses is simply absent, unless typos are about.
+    rate = np.maximum(each["dependent_typo_rate"], each["referenced_typo_rate"])
+    is_likely = (scores >= _WORTH_VERIFYING) & ((rate >= NOISY) | (each["dependent_kind"] == 3))
+    # Where the sketches are too thin to tell, only a name like a key's is worth reading for.
+    is_named = (each["dependent_keylike"] > 0) | (each["named_after_table"] > 0.7)
+    is_seen = (each["compared_values"] > 0) | is_named
+    is_promising = is_likely | is_open | (each["lacked_values"] == 0) | (key_scores >= LEAST_SCORE)
+    return np.flatnonzero(is_seen & is_promising)
 
 
 def _inclusions(
@@ -125,7 +136,7 @@ def _inclusions(
         return []
     key_scores = {ends: key.score for key in foreign for ends in key.pairs}
     by_chance = candidates.could_be_chance()
-    is_text = candidates.features["dependent_kind"] > 0
+    is_noisy = candidates.typo_rate >= NOISY
     found = []
     for pair, ends in enumerate(candidates.pairs()):
         score, check = float(scores[pair]), checks.get(pair)
@@ -133,11 +144,18 @@ def _inclusions(
             continue
         is_whole = exact[pair] == 1
         absent = 1 - exact[pair] - check.approximate if check else 0
-        if ends in key_scores and (score >= _WORTH_VERIFYING or absent <= _MOST_ABSENT):
+        if is_noisy:  # typos fill the gaps between short values, so a whole match proves little
+            holds = score >= THRESHOLD
+        elif check:  # with no sign of typos elsewhere, the misses must show them
+            holds = is_whole or (score >= _WORTH_VERIFYING and absent < check.approximate / 3)
+        else:
+            holds = is_whole or score >= _SURE
+        is_likely = holds or absent <= _MOST_ABSENT or (is_noisy and score >= _WORTH_VERIFYING)
+        if ends in key_scores and is_likely:
             score, is_coincidence = max(score, key_scores[ends]), False
-        elif score >= THRESHOLD or (is_whole and check and is_text[pair]):
+        elif holds:
             score, is_coincidence = max(score, THRESHOLD), bool(by_chance[pair])
-        elif is_whole or (by_chance[pair] and check and absent <= _MOST_ABSENT):
+        elif is_whole or (by_chance[pair] and check and absent <= _MOST_ABSENT and is_noisy):
             is_coincidence = True
         else:
             continue

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from ..profiler.sketch import run_starts
 from .arrays import Features, find, from_records
 from .candidates import Candidates
 from .catalogue import Catalogue, Table
@@ -14,14 +15,10 @@ from .contents import LEADING_ROWS, Contents
 from .findings import Key
 from .values import GAP
 
-LEAST_SCORE = 0.4
-_LEAST_SHARE = 0.45
+LEAST_SCORE = 0.33
+_LEAST_SHARE = 0.35
 _OPTIONS_A_PART, _OPTIONS_A_TABLE = 3, 12
-_PROBED_ROWS = 20_000
-_AVERAGED = (
-    *("name_affinity", "name_distance", "name_ending", "table_within_table", "table_name_excess"),
-    *("row_ratio", "real_coverage", "typo_rate", "same_table", "row_containment"),
-)
+_NAMING = ("named_after_table", "referenced_like_table", "table_within_table")
 
 
 @dataclass
@@ -43,44 +40,44 @@ def composite_options(
     ]
     contents.load(rows=[columns[n] for key, _, own in proposed for n in (*own, *key.columns)])
     parents = {
-        key: np.unique(contents.rows([columns[number] for number in key.columns]))
+        key: np.sort(contents.rows([columns[number] for number in key.columns]))
         for key in {key for key, _, _ in proposed}
     }
     keys, records = [], []
     for key, pairs, own in proposed:
         rows = contents.rows([columns[number] for number in own])
-        rows = rows[rows != GAP]
-        filled, rows = len(rows), rows[:: 1 + len(rows) // _PROBED_ROWS]
+        rows = np.sort(rows[rows != GAP])
         places = find(parents[key], rows)
+        matched = places[places >= 0]
         parent_rows = columns[key.columns[0]].total
         # Of a very long parent only the leading rows are known.
-        share = min(float((places >= 0).sum()) / max(len(rows), 1), 1.0)
+        share = len(matched) / max(len(rows), 1)
         share = min(share * max(parent_rows / LEADING_ROWS, 1), 1.0)
-        if share < _LEAST_SHARE or len(np.unique(rows)) < 2:
+        if share < _LEAST_SHARE or len(run_starts(rows)) < 2:
             continue
         keys.append(Key(own, key.columns, share=share))
-        rate = candidates.typo_rate
+        intact = (1 - each["dependent_typo_rate"][pairs]) * (
+            1 - each["referenced_typo_rate"][pairs]
+        )
+        # The few typos of a short parent can take more than their share of the rows.
+        expected = intact.prod() - 2 * np.sqrt((1 - intact.prod()) / len(run_starts(matched)))
+        is_named = max(each[name][pairs].max() for name in _NAMING) > 0.7
         records.append(
-            {name: float(each[name][pairs].mean()) for name in _AVERAGED}
-            | {
-                "size": len(own),
-                "share": share,
-                "share_over_expected": share / (1 - rate) ** (2 * len(own)),
-                "share_over_parts": share / max(each["row_containment"][pairs].prod(), 1e-3),
-                "coverage": len(np.unique(places)) / len(parents[key]),
-                "uniqueness": len(np.unique(rows)) / len(rows),
-                "filled": filled,
+            {
+                "share_over_expected": min(share / max(expected, 0.1), 1),
+                "uniqueness": len(run_starts(rows)) / len(rows),
+                "name_affinity": each["name_affinity"][pairs].mean(),
                 "least_affinity": each["name_affinity"][pairs].min(),
                 "named_after_table": each["named_after_table"][pairs].max(),
                 "referenced_like_table": each["referenced_like_table"][pairs].max(),
-                "most_unique_part": each["referenced_uniqueness"][pairs].max(),
-                "parent_width": len(catalogue.columns_of[columns[key.columns[0]].table]),
-                "spread": max(own) - min(own) + 1 - len(own),
+                "owned_part": 1 - each["referenced_refers"][pairs].min(),
+                # Two tables of facts about the same things, each with one row for each of those.
+                "sibling": (not is_named) * (len(run_starts(matched)) / len(matched)) ** 2,
             }
         )
     for key, record in zip(keys, records, strict=True):
         rivals = [other.share or 0 for other in keys if set(other.columns) == set(key.columns)]
-        record["behind_best_share"] = max(rivals) - record["share"]
+        record["behind_best_share"] = max(rivals) - (key.share or 0)
         record["dependents"] = sum(other.referenced == key.referenced for other in keys)
     return CompositeOptions(keys, from_records(records))
 
@@ -96,6 +93,7 @@ def _assignments(
     promise = each["name_affinity"] + each["row_containment"] - each["name_distance"] / 2
     # Small numbers fit any part, so they need a name or a fair share of the part's values.
     is_plausible = is_text | (each["name_affinity"] > 0.6) | (each["topic_within"] > 0.9)
+    is_plausible |= each["name_distance"] < 0.2
     is_plausible |= (each["dependent_keylike"] > 0) & (each["real_coverage"] > 0.5)
     options = defaultdict[Table, list[list[int]]](lambda: [[] for _ in key.columns])
     for part, number in enumerate(key.columns):
@@ -113,16 +111,21 @@ def _assignments(
 
 
 def choose_foreign(options: Sequence[Key]) -> list[Key]:
-    """Take the best first. The same columns get one parent, and no chain of keys is a circle."""
+    """Take the best first.
+
+    The same columns get one parent, no chain of keys is a circle, and no key is part of another.
+    """
     chosen: list[Key] = []
+    composite = [key for key in options if len(key.columns) > 1 and key.score >= LEAST_SCORE]
     parent_of: dict[frozenset[int], frozenset[int]] = {}
     for key in sorted(options, key=lambda key: (-key.score, key.columns, key.referenced)):
         own, ancestor = frozenset(key.columns), frozenset(key.referenced)
-        if key.score < LEAST_SCORE or own in parent_of or (key.share or 0) < _LEAST_SHARE:
+        if key.score < LEAST_SCORE or own in parent_of:
             continue
         while ancestor in parent_of:
             ancestor = parent_of[ancestor]
-        if ancestor != own:
+        is_part = any(set(key.pairs) < set(wide.pairs) for wide in composite)
+        if ancestor != own and not is_part:
             parent_of[own] = frozenset(key.referenced)
             chosen.append(key)
     return chosen

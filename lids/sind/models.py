@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Self
 from zipfile import BadZipFile
 
+import numpy as np
+
 from ..errors import LidsError
 from .arrays import Features, Floats
 from .trees import Trees
@@ -18,11 +20,34 @@ class Models:
     forest: Trees  # whether it is an inclusion, by the graph
     verified: Trees  # the same, once the values have been compared
     foreign: Trees  # whether it is a foreign key
+    foreign_forest: Trees  # a second opinion on that
     composite: Trees  # whether several are one together
     primary: Trees
 
     def score_from_graph(self, features: Features) -> Floats:
         return self.forest.score(with_anomaly(features, self.isolation))
+
+    def score_as_key(self, features: Features) -> Floats:
+        learned = (self.foreign.score(features) + self.foreign_forest.score(features)) / 2
+        # Few known keys go by names that say nothing, so the trees undervalue shared text.
+        return np.maximum(learned, 0.7 * features["plain_reference"])
+
+    def score_as_composite(self, features: Features) -> Floats:
+        if not features:
+            return np.zeros(0)
+        learned = self.composite.score(features) * (1 - 0.6 * features["sibling"])
+        # The known keys are few, and hardly any is of the textbook kind: the same names, many rows.
+        is_textbook = (features["least_affinity"] > 0.8) & (features["share_over_expected"] == 1)
+        return np.maximum(learned, 0.55 * (is_textbook & (features["sibling"] < 0.5)))
+
+    def score_as_primary(self, features: Features) -> Floats:
+        if not features:
+            return np.zeros(0)
+        # A code that other tables refer to comes before a row number that none does.
+        is_passed_over = (features["behind_most_referenced"] > 0.5) & (features["size"] == 1)
+        # Enough columns are unique by chance, so the set that chance explains least is favoured.
+        by_chance = np.exp(-features["behind_tightest"].clip(0) / 2)
+        return self.primary.score(features) * (1 - 0.9 * is_passed_over) * by_chance
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,36 +3,56 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein, Postfix
 
-from ..profiler.encoders.splitting import split_words
+from ..profiler.encoders import load_encoders, split_words
 from .arrays import Features, Floats, Indices
 from .catalogue import Column
 
 _KEY_WORDS = {"id", "key", "code", "no", "nr", "num", "number", "ref", "pk", "fk", "sk", "uuid"}
+_KEY_ENDING = re.compile(r"(?<=...)(id|key|code|num)$")
 _PLURAL = re.compile(r"(?<=...)(ies|(?<=ss)es|(?<!s)s|y)$")
 
 
-def squash(name: str) -> str:
-    """Spell a name without case, separators or plurals, so `OrderItems` is `order_item`."""
-    return "".join(_PLURAL.sub("", word) for word in split_words(name)) or name
+def squash(words: Sequence[str]) -> str:
+    """Join words without their plurals, so that `OrderItems` is spelled as `order_item` is."""
+    return "".join(_PLURAL.sub("", word) for word in words)
 
 
 def sounds_like_key(name: str) -> bool:
     words = [word for word in split_words(name) if not word.isdigit()] or [""]
-    return bool({words[0], words[-1]} & _KEY_WORDS) or words[-1].endswith(("id", "key", "code"))
+    return bool({words[0], words[-1]} & _KEY_WORDS or _KEY_ENDING.search(words[-1]))
 
 
-def _subject(name: str) -> str:
-    """What a name is about: `customer` for both `c_customer_sk` and `CustomerID`."""
-    words = [word for word in split_words(name) if not word.isdigit() and word not in _KEY_WORDS]
-    if len(words) > 1 and len(words[0]) <= 2:
-        words = words[1:]
-    return re.sub(r"(?<=...)(id|key|code)$", "", squash(" ".join(words)))
+def subject_words(name: str) -> list[str]:
+    """What a name is about: `customer` for `c_customer_sk`, `CustomerID` and `customerid`."""
+    words = [word for word in split_words(name) if not word.isdigit()]
+    if len(words) > 1 and len(words[0]) <= 2 and words[0] not in _KEY_WORDS:
+        words = words[1:] if set(words[1:]) - _KEY_WORDS else words
+    return [_KEY_ENDING.sub("", word) for word in words if word not in _KEY_WORDS]
+
+
+@lru_cache(1 << 16)
+def names_table(subject: str, table: str) -> float:
+    """From 0 to 1: whether a subject is what a table lists, as `cust` is for `customers`."""
+    words = split_words(table) or [table]
+    whole, head = squash(words), squash(words[-1:])
+    if len(subject) < 3:
+        return float(subject == whole)
+    alike = fuzz.ratio(subject, whole) / 100
+    return max(
+        alike * (alike > 0.8),
+        0.9 * (len(words) == 1 and whole.startswith(subject)),
+        0.85 * (len(whole) >= 3 and subject.endswith(whole)),
+        0.8 * (len(head) >= 3 and head.startswith(subject)),
+        0.5 * (len(whole) >= 3 and whole in subject),
+        0.3 * (subject in whole),
+    )
 
 
 class Names:
@@ -42,50 +62,72 @@ class Names:
         def each(spell: Callable[[Column], str]) -> Any:
             return np.array([spell(column) for column in columns], object)
 
-        self._given = each(lambda column: column.name)
-        self._own = each(lambda column: squash(column.name))
-        self._subject = each(lambda column: _subject(column.name))
-        self._table = each(lambda column: squash(column.table.stem))
+        self._given, self._stem = each(lambda c: c.name), each(lambda c: c.table.stem)
+        self._own = each(lambda column: squash(split_words(column.name)) or column.name)
+        self._table = each(lambda column: squash(split_words(column.table.stem)))
+        self._subject = each(lambda column: squash(subject_words(column.name)))
         self.is_keylike = np.array([sounds_like_key(column.name) for column in columns])
-        is_bare = self._subject == ""  # such as `id`, which says nothing without its table
-        self._topic = np.where(is_bare, self._table, self._subject)
-        self.like_table = _similar(self._topic, self._table, fuzz.ratio)
+        self._is_bare = self._subject == ""  # such as `id`, which says nothing without its table
+        self._topic = np.where(self._is_bare, self._table, self._subject)
+        self.like_table = np.array(list(map(names_table, self._topic, self._stem)))
+        # An `id` that repeats is no id of its own table.
+        self._is_own_id = self._is_bare & np.array([c.uniqueness > 0.7 for c in columns])
+        self.like_table[self._is_bare & ~self._is_own_id] = 0.3
         uses = Counter(self._own)
         self._uses = np.array([uses[name] for name in self._own])
-        self._is_bare = is_bare
 
     def affinity(self, dependent: Indices, referenced: Indices) -> Floats:
         """From 0 to 1: how plainly the dependent is named after the other column, or its table."""
-        topic = self._topic[dependent]
-        return np.maximum(
-            _similar(topic, self._topic[referenced], fuzz.ratio),
-            _similar(topic, self._table[referenced], fuzz.ratio),
-        )
+        alike = _similar(self._subject[dependent], self._topic[referenced], fuzz.ratio)
+        alike *= (alike > 0.75) & ~self._is_bare[dependent]  # any two names share some letters
+        is_namesake = self._own[dependent] == self._own[referenced]
+        return np.maximum.reduce([alike, self._after_table(dependent, referenced), is_namesake / 2])
 
     def compare(self, dependent: Indices, referenced: Indices) -> Features:
         own, other = self._own[dependent], self._own[referenced]
-        topic, table = self._topic[dependent], self._table[referenced]
+        subject, table = self._subject[dependent], self._table[referenced]
         given = self._given[dependent], self._given[referenced]
         shorter = np.minimum(_lengths(own), _lengths(other))
         return {
             "name_distance": process.cpdist(*given, scorer=Levenshtein.normalized_distance),
             "name_affinity": self.affinity(dependent, referenced),
             "name_ending": process.cpdist(own, other, scorer=Postfix.similarity) / shorter,
-            "topic_within": _similar(topic, self._topic[referenced], fuzz.partial_ratio),
-            "named_after_table": _similar(topic, table, fuzz.ratio),
-            "table_within_name": _similar(topic, table, fuzz.partial_ratio),
-            "table_within_table": _similar(self._table[dependent], table, fuzz.partial_ratio),
+            "name_meaning": self._meaning(dependent, referenced),
+            "topic_within": _within(subject, self._topic[referenced]),
+            "named_after_table": self._after_table(dependent, referenced),
+            "table_within_name": _within(subject, table),
+            "table_within_table": _within(self._table[dependent], table),
             "table_name_excess": _lengths(self._table[dependent]) - _lengths(table),
             "dependent_like_table": self.like_table[dependent],
             "referenced_like_table": self.like_table[referenced],
             "dependent_keylike": self.is_keylike[dependent],
-            "dependent_bare": self._is_bare[dependent],
+            "referenced_keylike": self.is_keylike[referenced],
+            "dependent_bare": self._is_own_id[dependent],
             "dependent_name_uses": self._uses[dependent],
         }
+
+    def _after_table(self, dependent: Indices, referenced: Indices) -> Floats:
+        named = map(names_table, self._subject[dependent], self._stem[referenced])
+        return np.fromiter(named, float, len(dependent))
+
+    def _meaning(self, dependent: Indices, referenced: Indices) -> Floats:
+        """How near in meaning the dependent's subject is to the other table, as pilot to crew."""
+        # The models were trained with the shipped word vectors, whichever built the graph.
+        embed = load_encoders().embed_texts
+        stems, stem_of = np.unique(self._stem, return_inverse=True)
+        subjects = embed([" ".join(subject_words(name)) or name for name in self._given])
+        cosines = subjects @ embed(stems.tolist()).T
+        return cosines[dependent, stem_of[referenced]] * ~self._is_bare[dependent]
 
 
 def _similar(these: Any, those: Any, scorer: Callable[..., float]) -> Floats:
     return process.cpdist(these, those, scorer=scorer) / 100
+
+
+def _within(these: Any, those: Any) -> Floats:
+    """How well the shorter of two names is found in the longer, if it is long enough to tell."""
+    alike = _similar(these, those, fuzz.partial_ratio)
+    return alike * (alike > 0.8) * (np.minimum(_lengths(these), _lengths(those)) >= 3)
 
 
 def _lengths(names: Any) -> Indices:

@@ -1,143 +1,116 @@
-"""Judge from a column's sketch alone which of its values are real, and which are typos.
+"""Judge from the sketches alone how many typos a database has, and which values they are.
 
-A typo is rare beside the value that it came from. Among small integers it is also likely to spell
-another number, so there the rows that slips would put on each number are worked out.
+A typo is rare beside the value that it came from, and no other column repeats it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..profiler.hashing import hash_numbers
-from .arrays import Floats, Indices, find
+from .arrays import Floats, Mask, find
 from .catalogue import Column
+from .slips import SMALL, Slips, small_integers
 
-_DIGITS = 4
-_SMALL = 10**_DIGITS
-_SECOND_SLIP = 0.3  # the share of typos with more than one slip
-_DISPERSION = 8  # the shape of the negative binomial for the rows that typos put on a number
-_WINDOW = np.ones(11) / 11
+NOISY = 0.01  # a lower share of typos cannot be told from rare values
 _ENOUGH_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Noise:
-    real: Floats  # for each hash of the sketch, the chance that it is no typo
-    rate: float | None  # the share of rows with a typo, if the column can show it
-    span: tuple[int, int] | None = None  # of its real values, if they are integers
+    """Each array has an entry for each hash of the column's sketch."""
+
+    real: Floats  # the chance that it is no typo
+    is_shared: Mask  # whether another column holds it too
+    rate: float  # the share of the column's rows with a typo
+    span: tuple[int, int] | None  # of its real values, if they are integers
 
 
-def estimate_noise(column: Column) -> Noise:
-    sketch = column.sketch
-    if column.is_number and sketch.is_complete:
-        hashes, numbers = _small_hashes()
-        places = find(hashes, sketch.hashes)
-        if sketch.counts[places >= 0].sum() > 0.8 * sketch.counts.sum():
-            return _among_integers(column, np.where(places >= 0, numbers[places], _SMALL))
-    real, rate = _by_counts(sketch.counts)
-    return Noise(real, rate, _span_from_statistics(column))
+def estimate_noise(columns: Sequence[Column]) -> tuple[float, list[Noise]]:
+    """Return the share of typos in the typical column, and the noise of each."""
+    hashes = np.sort(np.concatenate([column.sketch.hashes for column in columns]))
+    shared = hashes[1:][hashes[1:] == hashes[:-1]]
+    readings = [_Reading(column, shared) for column in columns]
+    rates = [reading.rate for reading in readings if reading.exposed >= _ENOUGH_ROWS]
+    # Rare real values can only raise an estimate.
+    typical = float(np.quantile(rates, 0.4, method="lower")) if rates else 0.0
+    return typical, [reading.conclude(typical) for reading in readings]
 
 
-def sketch_hashes(integers: Indices) -> NDArray[np.uint32]:
-    return (hash_numbers(integers.astype(np.int64)) >> np.uint64(32)).astype(np.uint32)
+class _Reading:
+    """What one column shows by itself: `rate`, as seen in `exposed` rows."""
 
+    def __init__(self, column: Column, shared: NDArray[np.uint32]) -> None:
+        self._column, sketch = column, column.sketch
+        self._counts, self._is_shared = sketch.counts, find(shared, sketch.hashes) >= 0
+        self._slips, rows = None, max(int(sketch.counts.sum()), 1)
+        if column.type != "date" and sketch.is_complete:
+            self._values = small_integers(sketch)
+            if sketch.counts[self._values < SMALL].sum() > 0.8 * rows:
+                self._slips = Slips(self._values, sketch.counts)
+        if self._slips:
+            self.rate, self.exposed = self._slips.estimate_rate()
+        else:
+            self.rate, self._most = self._rates_by_counts()
+            self.exposed = rows if self.rate < 0.2 else 0
 
-def _by_counts(counts: Indices) -> tuple[Floats, float | None]:
-    once, twice = int((counts == 1).sum()), int((counts == 2).sum())
-    rows = int(counts.sum())
-    if once > 0.3 * rows or rows < _ENOUGH_ROWS:
-        return np.ones(len(counts)), None
-    # Real values that occur once are seldom more than twice as many as those that occur twice.
-    real = np.where(counts == 1, min(1, (2 * twice + 0.5) / max(once, 1)), 1.0)
-    likeliest_typo = once / rows * counts.max() / 4
-    real = np.minimum(real, np.clip(counts / max(likeliest_typo, 1), 0, 1) ** 2)
-    return real, float((1 - real) @ counts / rows)
-
-
-def _span_from_statistics(column: Column) -> tuple[int, int] | None:
-    if column.type != "int" or None in (column.minimum, column.maximum, column.median, column.iqr):
-        return None
-    reach = 1.5 * (column.iqr or 0)  # one inserted digit would stretch the range tenfold
-    low = int(max(column.minimum, column.median - reach))
-    high = int(min(column.maximum, column.median + reach))
-    return (low, high) if -(2**53) < low <= high < 2**53 else None
-
-
-def _among_integers(column: Column, values: Indices) -> Noise:
-    """`values` has the number behind each hash, or _SMALL for any other value."""
-    counts = column.sketch.counts
-    rows = np.bincount(values, counts, _SMALL + 1)[:_SMALL]
-    once = _slip(rows)
-    reached = (1 - _SECOND_SLIP) * once + _SECOND_SLIP * _slip(once[: _SMALL // 10])
-    reached += counts.sum() * 1e-6
-    held = np.flatnonzero(rows)
-    seen = rows[held]
-    density = np.convolve(rows > 0, _WINDOW, "same")[held]
-    usual = np.maximum(np.convolve(rows, _WINDOW, "same")[held] / density, 1.05)
-    if_real = -np.log(usual) + (seen - 1) * np.log1p(-1 / usual)
-    if_real = np.maximum(if_real, -2 * np.log(seen + 3))  # a real value may stand out from the rest
-    around = reached[np.clip(held[:, None] + np.arange(-5, 6), 0, _SMALL - 1)].mean(axis=1)
-    rate = 0.08
-    for _ in range(4):  # expectation and maximisation
-        by_chance = 1 - np.exp(-rate * around)
-        prior = np.clip((density - 1 / 11 - by_chance) / (1.05 - by_chance), 0.02, 0.95)
-        odds = np.log(prior / (1 - prior)) + if_real - _log_chance(seen, rate * reached[held])
-        real = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
-        exposed = reached.sum() - real @ reached[held]
-        rate = float(np.clip((1 - real) @ seen / (exposed + 1), 1e-7, 0.25))
-    chances = np.zeros(_SMALL + 1)
-    chances[held] = real
-    others = np.where(counts > 1 + rate * counts.max() / 50, 1.0, np.exp(-100 * rate))
-    sure = held[real > 0.5]
-    is_whole = len(sure) > 0 and (column.type != "float" or bool((values < _SMALL).all()))
-    return Noise(
-        np.where(values < _SMALL, chances[values], others),
-        rate if exposed >= _ENOUGH_ROWS else None,
-        (int(sure[0]), int(sure[-1])) if is_whole else None,
-    )
-
-
-def _log_chance(count: Floats, mean: Floats) -> Floats:
-    """The negative binomial's log-probability."""
-    steps = np.arange(1, _DISPERSION)
-    ways = np.log1p(count[:, None] / steps).sum(axis=1)
-    share = mean / (mean + _DISPERSION)
-    return ways + count * np.log(share) + _DISPERSION * np.log1p(-share)
-
-
-def _slip(rows: Floats) -> Floats:
-    """Return the rows that each small number would get if every row had one slip."""
-    targets, chances = _slips()
-    held = np.flatnonzero(rows)
-    moved = chances[held] * rows[held, None]
-    return np.bincount(targets[held].ravel(), moved.ravel(), _SMALL + 1)[:_SMALL]
-
-
-@cache
-def _slips() -> tuple[Indices, Floats]:
-    """For each small number, what one changed, dropped or added digit makes of it, how likely."""
-    numbers, digits = np.arange(_SMALL, dtype=np.int32)[:, None], np.arange(10, dtype=np.int32)
-    length = 1 + (numbers >= 10 ** np.arange(1, _DIGITS)).sum(axis=1, keepdims=True)
-    targets, chances = [], []
-    for place in range(_DIGITS + 1):
-        unit = 10**place
-        above, below = numbers // (10 * unit), numbers % unit
-        for target, size, weight in (
-            ((above * 10 + digits) * unit + below, length, 0.1 * (place < length)),
-            (above * unit + below, length - 1, 1.0 * (place < length)),
-            ((numbers // unit * 10 + digits) * unit + below, length + 1, 0.08 * (place <= length)),
+    def _rates_by_counts(self) -> tuple[float, float]:
+        """Return the least and the most that the share of typos can be."""
+        counts = self._counts
+        rows, top = max(counts.sum(), 1), counts.max(initial=0)
+        is_rare, is_common = counts <= 1 + top / 40, counts >= max(top / 8, 4)
+        most = float(counts[is_rare].sum() / rows)
+        # A few common values, a crowd of rare ones and little between: the rare ones are typos.
+        if (
+            counts[~is_rare & ~is_common].sum() < rows * most / 2
+            and is_rare.sum() > is_common.sum()
         ):
-            has_no_leading_zero = (size == 1) | (target >= 10 ** np.maximum(size - 1, 0))
-            targets.append(np.minimum(target, _SMALL))
-            chances.append(weight * (has_no_leading_zero & (size > 0) & (target != numbers)))
-    weights = np.hstack(chances)
-    return np.hstack(targets), weights / weights.sum(axis=1, keepdims=True)
+            return most, most
+        return float(counts[is_rare & ~self._is_shared].sum() / rows), most
 
+    def conclude(self, typical: float) -> Noise:
+        rate = typical if typical >= NOISY else 0.0
+        if self.exposed * max(rate, self.rate) >= 5:
+            if (self.rate if self._slips else self._most) < rate / 4:
+                rate = self.rate  # typos would have shown
+            elif self._slips and self.rate > 2 * rate + NOISY:
+                own = min(self.rate, self._slips.rate_of_long_typos(self.rate))
+                rate = own if own > 2 * rate + NOISY else rate
+            elif rate and self.exposed * rate >= 30:
+                rate = min(max(rate, self.rate), 1.1 * rate)
+        real, span = self._by_counts(rate), self._span(rate)
+        if self._slips:
+            chances = np.zeros(SMALL + 1)
+            chances[self._slips.numbers] = self._slips.real(rate) if rate > 1e-3 else 1
+            is_small = self._values < SMALL
+            if rate > 1e-3:  # a number with a digit too many
+                is_common = self._counts > 2 + rate * self._counts.max() / 40
+                real = real * (is_common | (self._is_shared & self._column.is_text))
+            real = np.where(is_small, chances[self._values], real)
+            sure = np.flatnonzero(chances > 0.5)
+            if len(sure) and rate > 1e-3 and self._column.type in ("int", "boolean"):
+                span = int(sure[0]), int(sure[-1])
+        return Noise(real, self._is_shared, rate, span)
 
-@cache
-def _small_hashes() -> tuple[NDArray[np.uint32], Indices]:
-    hashes = sketch_hashes(np.arange(_SMALL))
-    order = np.argsort(hashes)
-    return hashes[order], order
+    def _by_counts(self, rate: float) -> Floats:
+        counts = self._counts
+        if not rate:
+            return np.ones(len(counts))
+        # Typos take their share of the rows from the rarest values, and last from shared ones.
+        rarity, level = np.unique(counts * np.where(self._is_shared, 3.5, 1), return_inverse=True)
+        rows = np.bincount(level, counts, len(rarity))
+        surest = 1 - 1 / max(counts.max(initial=0), 100)
+        is_typo = np.clip((1.1 * rate * counts.sum() - np.cumsum(rows) + rows) / rows, 0, surest)
+        # Only the commonest values are mistyped the same way twice.
+        return 1 - is_typo[level] * (counts <= 1 + rate * counts.max(initial=0) / 3)
+
+    def _span(self, rate: float) -> tuple[int, int] | None:
+        column = self._column
+        low, high = column.minimum, column.maximum
+        if column.type != "int" or None in (low, high, column.median, column.iqr):
+            return None
+        if rate > 1e-3:  # one added digit would stretch the range tenfold
+            reach = 1.1 * (column.iqr or 0)
+            low, high = max(low, column.median - reach), min(high, column.median + reach)
+        return (int(low), int(high)) if -(2**53) < low <= high < 2**53 else None

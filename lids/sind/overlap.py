@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from .arrays import Features, Floats, Indices, find_all
 from .catalogue import Column
-from .noise import Noise, sketch_hashes
+from .noise import Noise
+from .slips import sketch_hashes
 
 # A dependent is judged by this many of its values, so the work does not grow with its table.
 PROBES = 4096
-_LEAST_CONTAINMENT = 0.5
+_LEAST_CONTAINMENT = 0.45
 _RANGE_PROBES = 128
 
 
@@ -36,6 +37,7 @@ class SketchIndex:
                 for column, noise in zip(columns, noises, strict=True)
             ]
         )
+        self._rates = np.array([noise.rate for noise in noises], np.float32)
         self._distinct = np.array([column.distinct for column in columns])
 
     def containing(self, dependent: int) -> tuple[Indices, Floats, Indices]:
@@ -54,7 +56,8 @@ class SketchIndex:
         by_rows, by_values = share(counts), share(real)
         has_room = self.real_distinct[dependent] <= 2 * self._distinct + 3
         has_room[dependent] = False
-        holds = (np.maximum(by_rows, by_values) >= _LEAST_CONTAINMENT) & (by_rows + by_values > 0.7)
+        # One typo in a key costs all the rows that refer to it, so either share will do.
+        holds = (by_values >= _LEAST_CONTAINMENT) | ((by_rows >= 0.6) & (by_values > 0.2))
         found = np.flatnonzero(has_room & holds)
         return found, by_rows[found], np.flatnonzero(has_room & (visible == 0))
 
@@ -64,6 +67,7 @@ class SketchIndex:
         there, real_there = self._gather(hashes, referenced)
         visible = hashes <= self._limits[referenced, None]
         held = there > 0
+        visible |= held  # a common value is known beyond the limit
         lacked = visible & ~held
 
         def share(weights: Floats, part: Floats = held) -> Floats:
@@ -77,6 +81,11 @@ class SketchIndex:
         # The typos in a column are spread like its rows, so a lacked value stands out by its count.
         stands_out = counts > 1 + 0.02 * counts.max(initial=0)
         real_held = share(real) * self.real_distinct[dependent]
+        is_shared = self._noises[dependent].is_shared[self._chosen(dependent)]
+        # A referenced value is lost when each of its few rows is mistyped.
+        rates = self._rates[referenced, None]
+        lost = (held * real_there * rates ** np.clip(there, 1, 9)) @ real / (1 - rates[:, 0])
+        lacked_real = lacked @ real
         return {
             "row_containment": share(counts),
             "value_containment": share(np.ones(len(counts))),
@@ -91,7 +100,13 @@ class SketchIndex:
             "lacked_rows": lacked @ counts,
             "lacked_values": lacked.sum(axis=1),
             "lacked_repeated": (lacked & (counts > 1)).sum(axis=1),
-            "lacked_real": lacked @ real,
+            "lacked_real": lacked_real,
+            "lacked_shared": (lacked & is_shared).sum(axis=1),
+            "expected_lost": lost,
+            "excess_values": (lacked_real - lost) / np.sqrt(lost + 0.1),
+            "excess_doubt": (doubt.sum(axis=1) - lost) / np.sqrt(lost + 0.1),
+            "excess_sure": ((lacked & (real > 0.9)).sum(axis=1) - lost) / np.sqrt(lost + 0.1),
+            "doubt_by_rows": (doubt * counts).max(axis=1, initial=0),
             "lacked_surely_real": (lacked & (real > 0.95)).sum(axis=1),
             "doubt_sum": doubt.sum(axis=1),
             "doubt_max": doubt.max(axis=1, initial=0),
@@ -116,9 +131,14 @@ class SketchIndex:
         return np.where(visible > 0, (real_there > 0.3).sum(axis=1) / np.maximum(visible, 1), 1)
 
     def _probes(self, column: int) -> tuple[NDArray[np.uint32], Floats, Floats]:
-        sketch = self._columns[column].sketch
-        real = self._noises[column].real[:PROBES].astype(np.float32)
-        return sketch.hashes[:PROBES], sketch.counts[:PROBES].astype(np.float32), real
+        """Return some of a column's hashes, with their rows and their chances of being real."""
+        sketch, chosen = self._columns[column].sketch, self._chosen(column)
+        counts, real = sketch.counts[chosen], self._noises[column].real[chosen]
+        return sketch.hashes[chosen], counts.astype(np.float32), real.astype(np.float32)
+
+    def _chosen(self, column: int) -> Indices:
+        counts = self._columns[column].sketch.counts
+        return np.flatnonzero((np.arange(len(counts)) < PROBES) | (counts > counts.sum() / 100))
 
     def _look_up(self, hashes: NDArray[np.uint32]) -> tuple[Indices, Indices]:
         asked, places = find_all(self._hashes, hashes)

@@ -1,6 +1,7 @@
 """Tell a mistyped key from one that is really absent, and say when its match is beyond doubt."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,8 +74,16 @@ class Misses:
         same_words = np.array([_words(a) == _words(b) for a, b in pairs], bool)
         # Where only the number differs, as in C017 and C018, it may well be the next id.
         is_other_id = ~same_digits & same_words & (margin < 3)
-        # A rival one edit further off is no danger to a rare slip of a long and much used value.
-        is_plain_slip = same_digits & (self.lengths >= 5) & (self.match_uses >= 3 * self.counts)
+        # A rival just one edit further off is a danger among codes, unless the digits settle it.
+        holders = Counter(map(_digits, self.referenced.spellings) if (margin == 1).any() else ())
+        digits = list(map(_digits, self.matches))
+        is_numbered = np.array([len(each) > 1 and holders[each] == 1 for each in digits], bool)
+        is_word = np.array([not each for each in digits], bool) & (self.lengths >= 6)
+        is_much_used = (is_word | (self.lengths >= 12)) & (self.match_uses >= 3 * self.counts)
+        # That takes one pattern for all ids, as in CUST-017: otherwise the letters matter too.
+        patterns = Counter(tuple(_words(text)) for text in self.referenced.spellings[:1000])
+        has_no_rival = is_numbered & (2 * max(patterns.values()) > patterns.total())
+        is_plain_slip = same_digits & (nearest.distance == 1) & (has_no_rival | is_much_used)
         stands_alone = (margin >= 2) | ((margin == 1) & is_plain_slip)
         return self.is_near() & self.is_rare_enough() & stands_alone & ~is_other_id
 

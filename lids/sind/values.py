@@ -18,7 +18,7 @@ from ..profiler.numbers import COMMA, POINT, parse_numbers
 from ..profiler.placeholders import PLACEHOLDERS, real_values
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
-from .arrays import Indices, Mask, find
+from .arrays import Indices, Mask, find, shorten
 from .catalogue import Column, Table
 
 Cells = Mapping[str, pa.Array]
@@ -56,7 +56,7 @@ def find_gaps(texts: pa.Array, column: Column) -> Mask:
     is_gap = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
     if column.is_text and is_gap.any() and column.stored_sketch:
         found = texts.filter(is_gap).unique()
-        hashes, sketch = (hash_keys(found)[0] >> np.uint64(32)).astype(np.uint32), column.sketch
+        hashes, sketch = shorten(hash_keys(found)[0]), column.sketch
         others = texts.filter(~is_gap).slice(0, 64).to_pylist()
         guessed = np.isin(found.to_pylist(), real_values(found.to_pylist(), others, ()))
         is_real = np.where(hashes <= sketch.limit, find(sketch.hashes, hashes) >= 0, guessed)

@@ -1,25 +1,30 @@
 """Check one candidate against all values of its two columns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Indices, find
+from ..profiler.hashing import Hashes
+from .arrays import Floats, Indices, Mask, find, shorten
 from .catalogue import Column
 from .contents import Contents
+from .nearest import FAR, find_nearest
+from .noise import NOISY, Noise
 from .typos import MOST_EDITS, Misses
+from .values import Values
 
 # Beyond this many comparisons a sample of the lacked values is looked up, and not all of them.
 _TEXT_COMPARISONS, _NUMBER_COMPARISONS = 1_000_000, 20_000
 _SMALLEST_SAMPLE = 32
 _EXAMPLES = 3
-_NOISY = 0.01
 _EARLY_ROWS = 100_000
 _OF_MISSES = (
     *("far_rows", "far_values", "absent_rows", "absent_values", "absent_among_lacked"),
     *("unexplained_values", "commonest_absent", "mean_edits", "most_edits", "worst_edit_share"),
-    *("tied_share", "orphan_share", "repeated_not_orphan"),
+    *("tied_share", "orphan_share", "repeated_not_orphan", "real_misses", "stranded"),
+    *("stranded_share", "edits_to_suspect", "most_edits_to_suspect", "suspects"),
 )
 
 
@@ -31,24 +36,41 @@ class Check:
     features: dict[str, float]
 
 
-def verify(dependent: Column, referenced: Column, contents: Contents, typo_rate: float) -> Check:
+WHOLE = Check(1.0, 0.0, [], dict.fromkeys(_OF_MISSES, 0.0) | {"exact_share": 1.0, "misses": 0})
+
+
+def verify(
+    dependent: Column, referenced: Column, contents: Contents, noises: Mapping[int, Noise]
+) -> Check:
     own, other = contents.values(dependent), contents.values(referenced)
     lacked = np.flatnonzero(find(other.hashes, own.hashes) < 0)
     rows, lacked_rows = max(int(own.counts.sum()), 1), int(own.counts[lacked].sum())
     exact = 1 - lacked_rows / rows
-    features = dict.fromkeys(_OF_MISSES, 0.0) | {"exact_share": exact, "misses": len(lacked)}
-    if not len(lacked) or not len(other.hashes):
+    features = WHOLE.features | {"exact_share": exact, "misses": len(lacked)}
+    noise, other_noise = noises[dependent.number], noises[referenced.number]
+    is_noisy = max(noise.rate, other_noise.rate) >= NOISY
+    is_in_vain = dependent.is_number and not is_noisy and len(other.hashes) > _NUMBER_COMPARISONS
+    if not len(lacked) or not len(other.hashes) or is_in_vain:
         return Check(exact, 0.0, [], features)
     budget = _NUMBER_COMPARISONS if dependent.is_number else _TEXT_COMPARISONS
     places, stands_for = _sample(lacked, own.counts, budget // len(other.hashes))
     misses = Misses(own, other, places)
     nearest, counts = misses.nearest, misses.counts
     is_far, is_rare = nearest.distance > MOST_EDITS, misses.is_rare_enough()
-    is_near = misses.is_near()
+    # Among crowded codes every value is near several, so that counts only where typos are about.
+    is_near = misses.is_near() & (is_noisy | (nearest.runner_up > nearest.distance))
     if dependent.is_number:
-        # Any number is near another, so a miss counts as a typo only where typos are about.
-        is_near = ~is_far & (max(typo_rate, (nearest.runner_up > 2).mean()) >= _NOISY)
-    is_typo = is_near & is_rare
+        is_near = ~is_far & is_noisy
+    # A value that is real can only be lacked through a typo on the other side.
+    real, is_shared = _judge(dependent, noise, own.hashes[places])
+    is_real = real > 0.8 if dependent.is_number else is_shared | ((counts > 1) & (real > 0.8))
+    suspects = _suspects(referenced, other_noise, other, own)
+    edits = np.full(len(places), FAR)
+    if is_real.any() and len(suspects):
+        asked = [text for text, wanted in zip(misses.texts, is_real, strict=True) if wanted]
+        edits[is_real] = find_nearest(asked, [other.spellings[at] for at in suspects]).distance
+    is_stranded = is_real & (edits > MOST_EDITS)
+    is_typo = is_near & (is_rare | (edits <= nearest.distance + dependent.is_number))
     weights = counts * stands_for
     weights *= lacked_rows / rows / weights.sum()
     is_orphan = misses.match_uses == 0
@@ -63,6 +85,12 @@ def verify(dependent: Column, referenced: Column, contents: Contents, typo_rate:
         "mean_edits": nearest.distance.mean(),
         "most_edits": nearest.distance.max(),
         "worst_edit_share": (nearest.distance / misses.lengths.clip(1)).max(),
+        "real_misses": stands_for @ is_real,
+        "stranded": stands_for @ is_stranded,
+        "stranded_share": is_stranded.sum() / max(is_real.sum(), 1),
+        "edits_to_suspect": edits[is_real].sum() / max(is_real.sum(), 1),
+        "most_edits_to_suspect": edits[is_real].max(initial=0),
+        "suspects": len(suspects) / (stands_for @ is_real + 1),
         "tied_share": (nearest.runner_up == nearest.distance).mean(),
         "orphan_share": is_orphan.mean(),
         "repeated_not_orphan": stands_for @ ((counts > 1) & ~is_orphan),
@@ -73,6 +101,23 @@ def verify(dependent: Column, referenced: Column, contents: Contents, typo_rate:
     order = np.lexsort((where[:, 0], -counts[shown], where.max(axis=1, initial=0) // _EARLY_ROWS))
     examples = [(row, match) for row, match in where[order[:_EXAMPLES]].tolist()]
     return Check(exact, float(weights @ is_typo), examples, features | measured)
+
+
+def _judge(column: Column, noise: Noise, hashes: Hashes) -> tuple[Floats, Mask]:
+    """Whether each value is real, and whether it is shared, as far as the sketch shows it."""
+    places = find(column.sketch.hashes, shorten(hashes))
+    return np.append(noise.real, 0.5)[places], np.append(noise.is_shared, False)[places]
+
+
+def _suspects(column: Column, noise: Noise, values: Values, dependent: Values) -> list[int]:
+    """Return the places of the referenced values that may be typos."""
+    rare = np.flatnonzero(values.counts <= 2)
+    real, is_shared = _judge(column, noise, values.hashes[rare])
+    if column.is_number:  # a mistyped id may also have become a second copy of another
+        is_twice = (values.counts[rare] == 2) & (column.uniqueness > 0.7)
+        return rare[(real < 0.7) | is_twice].tolist()
+    is_used = find(dependent.hashes, values.hashes[rare]) >= 0
+    return rare[~is_used & (~is_shared | (real < 0.7))].tolist()
 
 
 def _sample(lacked: Indices, counts: Indices, size: int) -> tuple[Indices, Floats]:

@@ -55,7 +55,9 @@ def gather_lessons(
 
     if truth.foreign and pairs:
         is_key = np.array([frozenset([pair]) in truth.foreign for pair in pairs])
-        rows, weights = _sample(is_key, candidates.could_be_key(), draw)
+        parts = {pair for key in truth.foreign if len(key) > 1 for pair in key}
+        is_whole = np.array([pair not in parts for pair in pairs])
+        rows, weights = _sample(is_key, candidates.could_be_key() & is_whole, draw)
         lessons["foreign"] = Examples(take(candidates.features, rows), is_key[rows], weights)
         primary = [
             Key(tuple(numbers[name] for name in key))

@@ -4,24 +4,36 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, IsolationForest, RandomForestClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    HistGradientBoostingClassifier,
+    IsolationForest,
+    RandomForestClassifier,
+)
 
 from ...sind.arrays import Features, Floats, Indices
 from ...sind.models import Models, with_anomaly
 from ...sind.trees import Trees, to_matrix
+from .directions import COMPOSITE, FOREIGN
 from .examples import Examples, Lessons
 
 # A tree as the feature, threshold, left child, right child and value of each node.
 Nodes = tuple[Indices, Floats, Indices, Indices, Floats]
 
 _LEAST_OF_A_LABEL = 10
-_ROUNDS = {"verified": 250, "foreign": 200, "composite": 80, "primary": 200}
+_ROWS_A_TREE = 10_000
+_BOOSTED: dict[str, dict[str, Any]] = {
+    "verified": {"max_iter": 200, "max_leaf_nodes": 20, "max_bins": 63},
+    "foreign": {"max_iter": 120, "max_depth": 2, "monotonic_cst": FOREIGN},
+    "composite": {"max_iter": 40, "max_depth": 1, "monotonic_cst": COMPOSITE},
+    "primary": {"max_iter": 100, "max_depth": 3},
+}
 
 
 def fit_models(lessons: Sequence[Lessons], seed: int, fallback: Models | None = None) -> Models:
     """A model with too few examples to learn from is taken from `fallback`."""
     models = dict(vars(fallback)) if fallback else {}
-    for name in ("graph", *_ROUNDS):
+    for name in ("graph", *_BOOSTED):
         examples = examples_of(lessons, name)
         if fallback and not is_enough(examples):
             continue
@@ -30,7 +42,11 @@ def fit_models(lessons: Sequence[Lessons], seed: int, fallback: Models | None = 
             features = with_anomaly(examples.features, models["isolation"])
             models["forest"] = from_forest(*fit_forest(features, examples, seed))
         else:
-            models[name] = from_boosting(*fit_boosting(examples, _ROUNDS[name], seed))
+            models[name] = from_boosting(*fit_boosting(examples, seed, **_BOOSTED[name]))
+        if name == "foreign":
+            features = {name: examples.features[name] for name in FOREIGN}
+            forest = fit_forest(features, examples, seed, ExtraTreesClassifier)
+            models["foreign_forest"] = from_forest(*forest)
     return Models(**models)
 
 
@@ -49,27 +65,30 @@ def fit_isolation(features: Features, seed: int) -> tuple[Any, list[str]]:
     ), names
 
 
-def fit_forest(features: Features, examples: Examples, seed: int) -> tuple[Any, list[str]]:
-    names = list(features)
-    forest = RandomForestClassifier(
-        40, min_samples_leaf=3, max_samples=min(len(examples.labels), 12_000), random_state=seed
-    )
+def fit_forest(
+    features: Features, examples: Examples, seed: int, kind: Any = RandomForestClassifier
+) -> tuple[Any, list[str]]:
+    names, rows = list(features), min(len(examples.labels), _ROWS_A_TREE)
+    sampling = {"max_samples": rows} if kind is RandomForestClassifier else {"max_features": 0.2}
+    forest = kind(40, min_samples_leaf=2, random_state=seed, **sampling)
     return forest.fit(to_matrix(features, names), examples.labels, examples.weights), names
 
 
-def fit_boosting(examples: Examples, rounds: int, seed: int) -> tuple[Any, list[str]]:
-    names, matrix = list(examples.features), to_matrix(examples.features, list(examples.features))
+def fit_boosting(
+    examples: Examples, seed: int, monotonic_cst: dict[str, int] | None = None, **shape: Any
+) -> tuple[Any, list[str]]:
+    """With `monotonic_cst`, only the features that it names are used."""
+    directions = monotonic_cst or dict.fromkeys(examples.features, 0)
     boosting = HistGradientBoostingClassifier(
-        learning_rate=0.07,
-        max_iter=rounds,
-        max_leaf_nodes=20,
-        max_bins=63,
         l2_regularization=3,
-        max_features=0.25,
+        max_features=0.3,
+        monotonic_cst=list(directions.values()),
         early_stopping=False,
         random_state=seed,
+        **{"max_bins": 31} | shape,
     )
-    return boosting.fit(matrix, examples.labels, examples.weights), names
+    matrix = to_matrix(examples.features, list(directions))
+    return boosting.fit(matrix, examples.labels, examples.weights), list(directions)
 
 
 def from_forest(forest: Any, names: list[str]) -> Trees:

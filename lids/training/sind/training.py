@@ -104,7 +104,13 @@ def _compare(taught: list[list[Lessons]], shipped: Models, seed: int) -> Compari
 
 
 def _f1(models: Models, name: str, examples: Examples) -> float:
-    score = models.score_from_graph if name == "graph" else getattr(models, name).score
+    score = {
+        "graph": models.score_from_graph,
+        "verified": models.verified.score,
+        "foreign": models.score_as_key,
+        "composite": models.score_as_composite,
+        "primary": models.score_as_primary,
+    }[name]
     found, weights = score(examples.features) >= THRESHOLD, examples.weights
     return float(
         2 * weights @ (found & examples.labels) / (weights @ found + weights @ examples.labels)

@@ -1,0 +1,99 @@
+"""The fast ways against the plain ones."""
+
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from lids.profiler.hashing import hash_numbers
+from lids.sind import candidates
+from lids.sind.arrays import find_all, shorten
+from lids.sind.contents import Contents
+from lids.sind.database import Database
+from lids.sind.findings import Key
+from lids.sind.foreign import choose_foreign
+from lids.sind.nearest import FAR, find_nearest, find_one_edit_away
+from lids.sind.slips import Slips
+from lids.sind.values import Values
+
+texts = st.sets(st.text("abé", min_size=1, max_size=9), min_size=1, max_size=12)
+numbers = st.lists(st.integers(0, 12), max_size=30)
+
+
+@given(texts, texts)
+def test_nearest(asked, pool):
+    asked, pool = sorted(asked - pool) or ["z"], sorted(pool)
+    for search, far in ((find_nearest, FAR), (find_one_edit_away, 2)):
+        found = search(asked, pool)
+        for at, text in enumerate(asked):
+            distances = sorted([min(OSA.distance(text, other), far) for other in pool] + [far])
+            assert [found.distance[at], found.runner_up[at]] == distances[:2]
+            assert min(OSA.distance(text, pool[found.place[at]]), far) == distances[0]
+
+
+@given(numbers, numbers)
+def test_find_all(pool, wanted):
+    pool = sorted(pool)
+    pairs = [(a, b) for a, x in enumerate(wanted) for b, y in enumerate(pool) if x == y]
+    assert list(zip(*find_all(np.array(pool), np.array(wanted)), strict=True)) == pairs
+
+
+@given(st.lists(numbers, min_size=1, max_size=4))
+def test_values_add_up_over_batches(batches):
+    parts, rows = [], []
+    for batch in batches:
+        hashes = hash_numbers(np.array(batch, np.int64))
+        parts.append(Values.from_rows(hashes, pa.array(batch, pa.int64()), len(rows)))
+        rows += batch
+    values = Values.merged(parts)
+    held = list(map(int, values.spellings))
+    assert dict(zip(held, values.counts, strict=True)) == Counter(rows)
+    assert values.first_rows.tolist() == list(map(rows.index, held))
+
+
+def test_sketches_give_the_containment_of_the_rows(shop, tables):
+    catalogue = Database.open(shop, jobs=0).catalogue
+    cells = [tables[column.table.name][column.name] for column in catalogue.columns]
+    shares = {
+        (a, b): own.isin(other).mean()
+        for a, own in enumerate(cells)
+        for b, other in enumerate(cells)
+        if a != b
+    }
+    found = candidates.find_candidates(catalogue)
+    assert {pair for pair, share in shares.items() if share > 0.9} <= set(found.pairs())
+    assert found.features["row_containment"] == pytest.approx([shares[p] for p in found.pairs()])
+    for column in catalogue.columns:
+        hashes = shorten(Contents().values(column).hashes)
+        assert hashes.tolist() == column.sketch.hashes.tolist()
+
+
+def test_candidates_are_capped(lake, monkeypatch):
+    rows = [[f"c{n}" for n in range(20)], *([str(row)] * 20 for row in range(8))]
+    folder = lake({"wide.csv": "\n".join(map(",".join, rows))})
+    monkeypatch.setattr(candidates, "MOST_PAIRS", 20)
+    found = candidates.find_candidates(Database.open(folder, jobs=0).catalogue)
+    assert (len(found), found.capped) == (20 * 12, 20)
+
+
+def test_typos_among_small_integers_are_found():
+    draw = np.random.default_rng(0)
+    months = draw.integers(1, 13, 5000).astype(str).tolist()
+    for row in range(400):
+        at, digit = draw.integers(len(months[row])), str(draw.integers(1, 10))
+        months[row] = months[row][:at] + digit + months[row][at + draw.integers(2) :]
+    values, counts = np.unique(np.array(months, int), return_counts=True)
+    slips = Slips(values, counts)
+    rate, _ = slips.estimate_rate()
+    assert rate == pytest.approx(0.08, abs=0.025)
+    assert slips.numbers[slips.real(rate) > 0.5].tolist() == list(range(1, 13))
+
+
+def test_keys_are_chosen_for_the_whole_schema():
+    best, chain, wide = Key((0,), (1,), 0.9), Key((1,), (2,), 0.8), Key((4, 5), (6, 7), 0.5)
+    rival, circle, part = Key((0,), (3,), 0.7), Key((2,), (0,), 0.6), Key((4,), (6,), 0.9)
+    assert choose_foreign([circle, rival, chain, best, part, wide]) == [best, chain, wide]
