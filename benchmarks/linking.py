@@ -118,7 +118,9 @@ def exact_overlaps(view, index, sample, kind):
         (table,) = read_tables(view, entry.graph, only=entry.iri)
         hashes = table.values[column - index.starts[index.table_of[column]]]
         subject = index["subject"][column] if index["type"][column] == TYPES.index("int") else 0
-        tokens = np.concatenate([hashes ^ salt for salt in {0, int(subject)}])
+        is_counter = index["is_counting"][column] and index["uniqueness"][column] == 1
+        salts = {0, int(subject)} - ({0} if is_counter else set())
+        tokens = np.concatenate([hashes[:0], *(hashes ^ salt for salt in salts)])
         hits = np.bincount(index.find("values", tokens)[1], minlength=len(index))
         yield np.rint(1000 * hits / max(len(hashes), 1)) * (hits >= 2)
 

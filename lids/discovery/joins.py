@@ -15,7 +15,7 @@ from pyoxigraph import NamedNode
 from .. import queries
 from ..ingest.links.columns.index import Index
 from ..ingest.links.columns.postings import Positions, distinct
-from ..ingest.links.columns.records import TYPES
+from ..ingest.links.columns.records import SMALL_INTEGER, TYPES
 from .catalogue import Catalogue, Query
 
 Scores = NDArray[np.float64]
@@ -113,21 +113,30 @@ def _by_values(index: Index, query: Query) -> Iterator[_Pairs]:
 
 
 def _by_range(index: Index, query: Query) -> Iterator[_Pairs]:
-    """Pair counting keys whose names differ, as `reports_to` and `id` do, by their ranges."""
-    others = np.flatnonzero(index["is_counting"] & index["is_key_name"])
-    low, high, count = (index[field][others] for field in ("minimum", "maximum", "distinct"))
-    for column, record in enumerate(query.table.records):
-        if record["is_counting"] and record["is_key_name"]:
-            # Only a run without gaps is known to hold what lies within it.
-            is_run = record["maximum"] - record["minimum"] + 1 == record["distinct"]
-            found = (
-                (high - low + 1 == count) & (low <= record["minimum"]) & (record["maximum"] <= high)
-            )
-            held = is_run & (record["minimum"] <= low) & (high <= record["maximum"])
-            found &= (index["uniqueness"][others] == 1) & (record["uniqueness"] < 1)
-            held &= (index["uniqueness"][others] < 1) & (record["uniqueness"] == 1)
-            keep = found | held
-            yield _Pairs(column, others[keep], 1.0 * found[keep], 1.0 * held[keep], "range")
+    """Pair integers whose names differ, as `manager_id` and `id` do, by their ranges."""
+    others = np.flatnonzero(_may_be_key(index))
+    theirs = {
+        field: index[field][others] for field in ("minimum", "maximum", "distinct", "uniqueness")
+    }
+    for column in np.flatnonzero(_may_be_key(query.table.records)).tolist():
+        ours = query.table.records[column]
+        found, held = _lies_within(ours, theirs), _lies_within(theirs, ours)
+        keep = found | held
+        yield _Pairs(
+            column, others[keep], found[keep].astype(float), held[keep].astype(float), "range"
+        )
+
+
+def _may_be_key(columns: Any) -> NDArray[np.bool_]:
+    is_integer = (columns["type"] == TYPES.index("int")) & (columns["distinct"] > 1)
+    return is_integer & (columns["is_key_name"] | (columns["minimum"] >= SMALL_INTEGER))
+
+
+def _lies_within(column: Any, key: Any) -> NDArray[np.bool_]:
+    """Only a key without gaps is known to hold what lies within its range."""
+    is_run = (key["maximum"] - key["minimum"] + 1 == key["distinct"]) & (key["uniqueness"] == 1)
+    is_inside = (key["minimum"] <= column["minimum"]) & (column["maximum"] <= key["maximum"])
+    return is_run & is_inside
 
 
 def _score(catalogue: Catalogue, query: Query, pairs: _Pairs) -> Scores:
@@ -148,11 +157,14 @@ def _score(catalogue: Catalogue, query: Query, pairs: _Pairs) -> Scores:
         lengths = np.maximum(theirs("label_length") * ours["label_length"], 1)
         labels = theirs("label").astype(np.float32) @ ours["label"].astype(np.float32) / lengths
     scores = np.maximum(forward, _REVERSE * reverse) * (0.6 + 0.2 * agree + 0.2 * labels.clip(0, 1))
-    is_chance = ours["is_counting"] & theirs("is_counting") & ~agree
-    scores[is_chance] *= (
-        _UNNAMED * (np.minimum(size, sizes) / np.maximum(size, sizes))[is_chance] ** 0.5
-    )
-    scores[is_chance & (np.minimum(theirs("uniqueness"), ours["uniqueness"]) == 1)] = 0
+    # Without the names, only covering a counter, or lying far from zero, speaks against chance.
+    is_chance = (ours["is_counting"] | theirs("is_counting")) & ~agree
+    coverage = np.minimum(size, sizes) / np.maximum(np.maximum(size, sizes), 1)
+    is_far = np.minimum(ours["minimum"], theirs("minimum")) >= SMALL_INTEGER
+    scores[is_chance] *= _UNNAMED * np.where(is_far, 1, coverage**0.5)[is_chance]
+    are_unique = np.minimum(theirs("uniqueness"), ours["uniqueness"]) == 1
+    is_scattered = is_far & (ours["is_counting"] != theirs("is_counting"))
+    scores[is_chance & are_unique & ~is_scattered] = 0
     scores[np.minimum(size, sizes) < 2] = 0
     if query.number is not None:
         datasets = catalogue.dataset_of[index.table_of[pairs.others]]

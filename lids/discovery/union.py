@@ -35,12 +35,13 @@ class UnionSearch:
         self._index = index
         tokens, columns = index.all_words()
         self._tables: dict[int, Bags] = {}
+        self._columns: dict[int, Bags] = {}
         for place in _WORD_WEIGHTS:
             chosen = place_of(tokens) == place
             tables = index.table_of[columns[chosen]]
             self._tables[place] = Bags(tokens[chosen], tables, len(index.tables))
-        in_cells = place_of(tokens) == IN_CELLS
-        self._cells = Bags(tokens[in_cells], columns[in_cells], len(index))
+            if place != WHOLE_NAME:
+                self._columns[place] = Bags(tokens[chosen], columns[chosen], len(index))
         self._centres, self._means = {}, {}
         for kind in _VECTOR_WEIGHTS:
             means = np.array([_mean(rows) for rows in np.split(index[kind], index.starts[1:])])
@@ -96,11 +97,15 @@ class UnionSearch:
         index, records = self._index, query.records[:WIDEST]
         widths = np.minimum(index.widths[pool], WIDEST)
         columns = spans(index.starts[pool], widths)
-        labels = cosines(records["label"], index["label"][columns])
+        tokens, rows = flatten(query.words[:WIDEST])
+        by_words = {
+            place: (bags.encode(tokens, rows, len(records)) @ bags.rows[columns].T).toarray()
+            for place, bags in self._columns.items()
+        }
+        labels = np.maximum(cosines(records["label"], index["label"][columns]), by_words[IN_NAME])
         cells = cosines(records["content"], index["content"][columns])
         cells *= records["type"][:, None] == index["type"][columns]
-        ours = self._cells.encode(*flatten(query.words[:WIDEST]), len(records))
-        cells = np.maximum(cells, (ours @ self._cells.rows[columns].T).toarray())
+        cells = np.maximum(cells, by_words[IN_CELLS])
         # An empty or constant column has only its name to go by.
         are_blank = (records["content_length"][:, None] == 0) & (
             index["content_length"][columns] == 0

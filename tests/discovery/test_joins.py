@@ -39,6 +39,19 @@ def test_a_few_codes_and_a_large_key_find_each_other(graph_of):
     assert joins(graph, "all") == [("few", "code", "part")]
 
 
+def test_integers_join_a_run_far_from_zero_but_not_a_row_counter(graph_of):
+    def column(name, values):
+        return "\n".join(map(str, [name, *values]))
+
+    files = {
+        "rows.csv": column("id", range(60_000)),
+        "parts.csv": column("part", range(30_000, 50_000)),
+    }
+    graph = graph_of(files | {"used.csv": column("item", [30_417, 41_002, 48_731] * 2)})
+    assert joins(graph, "used") == [("parts", "item", "part")]
+    assert joins(graph, "rows") == []
+
+
 def test_declared_keys_count_even_against_the_names(tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "firm.db")) as database:
         database.executescript("""

@@ -59,6 +59,8 @@ def _probes(index: Index, columns: Positions, count: int) -> tuple[Positions, To
     """Return what each column asks for: its hashes, and for integers those under its subject."""
     plain = columns[index["probe_count"][columns] > 0]
     named = plain[(index["type"][plain] == TYPES.index("int")) & (index["subject"][plain] > 0)]
+    # A row counter is no part of another one that a stray cell has turned into text.
+    plain = plain[~index["is_counting"][plain] | (index["uniqueness"][plain] < 1)]
     askers = np.concatenate([plain, named])
     tokens = index["probes"][askers, :count]
     tokens[len(plain) :] ^= index["subject"][named, None]

@@ -25,6 +25,7 @@ from .postings import Tokens
 TYPES = (*EMBEDDED_TYPES, "boolean")
 PROBES = 128
 LABEL_SIZE = 256
+SMALL_INTEGER = 1000
 # The two highest bits of a word's token say where the word stands.
 IN_CELLS, IN_NAME, WHOLE_NAME = range(3)
 _PROSE_SKETCH = 1024  # nobody looks for a few codes in a column of reviews
@@ -175,7 +176,7 @@ def _add_values(record: np.void, column: _Column, table: TableEntry) -> Tokens:
     if column.type == "int" and column.iqr is not None:
         record["minimum"], record["maximum"] = column.minimum, column.maximum
         # Half of the values lie within the interquartile range.
-        if column.iqr < 2 * column.distinct or abs(column.median) < 1000:
+        if column.iqr < 2 * column.distinct or abs(column.median) < SMALL_INTEGER:
             record["is_counting"] = True
             # The `id` of `customers` is what others call `customer_id`.
             is_own_key = record["is_key_name"] and record["uniqueness"] == 1

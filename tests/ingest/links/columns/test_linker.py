@@ -81,10 +81,14 @@ def test_counters_overlap_only_where_names_agree(graph_of):
         {
             "customers.csv": csv(id=range(1, 51)),
             "products.csv": csv(id=range(1, 51)),
+            "dirty.csv": csv(id=[*range(1, 20), "2O", *range(21, 51)]),
             "sales.csv": csv(index=range(1, 51), customerId=[1 + n % 9 for n in range(50)]),
         }
     )
-    assert links(graph, "Overlap") == {("sales.customerId", "customers.id"): 1.0}
+    assert links(graph, "Overlap") == {
+        ("sales.customerId", "customers.id"): 1.0,
+        ("sales.customerId", "dirty.id"): 1.0,
+    }
 
 
 def test_a_new_threshold_relinks(graph_of):
