@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from .arrays import Features, Floats, Indices, from_records, take
+from .arrays import Features, Floats, Indices, Mask, from_records, take
 from .candidates import Candidates, find_candidates
-from .catalogue import Catalogue
-from .contents import Contents
+from .catalogue import Catalogue, Column
+from .contents import LEADING_ROWS, Contents
 from .findings import Findings, Inclusion, Key
 from .foreign import LEAST_SCORE, choose_foreign, composite_options
+from .hierarchy import rescore_self_reference
 from .models import Models
 from .noise import NOISY
 from .primary import PrimaryOptions, choose_primary, key_parts, primary_options
@@ -31,20 +32,23 @@ class Evidence:
         self.contents = Contents()
         self.checks: dict[int, Check] = {}  # by candidate
 
+    def ends(self, pair: int) -> tuple[Column, Column]:
+        columns, candidates = self.catalogue.columns, self.candidates
+        return columns[candidates.dependent[pair]], columns[candidates.referenced[pair]]
+
     def verify(self, pairs: Indices) -> Features:
         """Check these candidates against the values, and return all of their features."""
-        columns, candidates = self.catalogue.columns, self.candidates
+        candidates = self.candidates
         if len(pairs):
             self.checks |= dict.fromkeys(pairs[candidates.is_proven()[pairs]].tolist(), WHOLE)
-        ends = {
-            pair: (columns[candidates.dependent[pair]], columns[candidates.referenced[pair]])
-            for pair in pairs.tolist()
-            if pair not in self.checks
-        }
-        parts = (key_parts(some) for some in self.catalogue.columns_of.values())
+        ends = {pair: self.ends(pair) for pair in pairs.tolist() if pair not in self.checks}
+        ordered = [
+            column for own in self.catalogue.columns_of.values() for column in key_parts(own)
+        ]
+        for pair in pairs[_could_refer_to_itself(candidates)[pairs]].tolist():
+            ordered += [column for column in self.ends(pair) if column.total <= LEADING_ROWS]
         self.contents.load(
-            values=(column for both in ends.values() for column in both),
-            rows=(column for some in parts for column in some),
+            values=(column for both in ends.values() for column in both), rows=ordered
         )
         for pair, both in ends.items():
             self.checks[pair] = verify(*both, self.contents, candidates.noises)
@@ -72,6 +76,10 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
         scores[pairs] = models.verified.score(features)
         checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
         exact[pairs] = [check.exact for check in checks.values()]
+        for pair in pairs[_could_refer_to_itself(candidates)[pairs]].tolist():
+            key_scores[pair] = rescore_self_reference(
+                key_scores[pair], *evidence.ends(pair), evidence.contents
+            )
     elif len(candidates):  # with no value in common, there is only a name to go by
         unseen = candidates.features["compared_values"] == 0
         scores[unseen] = key_scores[unseen] = exact[unseen] = 0
@@ -106,6 +114,14 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     return Findings(inclusions, primary + foreign, candidates.capped)
 
 
+def _could_refer_to_itself(candidates: Candidates) -> Mask:
+    if not len(candidates):
+        return np.zeros(0, bool)
+    each = candidates.features
+    is_within = (each["same_table"] > 0) & (each["referenced_is_first"] > 0)
+    return is_within & (each["is_parent"] > 0.3) & (each["dependent_kind"] != 1)
+
+
 def _shortlist(candidates: Candidates, scores: Floats, key_scores: Floats) -> Indices:
     if not len(candidates):
         return np.zeros(0, int)
@@ -120,7 +136,7 @@ def _shortlist(candidates: Candidates, scores: Floats, key_scores: Floats) -> In
     is_named = (each["dependent_keylike"] > 0) | (each["named_after_table"] > 0.7)
     is_seen = (each["compared_values"] > 0) | is_named
     is_promising = is_likely | is_open | (each["lacked_values"] == 0) | (key_scores >= LEAST_SCORE)
-    return np.flatnonzero(is_seen & is_promising)
+    return np.flatnonzero(is_seen & (is_promising | _could_refer_to_itself(candidates)))
 
 
 def _inclusions(

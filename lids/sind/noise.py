@@ -14,7 +14,7 @@ from .catalogue import Column
 from .slips import SMALL, Slips, small_integers
 
 NOISY = 0.01  # a lower share of typos cannot be told from rare values
-_ENOUGH_ROWS = 20
+_ENOUGH_ROWS, _LONG = 20, 150
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def estimate_noise(columns: Sequence[Column]) -> tuple[float, list[Noise]]:
     shared = hashes[1:][hashes[1:] == hashes[:-1]]
     readings = [_Reading(column, shared) for column in columns]
     rates = [reading.rate for reading in readings if reading.exposed >= _ENOUGH_ROWS]
-    # Rare real values can only raise an estimate.
-    typical = float(np.quantile(rates, 0.4, method="lower")) if rates else 0.0
+    # Rare real values can only raise an estimate, and one or two columns do not speak for all.
+    typical = float(np.quantile(rates, 0.4, method="lower")) if len(rates) > 2 else 0.0
     return typical, [reading.conclude(typical) for reading in readings]
 
 
@@ -51,6 +51,10 @@ class _Reading:
                 self._slips = Slips(self._values, sketch.counts)
         if self._slips:
             self.rate, self.exposed = self._slips.estimate_rate()
+            self._most = self._slips.highest_plausible(self.rate)
+            # The bound is loose for a short column, so it only overrules what it rules out.
+            if self._most < self.rate / 2 and rows >= _LONG:
+                self.rate, self._most = self._most, 0.0
         else:
             self.rate, self._most = self._rates_by_counts()
             self.exposed = rows if self.rate < 0.2 else 0
@@ -75,8 +79,7 @@ class _Reading:
             if (self.rate if self._slips else self._most) < rate / 4:
                 rate = self.rate  # typos would have shown
             elif self._slips and self.rate > 2 * rate + NOISY:
-                own = min(self.rate, self._slips.rate_of_long_typos(self.rate))
-                rate = own if own > 2 * rate + NOISY else rate
+                rate = self._most if self._most > 2 * rate + NOISY else rate
             elif rate and self.exposed * rate >= 30:
                 rate = min(max(rate, self.rate), 1.1 * rate)
         real, span = self._by_counts(rate), self._span(rate)

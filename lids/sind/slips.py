@@ -19,6 +19,8 @@ SMALL = 10**_DIGITS
 _SLIPS = (0.6, 0.3, 0.1)  # the shares of typos with one, two and three slips
 _DISPERSION = 6  # the shape of the negative binomial for the rows that typos put on a number
 _NEIGHBOURS = np.array([1, 1, 2, 3, 4, 0, 4, 3, 2, 1, 1]) / 22
+# Numbers of the same length and first digit share a band.
+_BANDS = np.repeat(np.arange(1 + 9 * _DIGITS), [1, *np.repeat(10 ** np.arange(_DIGITS), 9)])
 _ALONE = 0.01  # the chance of a real number with no real neighbour
 
 
@@ -44,6 +46,7 @@ class Slips:
         self.numbers = np.flatnonzero(rows)
         self._rows, self._all_reached = rows[self.numbers], reached.sum()
         self._reached = reached[self.numbers] + counts.sum() * 2e-5
+        self._by_band = np.bincount(_BANDS, once)
         self._total = counts.sum()
         self._unreached = once.sum() - once[self.numbers].sum()
         # Closing up long gaps leaves each number its neighbours, and makes the arrays short.
@@ -82,11 +85,17 @@ class Slips:
             rate = min(rate, (2 * hit_once + 1e-4) / (self._unreached + 1e-3), 0.25)
         return float(rate), exposed * (rate < 0.2)
 
-    def rate_of_long_typos(self, rate: float) -> float:
-        """The rate that the rows far above all real numbers allow; added digits put some there."""
+    def highest_plausible(self, rate: float) -> float:
+        """Bound an estimate by the marks that so many typos would have left.
+
+        Added digits put rows far above the real numbers, and slips scatter where ids that are
+        really absent keep together.
+        """
         greatest = self.numbers[self.real(rate) > 0.5].max(initial=0)
-        below = self._rows[self.numbers <= 2 * greatest].sum()
-        return float(6 * (1 - below / self._total))
+        far_above = 1 - self._rows[self.numbers <= 2 * greatest].sum() / self._total
+        is_empty = np.bincount(_BANDS[self.numbers], minlength=len(self._by_band)) == 0
+        unhit = (2 + np.count_nonzero(self._by_band[is_empty]) / 2) / (self._by_band @ is_empty + 1)
+        return float(min(rate, 6 * far_above, unhit))
 
     def _around(self, values: Floats) -> Floats:
         spread = np.zeros(self._places[-1] + len(_NEIGHBOURS))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..profiler.hashing import Hashes
 from .arrays import Floats, Indices, Mask, find, shorten
@@ -49,6 +50,7 @@ def verify(
     features = WHOLE.features | {"exact_share": exact, "misses": len(lacked)}
     noise, other_noise = noises[dependent.number], noises[referenced.number]
     is_noisy = max(noise.rate, other_noise.rate) >= NOISY
+    is_noisy = is_noisy or (dependent.is_number and _are_misshapen(own, lacked))
     is_in_vain = dependent.is_number and not is_noisy and len(other.hashes) > _NUMBER_COMPARISONS
     if not len(lacked) or not len(other.hashes) or is_in_vain:
         return Check(exact, 0.0, [], features)
@@ -101,6 +103,15 @@ def verify(
     order = np.lexsort((where[:, 0], -counts[shown], where.max(axis=1, initial=0) // _EARLY_ROWS))
     examples = [(row, match) for row, match in where[order[:_EXAMPLES]].tolist()]
     return Check(exact, float(weights @ is_typo), examples, features | measured)
+
+
+def _are_misshapen(values: Values, lacked: Indices) -> bool:
+    """Whether some lacked ids are too short and some too long, as typos leave them."""
+    if not 2 <= len(lacked) < len(values.hashes):
+        return False
+    lengths = pc.binary_length(values.texts).to_numpy()
+    held, missed = np.delete(lengths, lacked), lengths[lacked]
+    return bool(min((missed < held.min()).mean(), (missed > held.max()).mean()) >= 0.1)
 
 
 def _judge(column: Column, noise: Noise, hashes: Hashes) -> tuple[Floats, Mask]:

@@ -16,6 +16,7 @@ from lids.sind.contents import Contents
 from lids.sind.database import Database
 from lids.sind.findings import Key
 from lids.sind.foreign import choose_foreign
+from lids.sind.hierarchy import rooted_share
 from lids.sind.nearest import FAR, find_nearest, find_one_edit_away
 from lids.sind.slips import Slips
 from lids.sind.values import Values
@@ -97,3 +98,20 @@ def test_keys_are_chosen_for_the_whole_schema():
     best, chain, wide = Key((0,), (1,), 0.9), Key((1,), (2,), 0.8), Key((4, 5), (6, 7), 0.5)
     rival, circle, part = Key((0,), (3,), 0.7), Key((2,), (0,), 0.6), Key((4,), (6,), 0.9)
     assert choose_foreign([circle, rival, chain, best, part, wide]) == [best, chain, wide]
+
+
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=8))
+def test_following_parents(parents):
+    """The ids count from 1, and the parent 0 is a gap."""
+
+    def ending(row):
+        for _ in range(len(parents) + 1):
+            if not 1 <= row <= len(parents):
+                return "lost" if row else "root"
+            row = parents[row - 1]
+        return "circle"
+
+    ends = Counter(ending(row) for row, parent in enumerate(parents, 1) if parent)
+    ids = np.arange(1, len(parents) + 1, dtype=np.uint64)
+    expected = ends["root"] / max(ends["root"] + ends["circle"], 1)
+    assert rooted_share(np.array(parents, np.uint64), ids) == expected

@@ -168,3 +168,23 @@ def test_a_public_database(shared, tmp_path):
     keys = set(get_foreign_keys(folder, jobs=0)[PAIR].itertuples(index=False, name=None))
     assert len(keys) == 8
     assert ("employees", "reportsTo", "employees", "employeeNumber") in keys
+
+
+@pytest.mark.parametrize(
+    ("first", "spoil", "approximate"),
+    [
+        (1, lambda n, key: 9000 + 7 * n, 0),
+        (700_001, lambda n, key: 701_000 + n, 0),
+        (700_001, lambda n, key: key % 1000 + 70_000 if n % 2 else key * 10 + 3, 0.04),
+    ],
+    ids=["absent and far", "absent and next in line", "mistyped"],
+)
+def test_numbers_that_miss(folder_of, first, spoil, approximate):
+    keys = np.random.default_rng(0).integers(first, first + 500, 2000)
+    keys[:80] = [spoil(n, key) for n, key in enumerate(keys[:80])]
+    users = pd.DataFrame({"id": range(first, first + 500)})
+    posts = pd.DataFrame({"id": range(1, 2001), "user_id": keys})
+    result = found(folder_of({"users": users, "posts": posts})).loc[
+        ("posts", "user_id", "users", "id")
+    ]
+    assert (result.exact, result.approximate) == pytest.approx((0.96, approximate), abs=0.01)

@@ -1,3 +1,4 @@
+import random
 import sqlite3
 
 import pandas as pd
@@ -138,3 +139,13 @@ def test_the_command(shop):
         CliRunner().invoke(command, [str(shop), "--jobs", "0"], standalone_mode=False).return_value
         == 3
     )
+
+
+def test_a_table_that_refers_to_itself_forms_a_tree(folder_of):
+    draw = random.Random(0)
+    staff = {
+        "staff_id": range(1, 61),
+        "age": [draw.randrange(20, 60) for _ in range(60)],
+        "coach": pd.array([None, *(draw.randint(1, 1 + n // 5) for n in range(59))], "Int64"),
+    }
+    assert list(foreign(folder_of({"staff": pd.DataFrame(staff)}))) == [("staff", "coach", "staff")]

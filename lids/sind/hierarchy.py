@@ -1,0 +1,49 @@
+"""Recognise a key by which a table refers to itself: following it leads to a root.
+
+Any other column whose values happen to be ids of its table soon runs in a circle.
+"""
+
+import numpy as np
+
+from ..profiler.encoders import split_words
+from ..profiler.hashing import Hashes
+from .arrays import find
+from .catalogue import Column
+from .contents import LEADING_ROWS, Contents
+from .names import sounds_like_key
+from .values import GAP
+
+_SCORE = 0.6
+# A random column has no circle about as often as it has a gap.
+_MOST_GAPS, _MOST_GAPS_IN_A_KEY = 0.15, 0.35
+
+
+def rescore_self_reference(
+    score: float, dependent: Column, referenced: Column, contents: Contents
+) -> float:
+    if dependent.total > LEADING_ROWS:
+        return score
+    rooted = rooted_share(contents.rows([dependent]), contents.rows([referenced]))
+    is_parent = "parent" in split_words(dependent.name)
+    is_keylike = sounds_like_key(dependent.name)
+    if rooted < 0.5 and not (is_keylike or is_parent):
+        return score / 3
+    gaps = dependent.missing / dependent.total
+    is_telling = is_parent or 0 < gaps <= (_MOST_GAPS_IN_A_KEY if is_keylike else _MOST_GAPS)
+    return max(score, _SCORE) if rooted > 0.5 and is_telling else score
+
+
+def rooted_share(parents: Hashes, ids: Hashes) -> float:
+    """Of the filled rows that lead to a root or into a circle, the share that lead to a root.
+
+    A row whose parent is absent, as after a typo, shows neither.
+    """
+    size, order = len(ids), np.argsort(ids)
+    root, lost = size, size + 1
+    places = find(ids[order], parents)
+    above = np.where(parents == GAP, root, np.where(places >= 0, order[places], lost))
+    reached = np.append(above, [root, lost])
+    for _ in range(size.bit_length()):  # each round doubles the steps taken
+        reached = reached[reached]
+    ends = reached[:size][parents != GAP]
+    return float((ends == root).sum() / max((ends != lost).sum(), 1))
