@@ -8,15 +8,17 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from lids import KnowledgeGraph
+
 EXAMPLES = Path(__file__).resolve().parent
 WORK = Path(sys.argv[1] if len(sys.argv) > 1 else ".demo").resolve()
+os.environ["LIDS_HOME"] = str(WORK / "home")
 
 
 def lids(title, *arguments):
     shown = [os.path.relpath(each) if isinstance(each, Path) else each for each in arguments]
     print(f"\n{title}\n$ lids {shlex.join(shown)}", flush=True)
-    environment = os.environ | {"LIDS_HOME": str(WORK / "home")}
-    subprocess.run([sys.executable, "-m", "lids", *shown], check=True, env=environment)
+    subprocess.run([sys.executable, "-m", "lids", *shown], check=True)
 
 
 lake = WORK / "nycflights13"
@@ -28,3 +30,9 @@ shutil.copytree(EXAMPLES / "notebooks", lake / "notebooks", dirs_exist_ok=True)
 lids("Build the graph.", "ingest", lake)
 for query in sorted((EXAMPLES / "queries").glob("*.rq")):
     lids(query.read_text().partition("\n")[0].lstrip("# "), "query", "nycflights13", query)
+lids("Which tables know about wind speeds?", "search", "nycflights13", "wind", "speed")
+
+print("\nWhat can be joined to the flights?")
+joinable = KnowledgeGraph("nycflights13").recommend_k_joinable_tables("flights", k=4)
+print(joinable[["table", "column", "other_column", "score"]].round(2).to_string(index=False))
+lids("What are the keys?", "sind", "nycflights13", "--keys")

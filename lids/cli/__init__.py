@@ -1,5 +1,6 @@
 """The `lids` command. Each command imports what it needs when it runs, to keep start-up short."""
 
+import gc
 import io
 import os
 import sys
@@ -35,6 +36,7 @@ for command in (
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # an ingest makes many small objects that all stay alive
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -37,7 +37,7 @@ def train(
     from ..graph import GraphFolder
 
     rows = queries.run(GraphFolder(name).view(), "table_paths")
-    tables = sorted({Path(path) for _, _, path, *_ in rows})
+    tables = [Path(path) for (path,) in rows]
     logger = logging.getLogger("lids")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -51,12 +51,12 @@ def hash_texts(texts: pa.Array) -> Hashes:
         word_counts = np.maximum((lengths + 7) >> 3, 1)
         ends = np.cumsum(word_counts)
         starts = ends - word_counts
-        position: NDArray[np.int64] = np.arange(ends[-1]) - np.repeat(starts, word_counts)
+        position = np.arange(ends[-1]) - np.repeat(starts, word_counts)
         word_at: Hashes = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
         words: Hashes = word_at[np.repeat(offsets[:-1], word_counts) + 8 * position]
         words[ends - 1] &= _FIRST_BYTES[lengths - 8 * (word_counts - 1)]
         words += position.view(np.uint64) * _GOLDEN
-        sums = np.add.reduceat(_mix(words), starts)
+        sums: Hashes = np.add.reduceat(_mix(words), starts)
         hashes[first : first + len(sums)] = _mix(sums ^ lengths.view(np.uint64))
     return hashes
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 from pyoxigraph import NamedNode
@@ -27,70 +28,77 @@ _COLUMN_LINKS = {
 }
 
 
-class _Linked(msgspec.Struct, array_like=True):
-    """What a notebook asks for, kept so that a new table costs no query over all notebooks."""
+class _Answers(msgspec.Struct):
+    """What one query says of each named graph, kept so that one new file costs one query."""
 
-    stamp: str
-    declared: list[str]
-    inputs: list[tuple[str, str, str | None]]  # IRI, path and member
-    written: str = ""  # a digest of all that its links were made from
+    stamps: dict[str, str] = {}
+    rows: dict[str, list[tuple[Any, ...]]] = {}
+
+    def update(self, view: View, query: str, stamps: dict[str, str]) -> None:
+        self.rows = {
+            graph: self.rows[graph]
+            if self.stamps.get(graph) == stamp
+            else sorted(queries.run(view, query, graph=NamedNode(graph)), key=str)
+            for graph, stamp in stamps.items()
+        }
+        self.stamps = dict(stamps)
+
+
+class _State(msgspec.Struct):
+    inputs: _Answers = msgspec.field(default_factory=_Answers)
+    tables: _Answers = msgspec.field(default_factory=_Answers)
+    datasets: _Answers = msgspec.field(default_factory=_Answers)
+    written: dict[str, str] = {}  # a digest of all that each notebook's links were made from
 
 
 def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> None:
     """Rewrite the links of each notebook that changed, or whose tables did."""
     path, stamps = writer.file(_FILE), ledger.stamps("notebook")
-    linked = msgspec.json.decode(path.read_bytes(), type=dict[str, _Linked]) if path else {}
-    if not linked and not stamps:
+    state = msgspec.json.decode(path.read_bytes(), type=_State) if path else _State()
+    if not state.written and not stamps:
         return
-    for graph in linked.keys() - stamps.keys():
-        writer.replace(_links_graph(graph))
-        del linked[graph]
-    resolver, columns = _load_resolver(writer), _Columns(writer)
-    rewritten = []
+    state.inputs.update(writer, "notebook_inputs", stamps)
+    state.tables.update(writer, "file_tables", ledger.stamps("tables"))
+    state.datasets.update(writer, "dataset_names", ledger.datasets)
+    resolver, columns = _build_resolver(state), _Columns(writer)
+    rewritten = dict.fromkeys(state.written.keys() - stamps.keys(), b"")
+    earlier, state.written = state.written, {}
     with progress_bar("Linking notebooks", len(stamps), shown=progress) as bar:
-        for graph, stamp in stamps.items():
-            if graph not in linked or linked[graph].stamp != stamp:
-                linked[graph] = _load_needs(writer, graph, stamp)
-            needs, notebook = linked[graph], ledger.files[graph].path
+        for graph, rows in state.inputs.rows.items():
+            notebook, declared = ledger.files[graph], [source for *_, source in rows if source]
             tables = {
                 read: table
-                for read, spelled, member in needs.inputs
-                if (table := resolver.resolve(spelled, member, notebook, needs.declared))
+                for read, spelled, member, _ in rows
+                if read and (table := resolver.resolve(spelled, member, notebook.path, declared))
             }
-            homes = resolver.datasets(needs.declared) + [t.dataset for t in tables.values()]
+            homes = resolver.datasets(declared) + [table.dataset for table in tables.values()]
             datasets = sorted({dataset.iri for dataset in homes})
             basis = [(read, t.iri, ledger.files[t.graph].stamp) for read, t in tables.items()]
-            if needs.written != (written := digest(basis, datasets)):
-                triples = _describe_links(writer, graph, tables, datasets, columns)
-                rewritten.append((triples.graph, bytes(triples)))
-                needs.written = written
+            state.written[graph] = digest(notebook.stamp, basis, datasets)
+            if state.written[graph] != earlier.get(graph):
+                rewritten[graph] = bytes(_describe_links(writer, graph, tables, datasets, columns))
             bar.update()
     # Written last, since each query would otherwise wait for a load of its own.
-    for name, quads in rewritten:
-        writer.replace(name, quads)
-    writer.write_file(_FILE, msgspec.json.encode(linked))
+    for graph, quads in rewritten.items():
+        writer.replace(_links_graph(graph), quads)
+    writer.write_file(_FILE, msgspec.json.encode(state))
 
 
 def _links_graph(notebook: str) -> NamedNode:
     return iris.aside(NamedNode(notebook), "links")
 
 
-def _load_needs(view: View, graph: str, stamp: str) -> _Linked:
-    rows = queries.run(view, "notebook_inputs", notebook=NamedNode(graph)).rows
-    declared = sorted(source for *_, source in rows if source)
-    return _Linked(stamp, declared, sorted(row[:3] for row in rows if row[0]))
-
-
-def _load_resolver(view: View) -> Resolver:
+def _build_resolver(state: _State) -> Resolver:
     datasets = {}
-    for iri, name, slug, owner, version, is_competition, ids in queries.run(view, "dataset_names"):
+    for iri, ((name, slug, owner, version, is_competition, ids),) in state.datasets.rows.items():
         handle = DatasetFacts(slug, owner, is_competition=is_competition).handle
         names = frozenset(filter(None, [handle, *(ids or "").split()]))
         own = (slug or name.rpartition("/")[2]).lower()
         datasets[iri] = KnownDataset(iri, own, owner and owner.lower(), version or 0, names)
     tables = [
         KnownTable(iri, graph, path, datasets[dataset], member, position)
-        for iri, graph, path, dataset, member, position in queries.run(view, "table_paths")
+        for graph, rows in state.tables.rows.items()
+        for iri, path, dataset, member, position in rows
     ]
     return Resolver(sorted(tables, key=lambda table: table.iri), datasets.values())
 

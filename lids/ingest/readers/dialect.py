@@ -79,8 +79,10 @@ def find_dialect(lines: Sequence[str]) -> tuple[Dialect, float]:
     sample = "".join(lines[:_PROBED_ROWS])
     candidates = []
     for separator in (mark for mark in _SEPARATORS if mark in sample):
-        plain = Dialect(separator, skips_spaces=f'{separator} "' in sample)
+        plain = Dialect(separator)
         candidates.append(plain)
+        if f'{separator} "' in sample:
+            candidates.append(replace(plain, skips_spaces=True))
         if re.search(rf"(^|[{separator}] ?)'[^'\n]*'[{separator}\r\n]", sample):
             candidates.append(replace(plain, quote="'", skips_spaces=f"{separator} '" in sample))
         if re.search(rf'\\"[^{separator}"\r\n]', sample):

@@ -93,6 +93,11 @@ def test_the_table_is_found(lake, content, names, rows):
     assert (found, len(body)) == (names, rows)
 
 
+def test_a_comma_and_a_space_before_a_closing_quote_are_text(lake):
+    (table,) = open_tables(lake({"t.csv": 'a,b\n1,"x, "\n2," y"\n'}) / "t.csv")
+    assert not table.dialect.skips_spaces
+
+
 def test_ragged_rows_lose_nothing_and_are_reported(lake):
     path = lake({"t.csv": "a,b,c\n1,2,3,4\n5,6\n7,8,9\n1,2,3\n4,5,6\n"}) / "t.csv"
     assert rows_of(path)[1][:2] == [["1", "2", "3", "4"], ["5", "6", "", ""]]
