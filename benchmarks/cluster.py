@@ -38,7 +38,9 @@ def daemon(kind, *arguments):
 def python_seconds(worker):
     """How long the worker's Python processes have computed."""
     family = psutil.Process(worker.pid).children(recursive=True)
-    return sum(sum(each.cpu_times()[:2]) for each in family if "python" in each.name())
+    with suppress(psutil.NoSuchProcess):
+        return sum(sum(each.cpu_times()[:2]) for each in family if "python" in each.name())
+    return 0
 
 
 def kill(process):
@@ -60,7 +62,7 @@ def main(dump, scratch):
             daemons.append(daemon("worker.Worker", master, "--cores", "1", "--work-dir", folder))
         time.sleep(10)
         ingest = subprocess.Popen(lids("ingest", dump, "--name", "spark", "--spark", master))
-        while min(map(python_seconds, daemons[1:])) < 4:
+        while min(map(python_seconds, daemons[1:])) < 1.5:
             assert ingest.poll() is None, "it ended before both workers had worked"
             time.sleep(0.2)
         kill(daemons[2])

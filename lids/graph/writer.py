@@ -4,6 +4,7 @@ It works on a private copy of the latest snapshot, made of hard links, and publi
 snapshot by swapping a pointer. Whatever happens in between, readers see only what was published.
 """
 
+import errno
 import os
 import shutil
 import uuid
@@ -64,8 +65,11 @@ class Writer(View):
         shutil.rmtree(self.folder if self.graph.exists() else self.graph.path, ignore_errors=True)
         self._lock.release()
         if isinstance(error, OSError):
+            # RocksDB and copytree bury the cause among the names of their files.
+            is_full = os.strerror(errno.ENOSPC) in str(error)
+            reason = os.strerror(errno.ENOSPC) if is_full else error.strerror or error
             raise LidsError(
-                f"Could not write graph {self.graph.name!r}: {error.strerror or error}. "
+                f"Could not write graph {self.graph.name!r} in {self.graph.path}: {reason}. "
                 "It is as it was at its last commit."
             ) from error
 
