@@ -23,6 +23,7 @@ TPCDS = """
 import sys, duckdb, duckdb_extension_tpcds, pathlib
 (extension,) = pathlib.Path(duckdb_extension_tpcds.__file__).parent.rglob("tpcds.duckdb_extension")
 database = duckdb.connect(sys.argv[3])
+database.execute("set enable_progress_bar = false")
 database.load_extension(str(extension))
 database.execute("call dsdgen(sf = ?)", [float(sys.argv[1])])
 for (table,) in database.sql("show tables").fetchall():
