@@ -73,7 +73,9 @@ class Misses:
         same_digits = np.array([_digits(a) == _digits(b) for a, b in pairs], bool)
         same_words = np.array([_words(a) == _words(b) for a, b in pairs], bool)
         # Where only the number differs, as in C017 and C018, it may well be the next id.
-        is_other_id = ~same_digits & same_words & (margin < 3)
+        # So may 22A beside a plain 22.
+        is_plain_number = np.array([match.isdigit() for match in self.matches], bool)
+        is_other_id = ((~same_digits & same_words) | is_plain_number) & (margin < 3)
         # A rival just one edit further off is a danger among codes, unless the digits settle it.
         holders = Counter(map(_digits, self.referenced.spellings) if (margin == 1).any() else ())
         digits = list(map(_digits, self.matches))

@@ -88,3 +88,8 @@ def test_a_table_that_refers_to_itself(sqlite_of):
     staff = sind.enrich(sqlite_of(schema, {"staff": pd.DataFrame(rows)}), "staff", jobs=0)
     assert staff["boss.name"].fillna("").tolist() == ["", "Ada", "Bo"]
     assert staff.loc[1, "boss.photo"] == b"\xff"
+
+
+def test_a_code_is_not_taken_for_the_plain_number_in_it(matches):
+    found = matches(["22", "22", "22A", "75", "2B"], ["22", "75", "2B"])
+    assert found[2] == ("ambiguous", -1)

@@ -129,6 +129,8 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
         if pattern.match(head[start:4096]):
             raise refusal(f"it is {kind}")
     lines = split_lines(text.to_utf8(head[start:]).decode())
+    if is_doubtful and len(lines) < 2:
+        raise NotATableError("it holds at most one line")
     dialect, regular = find_dialect(lines)
     while True:
         records = list(islice(dialect.records(lines, is_last=is_whole), HEAD_ROWS))
