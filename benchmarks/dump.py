@@ -1,6 +1,6 @@
 """Time the ingest of a dump that make_dump.py wrote, and the calls on its graph.
 
-python benchmarks/dump.py DUMP [--spark MASTER] [--keep HOME]
+python benchmarks/dump.py DUMP [--spark MASTER]
 """
 
 import argparse
@@ -70,32 +70,28 @@ def count_triples(graph):
     print(graph.query(PER_KIND).to_string(index=False))
 
 
-def main(dump, spark, keep):
-    command = lids("ingest", dump, "--name", "dump", *(["--spark", spark] if spark else []))
+def main(dump, spark):
+    command = lids("ingest", dump, "--name", "dump")
     with fresh_home() as home:
-        run = measure(command)
+        run = measure(command + (["--spark", spark] if spark else []))
         print(f"first ingest: {run}\n{run.output.splitlines()[-1]}")
         print(f"on disk: {size_on_disk(home) / 1e9:.2f} GB")
-        print(f"nothing changed: {measure(command)}")
-        if not spark:
-            added = dump / "one-more-table.csv"
+        for _ in range(2):
+            print(f"nothing changed: {measure(command)}")
+        added = dump / "one-more-table.csv"
+        for table in sorted(dump.rglob("train.csv"))[:3]:
             try:
-                shutil.copy(min(dump.rglob("train.csv")), added)
+                shutil.copy(table, added)
                 print(f"one table added: {measure(command)}")
             finally:
                 added.unlink()
             print(f"and removed: {measure(command)}")
-            time_calls("dump")
-            count_triples(package.KnowledgeGraph("dump"))
-        if keep:
-            shutil.copytree(home, keep)
+        time_calls("dump")
+        count_triples(package.KnowledgeGraph("dump"))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("dump", type=Path)
     parser.add_argument("--spark", metavar="MASTER")
-    parser.add_argument(
-        "--keep", type=Path, metavar="HOME", help="copy the graph to this LIDS_HOME"
-    )
     main(**vars(parser.parse_args()))

@@ -40,6 +40,7 @@ class Writer(View):
         self._loading: Future[None] | None = None
         self._loading_graphs: set[NamedNode | None] = set()
         self._is_changed = False
+        self._is_own_store = False
 
     def __enter__(self) -> Self:
         self._lock = self.graph.lock()
@@ -51,7 +52,10 @@ class Writer(View):
             if snapshot:
                 shutil.copytree(snapshot, self.folder, copy_function=_share)
             self.folder.mkdir(parents=True, exist_ok=True)
-            self.store = Store(self.folder / "store")
+            if snapshot:
+                self.store = Store.read_only(str(snapshot / "store"))
+            else:
+                self._open_own_store()
         except BaseException as error:
             self.__exit__(type(error), error, None)
             raise
@@ -80,7 +84,7 @@ class Writer(View):
             self._await_load()
         self._waiting.pop(name, None)
         if self.store.contains_named_graph(name):
-            self.store.remove_graph(name)
+            self._open_own_store().remove_graph(name)
             self._is_changed = True
         self._queue(name, quads)
 
@@ -92,7 +96,7 @@ class Writer(View):
         self.flush()
         for subject in subjects:
             for quad in list(self.store.quads_for_pattern(subject, None, None, graph)):
-                self.store.remove(quad)
+                self._open_own_store().remove(quad)
                 self._is_changed = True
 
     def write_file(self, name: str, content: bytes | None) -> None:
@@ -122,11 +126,17 @@ class Writer(View):
         shutil.copytree(
             self.folder, snapshot, ignore=shutil.ignore_patterns("store"), copy_function=_share
         )
-        self.store.flush()
+        self._open_own_store().flush()
         self.store.backup(snapshot / "store")
         self.graph.point_to(snapshot)
         self._is_changed = False
         self.graph.sweep()
+
+    def _open_own_store(self) -> Store:
+        """A writable store starts compacting at once, so the snapshot serves until a write."""
+        if not self._is_own_store:
+            self.store, self._is_own_store = Store(self.folder / "store"), True
+        return self.store
 
     def _queue(self, name: NamedNode, quads: bytes) -> None:
         if quads:
@@ -141,7 +151,8 @@ class Writer(View):
         if self._waiting:
             self._await_load()
             quads = b"".join(chunk for chunks in self._waiting.values() for chunk in chunks)
-            load = self.store.bulk_load if len(quads) > _BULK_BYTES else self.store.load
+            store = self._open_own_store()
+            load = store.bulk_load if len(quads) > _BULK_BYTES else store.load
             self._loading = self._loader.submit(load, quads, RdfFormat.N_QUADS, lenient=True)
             self._loading_graphs = set(self._waiting)
             self._waiting, self._waiting_bytes = {}, 0
