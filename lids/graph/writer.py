@@ -55,7 +55,7 @@ class Writer(View):
             if snapshot:
                 self.store = Store.read_only(str(snapshot / "store"))
             else:
-                self._open_own_store()
+                self.writable_store()
         except BaseException as error:
             self.__exit__(type(error), error, None)
             raise
@@ -84,7 +84,7 @@ class Writer(View):
             self._await_load()
         self._waiting.pop(name, None)
         if self.store.contains_named_graph(name):
-            self._open_own_store().remove_graph(name)
+            self.writable_store().remove_graph(name)
             self._is_changed = True
         self._queue(name, quads)
 
@@ -96,7 +96,7 @@ class Writer(View):
         self.flush()
         for subject in subjects:
             for quad in list(self.store.quads_for_pattern(subject, None, None, graph)):
-                self._open_own_store().remove(quad)
+                self.writable_store().remove(quad)
                 self._is_changed = True
 
     def write_file(self, name: str, content: bytes | None) -> None:
@@ -126,13 +126,13 @@ class Writer(View):
         shutil.copytree(
             self.folder, snapshot, ignore=shutil.ignore_patterns("store"), copy_function=_share
         )
-        self._open_own_store().flush()
+        self.writable_store().flush()
         self.store.backup(snapshot / "store")
         self.graph.point_to(snapshot)
         self._is_changed = False
         self.graph.sweep()
 
-    def _open_own_store(self) -> Store:
+    def writable_store(self) -> Store:
         """A writable store starts compacting at once, so the snapshot serves until a write."""
         if not self._is_own_store:
             self.store, self._is_own_store = Store(self.folder / "store"), True
@@ -151,7 +151,7 @@ class Writer(View):
         if self._waiting:
             self._await_load()
             quads = b"".join(chunk for chunks in self._waiting.values() for chunk in chunks)
-            store = self._open_own_store()
+            store = self.writable_store()
             load = store.bulk_load if len(quads) > _BULK_BYTES else store.load
             self._loading = self._loader.submit(load, quads, RdfFormat.N_QUADS, lenient=True)
             self._loading_graphs = set(self._waiting)

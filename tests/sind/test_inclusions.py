@@ -113,8 +113,8 @@ def test_features_follow_the_triples(shop):
     node, before = distinct()
     with Writer(GraphFolder("db")) as writer:
         (old,) = writer.store.quads_for_pattern(node, DATA.hasDistinctValueCount, None)
-        writer.store.remove(old)
-        writer.store.add(Quad(node, old.predicate, Literal(11), old.graph_name))
+        writer.writable_store().remove(old)
+        writer.writable_store().add(Quad(node, old.predicate, Literal(11), old.graph_name))
         writer.write_file("changed", b"")
         writer.commit()
     assert (before, distinct()[1]) == ({12}, {11})
