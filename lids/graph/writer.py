@@ -51,10 +51,9 @@ class Writer(View):
             self.graph.sweep()
             if snapshot:
                 shutil.copytree(snapshot, self.folder, copy_function=_share)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            if snapshot:
                 self.store = Store.read_only(str(snapshot / "store"))
             else:
+                self.folder.mkdir(parents=True)
                 self.writable_store()
         except BaseException as error:
             self.__exit__(type(error), error, None)

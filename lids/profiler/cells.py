@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .dates import DAY_FIRST, MONTH_FIRST, names_zone, parse_dates, read_dates
+from .encoders.text_types import TEXT_TYPES
 from .numbers import COMMA, POINT, exact_integers, parse_numbers, read_numbers
 from .placeholders import PLACEHOLDERS
 from .tally import Counts, Tally
 
 BOOLEAN, TEXT = "boolean", "text"
-TEXT_TYPES = ("named_entity", "natural_language_text", "string")
 TYPES = ("int", "float", BOOLEAN, "date", *TEXT_TYPES)
 # What a user may declare, and the readings that each declaration leaves.
 DECLARABLE = {
@@ -178,9 +178,11 @@ def _read_spelled(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
 def _tally_each(
     readings: dict[str, NDArray[Any]], tally: Callable[..., Tally], counts: Counts | None
 ) -> dict[str, Tally]:
-    distinct = {id(values): values for values in readings.values()}
-    tallies = {key: tally(values, counts) for key, values in distinct.items()}
-    return {name: tallies[id(values)] for name, values in readings.items()}
+    """Tally each of at most two readings. Those that agree share one tally."""
+    arrays = list(readings.values())
+    if len(arrays) == 2 and (arrays[0] is arrays[1] or np.array_equal(arrays[0], arrays[1])):
+        return dict.fromkeys(readings, tally(arrays[0], counts))
+    return {name: tally(values, counts) for name, values in readings.items()}
 
 
 def _parse_truths(

@@ -36,7 +36,7 @@ def names_zone(text: str) -> bool:
 
 
 def read_dates(texts: pa.Array) -> dict[str, NDArray[np.int64]]:
-    """Return the instants under each order that fits every text; one array if they agree."""
+    """Return the instants under each order that fits every text."""
     if not all(looks_like_date(text.as_py()) for text in texts.slice(0, _PROBED)):
         return {}
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
@@ -51,8 +51,6 @@ def read_dates(texts: pa.Array) -> dict[str, NDArray[np.int64]]:
         instants, fits = parse_dates(texts, order, strict=True)
         if fits.all():
             readings[order] = instants
-    if len(readings) == 2 and np.array_equal(readings[DAY_FIRST], readings[MONTH_FIRST]):
-        readings[MONTH_FIRST] = readings[DAY_FIRST]
     return readings
 
 

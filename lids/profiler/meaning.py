@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .encoders import Encoders
+from .encoders.column_features import EMBEDDED_TYPES
 from .encoders.splitting import strip_accents
 from .profile import ColumnProfile, TableProfile
 
-EMBEDDED_TYPES = ("int", "float", "date", "named_entity", "natural_language_text", "string")
 EMBEDDING_SIZE = 300
 
 _SKETCHED_WORDS, _SKETCHED_CHARACTERS = 512, 16_000

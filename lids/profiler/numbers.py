@@ -45,7 +45,7 @@ def looks_like_number(text: str) -> bool:
 
 
 def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
-    """Return the numbers under each spelling that fits every text; one array if they agree."""
+    """Return the numbers under each spelling that fits every text."""
     probe = texts.slice(0, _PROBED).to_pylist()
     if not looks_like_number(probe[0]):
         return {}
@@ -61,8 +61,6 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
         numbers, fits = parse_numbers(texts, spelling)
         if fits.all():
             readings[spelling] = numbers
-    if len(readings) == 2 and np.array_equal(readings[POINT], readings[COMMA]):
-        readings[COMMA] = readings[POINT]
     return readings
 
 

@@ -14,8 +14,9 @@ from pyoxigraph import NamedNode
 
 from .... import queries
 from ....graph import View
+from ....profiler.encoders.column_features import EMBEDDED_TYPES
 from ....profiler.encoders.vocabulary import lookup_words
-from ....profiler.meaning import EMBEDDED_TYPES, EMBEDDING_SIZE, hash_words
+from ....profiler.meaning import EMBEDDING_SIZE, hash_words
 from ....profiler.sketch import Sketch
 from ...location import split_suffix
 from .forest import TREES, hash_vectors
