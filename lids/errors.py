@@ -1,5 +1,8 @@
 """The errors that a user can cause."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class LidsError(Exception):
     """Base of every error that bad input or a wrong call can raise."""
@@ -34,3 +37,13 @@ class QueryError(LidsError):
 
 class LidsWarning(UserWarning):
     """Something in a table was left out, or could be read in two ways."""
+
+
+def nearest(name: object, known: Iterable[object]) -> str:
+    """Return a sentence to add to an error, with the known names that are most like `name`."""
+    spelled = {text.casefold(): text for text in sorted(map(str, known))}
+    wanted = str(name).casefold()
+    close = difflib.get_close_matches(wanted, spelled, n=5)
+    close += [text for text in spelled if wanted in text and text not in close]
+    close = close[:5] or difflib.get_close_matches(wanted, spelled, cutoff=0)
+    return f" The nearest are: {', '.join(spelled[text] for text in close)}." if close else ""

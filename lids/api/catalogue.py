@@ -1,11 +1,10 @@
 """KGLiDS's calls about datasets and tables."""
 
-import difflib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import LidsError, UnknownTableError
+from ..errors import LidsError, UnknownTableError, nearest
 from ..ingest.location import split_suffix
 from .stored import StoredGraph
 
@@ -69,8 +68,3 @@ def fields_of(row: Any) -> dict[str, Any]:
     if not isinstance(row, Mapping) and getattr(row, "ndim", None) != 1:
         raise LidsError(f"Give one row of a result, as from .iloc[0], not a {type(row).__name__}.")
     return {str(key).lower(): value for key, value in row.items()}
-
-
-def nearest(name: str, known: Any) -> str:
-    close = difflib.get_close_matches(name, sorted(set(known)))
-    return f" The nearest are: {', '.join(close)}." if close else ""

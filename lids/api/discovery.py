@@ -9,7 +9,8 @@ from pyoxigraph import NamedNode
 from .. import queries
 from ..errors import LidsError, UnknownTableError
 from ..graph import Rows
-from .stored import PathLike, StoredGraph
+from ..ingest.location import PathLike
+from .stored import StoredGraph
 
 if TYPE_CHECKING:
     import pandas as pd

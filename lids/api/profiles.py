@@ -52,7 +52,7 @@ def profile(
     0    age  int        1  40.0
     """
     settings = Settings(models=models and str(models), spacy_pipeline=spacy_pipeline)
-    profiled = profile_lone(table, settings, types, member, sketches=False)
+    profiled = profile_lone(table, settings, types, member)
     rows = []
     for opened, found in profiled:
         for warning in found.warnings:

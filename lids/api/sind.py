@@ -11,7 +11,7 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from ..errors import LidsError
-from ..ingest.sources import PathLike
+from ..ingest.location import PathLike
 from ..sind import enrichment, export
 from ..sind.analysis import Analysis
 from ..sind.catalogue import Catalogue, Table

@@ -1,6 +1,5 @@
 """Building a named graph and querying it: what the rest of `KnowledgeGraph` stands on."""
 
-import os
 import re
 import sys
 from pathlib import Path
@@ -9,14 +8,13 @@ from urllib.parse import unquote
 
 from .. import queries
 from ..graph import GraphFolder, Rows, View
+from ..ingest.location import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..ingest.report import Report
     from ..ingest.settings import Types
-
-PathLike = str | os.PathLike[str]
 
 
 class StoredGraph:

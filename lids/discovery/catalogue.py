@@ -1,6 +1,5 @@
 """The tables of one snapshot, as searches see them."""
 
-import difflib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,20 +10,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import queries
-from ..errors import LidsError, UnknownTableError
+from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
 from ..ingest.ledger import Ledger
 from ..ingest.links.columns.index import Index
 from ..ingest.links.columns.postings import Positions
 from ..ingest.links.columns.records import Described, read_tables, table_stem
 from ..ingest.settings import Settings
+from ..ingest.stored import several_tables
 from .conditions import NameSearch
 
 if TYPE_CHECKING:
     from .keywords import KeywordSearch
     from .union import UnionSearch
-
-_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -142,16 +140,8 @@ class Catalogue:
             return found[0]
         if found:
             tables = [self.index.tables[number] for number in found]
-            listed = sorted(
-                f"{t.path} (member={t.member!r})" if t.member else t.path or "" for t in tables
-            )
-            raise UnknownTableError(
-                f"{len(found):,} tables answer to {wanted!r}. Give one's path, such as: "
-                f"{', '.join(listed[:_LISTED])}."
-            )
-        names = {table_stem(table) for table in self.index.tables}
-        nearest = ", ".join(difflib.get_close_matches(wanted, names))
-        hint = f" The nearest are: {nearest}." if nearest else ""
+            raise several_tables(wanted, [(table.path or "", table.member) for table in tables])
+        hint = nearest(wanted, map(table_stem, self.index.tables))
         raise UnknownTableError(f"{wanted!r} is neither a file nor a table in the graph.{hint}")
 
 

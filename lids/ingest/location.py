@@ -17,6 +17,8 @@ from typing import IO, Any
 
 from ..errors import UnreadableFileError
 
+PathLike = str | os.PathLike[str]
+
 # Real tables pack up to some hundred times smaller; only bombs reach deflate's limit of 1,032.
 MOST_EXPANSION = 1000
 FREELY_UNPACKED_BYTES = 256 << 20

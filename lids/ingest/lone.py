@@ -1,6 +1,5 @@
 """Tables that are handed to a function: a path or a frame, in no stored graph."""
 
-import difflib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from ..errors import LidsError, UnknownTableError, UnreadableFileError
+from ..errors import LidsError, UnknownTableError, UnreadableFileError, nearest
 from ..graph import View
 from ..ontology import iris
 from ..ontology.terms import KGLIDS
@@ -73,42 +72,54 @@ def open_lone(table: Any, member: str | None = None) -> list[Table]:
     return chosen
 
 
-def profile_lone(
-    table: Any,
-    settings: Settings,
-    types: Types | None = None,
-    member: str | None = None,
-    *,
-    sketches: bool = True,
-) -> list[tuple[Table, TableProfile]]:
-    """Profile each table of a path or a frame, with all seven types and no embeddings."""
+def open_only(table: Any, member: str | None = None) -> Table:
+    opened = open_lone(table, member)
+    if len(opened) > 1:
+        members = ", ".join(str(each.member) for each in opened)
+        raise UnknownTableError(f"{table} holds several tables; choose one of {members}.")
+    return opened[0]
+
+
+def profile_opened(table: Any, opened: list[Table], types: Types | None) -> list[TableProfile]:
+    """Profile the tables opened from `table`, without sketches or kinds of text."""
     rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
-    name = Path(table).name if isinstance(table, str | os.PathLike) else ""
-    profiled = []
-    for each in open_lone(table, member):
-        declared = declared_types(rules, [name, split_suffix(name)[0], each.member])
-        with naming(table):
-            profile = profile_table(each, declared, sketches=sketches)
-        profiled.append((each, with_text_types(profile, settings.encoders())))
-    columns = [column.name for _, profile in profiled for column in profile.columns]
+    names = [_file_name(table), split_suffix(_file_name(table))[0]]
+    with naming(table):
+        profiles = [
+            profile_table(each, declared_types(rules, [*names, each.member]), sketches=False)
+            for each in opened
+        ]
+    columns = [column.name for profile in profiles for column in profile.columns]
     for rule in rules:
         if rule.column not in columns:
-            nearest = ", ".join(difflib.get_close_matches(rule.column, columns, cutoff=0))
-            raise LidsError(f"There is no column {rule.column!r}. The nearest are: {nearest}.")
-    return profiled
+            raise LidsError(f"There is no column {rule.column!r}.{nearest(rule.column, columns)}")
+    return profiles
+
+
+def profile_lone(
+    table: Any, settings: Settings, types: Types | None = None, member: str | None = None
+) -> list[tuple[Table, TableProfile]]:
+    """Profile each table of a path or a frame, with all seven types and no embeddings."""
+    opened = open_lone(table, member)
+    profiles = profile_opened(table, opened, types)
+    typed = (with_text_types(profile, settings.encoders()) for profile in profiles)
+    return list(zip(opened, typed, strict=True))
 
 
 def graph_of_one(
     table: Any, settings: Settings, member: str | None = None
 ) -> tuple[View, NamedNode]:
     """Profile one table into a graph in memory, which the stored queries then read as any other."""
-    (opened, profile), *others = profile_lone(table, settings, member=member)
-    if others:
-        members = ", ".join(str(each.member) for each in (opened, *(o for o, _ in others)))
-        raise UnknownTableError(f"{table} holds several tables; choose one of {members}.")
-    name = opened.member or (Path(table).name if isinstance(table, str | os.PathLike) else "frame")
+    opened, encoders = open_only(table, member), settings.encoders()
+    with naming(table):
+        profile = with_text_types(profile_table(opened), encoders)
+    name = opened.member or _file_name(table) or "frame"
     node = iris.aside(iris.KNOWLEDGE_GRAPH, "lone")
     triples = Triples(node)
     add_named(triples, node, KGLIDS.Table, name, split_suffix(name)[0])
-    describe_profile(triples, node, with_embeddings(profile, settings.encoders()), settings)
+    describe_profile(triples, node, with_embeddings(profile, encoders), settings)
     return View.in_memory([triples]), node
+
+
+def _file_name(table: Any) -> str:
+    return Path(table).name if isinstance(table, str | os.PathLike) else ""

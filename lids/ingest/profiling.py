@@ -37,9 +37,11 @@ def merge_parts(summaries: Iterable[Summary | None]) -> Summary | None:
     return merged
 
 
-def finish(table: Table, summary: Summary | None, declared: Mapping[str, str]) -> TableProfile:
+def finish(
+    table: Table, summary: Summary | None, declared: Mapping[str, str], *, sketches: bool = True
+) -> TableProfile:
     """Turn the merged summary into a profile, reading again whatever the parts could not settle."""
-    summary = summary or summarise_part(table, None, declared)
+    summary = summary or summarise_part(table, None, declared, sketches=sketches)
     assert summary is not None  # a table that is read whole has no cuts
     columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns
     if conflicts := summary.conflicts:
@@ -47,9 +49,11 @@ def finish(table: Table, summary: Summary | None, declared: Mapping[str, str]) -
             as_text = dict.fromkeys(conflicts, "string")
             batches = (
                 replace(batch, columns={k: v for k, v in batch.columns.items() if k in as_text})
-                for batch in table.batches()
+                for batch in table.batches(columns=list(as_text))
             )
-            again = reduce(Summary.merge, (Summary.from_batch(b, as_text) for b in batches))
+            again = reduce(
+                Summary.merge, (Summary.from_batch(b, as_text, sketches=sketches) for b in batches)
+            )
         columns |= again.columns
     if table.separator:
         columns = {name: each for name, each in columns.items() if not is_padding(name, each)}
@@ -65,4 +69,4 @@ def profile_table(
     summary = merge_parts(
         summarise_part(table, part, declared, sketches=sketches) for part in table.parts()
     )
-    return finish(table, summary, declared)
+    return finish(table, summary, declared, sketches=sketches)

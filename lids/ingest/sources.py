@@ -9,12 +9,10 @@ from ..errors import LidsError
 from ..graph import GraphFolder, View
 from ..ontology.iris import RESERVED_NAMES
 from ..ontology.triples import storable
-from .location import is_within, split_suffix
+from .location import PathLike, is_within, split_suffix
 from .scan import Source
 from .scan.scanner import digest
 from .settings import Settings
-
-PathLike = str | os.PathLike[str]
 
 
 def check_paths(paths: Iterable[PathLike]) -> list[Path]:

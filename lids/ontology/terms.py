@@ -38,3 +38,7 @@ PROV = Namespace("prov")
 RDF = Namespace("rdf")
 RDFS = Namespace("rdfs")
 XSD = Namespace("xsd")
+
+# Hashes of cells can be guessed, so these stay out of the endpoint and of all exports but a backup.
+SKETCHES = frozenset({DATA.hasSketch, DATA.hasValueSketch, DATA.hasWordSketch})
+VECTORS = frozenset({DATA.hasVector, DATA.hasEmbedding, DATA.hasLabelEmbedding})

@@ -58,8 +58,11 @@ def _conclude_column(
     readings = column.readings or {}
     spelling, is_doubtful = _choose(readings, habits)
     tally = readings.get(spelling)
-    if spelling == TEXT and (declared or "string") not in TYPES[:4]:
-        tally = _with_real_placeholders(tally, column.placeholders, habits)
+    real: list[str] = []
+    if spelling == TEXT and (declared or "string") not in TYPES[:4] and column.placeholders:
+        others = tally.texts.slice(0, _PROBED).to_pylist() if tally and tally.texts else []
+        real = real_values(column.placeholders, others, habits.gaps)
+        tally = _with_values(tally, real, column.placeholders) if real else tally
     if tally is None:
         column_type = declared if declared in TYPES else "string"
         return ColumnProfile(name, column_type, rows, rows, flags=("empty",), declared=declared)
@@ -76,6 +79,7 @@ def _conclude_column(
         frequent=() if column.flags else profile.frequent,
         declared=declared,
         spelling=spelling,
+        real_placeholders=tuple(real),
     )
     if is_doubtful and column_type == "date":
         # Either order is as likely as the other, so no date is claimed.
@@ -102,14 +106,7 @@ def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
     return POINT, has_commas and habits.separator != ","
 
 
-def _with_real_placeholders(
-    tally: Tally | None, placeholders: Counter[str], habits: _Habits
-) -> Tally | None:
-    if not placeholders:
-        return tally
-    others = tally.texts.slice(0, _PROBED).to_pylist() if tally and tally.texts else []
-    if not (real := real_values(placeholders, others, habits.gaps)):
-        return tally
+def _with_values(tally: Tally | None, real: list[str], placeholders: Counter[str]) -> Tally:
     extra = Tally.from_texts(pa.array(real), np.array([placeholders[text] for text in real]))
     return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
 

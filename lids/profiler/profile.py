@@ -36,6 +36,7 @@ class ColumnProfile:
     estimated: tuple[str, ...] = ()  # the statistics that are not exact
     declared: str | None = None
     spelling: str | None = None  # the reading that was taken, such as decimal-comma
+    real_placeholders: tuple[str, ...] = ()  # those, such as NA, that are values in this column
     sketch: Sketch | None = None
     entity_kind: str | None = None
     embedding: NDArray[np.float32] | None = None

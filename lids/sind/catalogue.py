@@ -1,6 +1,5 @@
 """The tables and columns of one database, as the graph describes them."""
 
-import difflib
 import hashlib
 import json
 from collections import Counter
@@ -15,7 +14,7 @@ import pyarrow as pa
 from pyoxigraph import NamedNode
 
 from .. import queries
-from ..errors import LidsError, UnknownTableError
+from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
 from ..ingest.location import split_suffix
 from ..profiler.hashing import hash_keys
@@ -138,23 +137,18 @@ class Catalogue:
         if found:
             names = ", ".join(table.name for table in found)
             raise UnknownTableError(f"Several tables are called {name!r}; choose from {names}.")
-        nearest = _nearest(name, [table.name for table in self.tables])
-        raise UnknownTableError(f"There is no table {name!r}. The nearest are: {nearest}.")
+        hint = nearest(name, [table.name for table in self.tables])
+        raise UnknownTableError(f"There is no table {name!r}.{hint}")
 
     def column(self, table: Table, name: str) -> Column:
         named = {column.name: column for column in self.columns_of[table]}
         if name not in named:
-            nearest = _nearest(name, list(named))
-            raise LidsError(f"{table.name} has no column {name!r}. The nearest are: {nearest}.")
+            raise LidsError(f"{table.name} has no column {name!r}.{nearest(name, named)}")
         return named[name]
 
 
 def list_tables(view: View) -> list[Table]:
     return [Table(*facts) for facts in queries.run(view, "sind/tables")]
-
-
-def _nearest(name: str, known: list[str]) -> str:
-    return ", ".join(difflib.get_close_matches(str(name), known, n=5, cutoff=0))
 
 
 def _name_apart(tables: Sequence[Table]) -> list[Table]:

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 
+from ..ingest.typed import as_texts
 from ..profiler.hashing import Hashes
 from .catalogue import Column, Table
-from .values import Values, as_texts, combine, hash_cells, read_batches
+from .values import Values, combine, hash_cells, read_batches
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
 LEADING_ROWS = 1_000_000

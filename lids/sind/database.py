@@ -9,11 +9,11 @@ from typing import Self
 
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
 from ..graph import GraphFolder, View, graph_names
-from ..ingest.location import is_within
+from ..ingest.location import PathLike, is_within
 from ..ingest.lone import locate
 from ..ingest.run import Options, ingest
 from ..ingest.settings import Settings
-from ..ingest.sources import PathLike, check_paths, default_name
+from ..ingest.sources import check_paths, default_name
 from .catalogue import Catalogue, Table, list_tables
 
 _SHOWN_FAILURES = 5

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..ingest.typed import as_texts
 from ..profiler.hashing import Hashes
 from .arrays import Indices, find
 from .catalogue import Column
 from .typos import Misses
-from .values import GAP, Values, as_texts, combine, hash_cells, read_batches
+from .values import GAP, Values, combine, hash_cells, read_batches
 
 MATCHES = ("exact", "typo", "missing", "ambiguous", "duplicated", "absent")
 EXACT, TYPO, MISSING, AMBIGUOUS, DUPLICATED, ABSENT = range(len(MATCHES))

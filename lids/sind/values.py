@@ -1,27 +1,23 @@
 """Read columns as join keys, by the same rules as the profiler's sketches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..ingest import typed
 from ..ingest.lone import naming, open_lone
 from ..ingest.readers import explained
-from ..profiler.cells import TRUTHS, clean_texts
-from ..profiler.dates import DAY_FIRST, MONTH_FIRST, parse_dates
+from ..ingest.typed import Cells, as_texts, parse
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
-from ..profiler.numbers import COMMA, POINT, parse_numbers
 from ..profiler.placeholders import PLACEHOLDERS, real_values
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
 from .arrays import Indices, Mask, find, shorten
 from .catalogue import Column, Table
-
-Cells = Mapping[str, pa.Array]
 
 GAP = np.uint64(0)  # the hash of a missing value
 _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
@@ -31,24 +27,8 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 def read_batches(table: Table, columns: Sequence[Column]) -> Iterator[tuple[int, Cells]]:
     """Yield the number of rows, and the cells of `columns` as the file has them."""
     with naming(table.path), explained():
-        for batch in open_lone(table.path, table.member)[0].batches():
-            cells = {c.name: batch.columns.get(c.name, pa.nulls(batch.rows)) for c in columns}
-            yield batch.rows, {name: _plain(each) for name, each in cells.items()}
-
-
-def _plain(cells: Any) -> pa.Array:
-    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
-
-
-def as_texts(cells: pa.Array) -> pa.Array:
-    """Return the cells as trimmed text, with a null as the empty text."""
-    try:
-        texts = cells.cast(pa.large_string())
-    except pa.ArrowException:
-        spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
-        texts = pa.array(spelled, pa.large_string())
-    return clean_texts(texts.fill_null(""))
+        opened = open_lone(table.path, table.member)[0]
+        yield from typed.read_batches(opened, [column.name for column in columns])
 
 
 def find_gaps(texts: pa.Array, column: Column) -> Mask:
@@ -62,21 +42,6 @@ def find_gaps(texts: pa.Array, column: Column) -> Mask:
         is_real = np.where(hashes <= sketch.limit, find(sketch.hashes, hashes) >= 0, guessed)
         is_gap = is_gap & ~pc.is_in(texts, found.filter(is_real)).to_numpy(zero_copy_only=False)
     return is_gap
-
-
-def parse(texts: pa.Array, column: Column) -> tuple[Any, Mask]:
-    """Return the numbers or microseconds that texts spell in a typed column, and which do."""
-    if column.type == "date":
-        try:
-            instants = texts.cast(pa.timestamp("us")).cast(pa.int64()).to_numpy()
-            return instants, np.ones(len(texts), bool)
-        except pa.ArrowInvalid:
-            return parse_dates(texts, MONTH_FIRST if column.spelling == MONTH_FIRST else DAY_FIRST)
-    if column.spelling == "words":
-        places = pc.index_in(pc.utf8_lower(texts), pa.array(list(TRUTHS)))
-        truths = np.array(list(TRUTHS.values()))[places.drop_null().to_numpy()]
-        return truths, places.is_valid().to_numpy(zero_copy_only=False)
-    return parse_numbers(texts, COMMA if column.spelling == COMMA else POINT, padded=True)
 
 
 def hash_cells(cells: pa.Array, column: Column) -> Hashes:
@@ -98,7 +63,7 @@ def hash_cells(cells: pa.Array, column: Column) -> Hashes:
     if len(filled) and column.is_text:
         hashes[filled] = hash_keys(texts.take(filled))[0]
     elif len(filled):
-        parsed, fits = parse(texts.take(filled), column)
+        parsed, fits = parse(texts.take(filled), column.type, column.spelling)
         hashes[filled[fits]] = (hash_instants if column.type == "date" else hash_numbers)(parsed)
     return hashes[coded.indices.to_numpy()]
 

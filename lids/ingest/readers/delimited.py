@@ -15,7 +15,7 @@ from ...profiler.summary import Batch
 from ..location import Location
 from . import text
 from .dialect import LONGEST_RECORD, ONE_COLUMN, Dialect, find_dialect, split_lines
-from .grid import layout_warnings, rows_to_table, to_batch
+from .grid import layout_warnings, may_hold_filler, rows_to_table, to_batch
 from .layout import HEAD_ROWS, find_layout
 from .table import NotATableError, SplitError, Table, rows_a_batch
 
@@ -51,7 +51,9 @@ class DelimitedTable(Table):
                 return sum(map(len, lines[:skipped]))
         return None
 
-    def batches(self, part: text.Span | None = None) -> Iterator[Batch]:
+    def batches(
+        self, part: text.Span | None = None, columns: Sequence[str] = ()
+    ) -> Iterator[Batch]:
         span = part or (self.start, None)
         is_first, unread = span[0] == self.start, b""
         for raw, ends_part in text.blocks(self.location, span):
@@ -61,6 +63,10 @@ class DelimitedTable(Table):
                 lost = block.count(_REPLACEMENT) - raw.count(_REPLACEMENT)
                 notes["characters that could not be decoded"] = lost
             is_last = ends_part and span[1] is None
+            if columns and not is_last and (batch := self._parse_some(block, columns, notes)):
+                yield batch
+                is_first, unread = False, b""
+                continue
             cells, unread = self._parse_regular(block), b""
             if cells is None:
                 cells, unread = self._parse_any(block, notes, is_last=is_last)
@@ -71,7 +77,20 @@ class DelimitedTable(Table):
             yield to_batch(cells, self.columns, notes, is_first=is_first, is_last=is_last)
             is_first = False
 
-    def _parse_regular(self, block: bytes) -> pa.Table | None:
+    def _parse_some(
+        self, block: bytes, columns: Sequence[str], notes: Counter[str]
+    ) -> Batch | None:
+        """Convert only some columns, if they suffice to show that every row is data."""
+        # The last column shows whether a quote was left open.
+        wanted = {*columns, self.columns[-1]}
+        kept = {str(at): name for at, name in enumerate(self.columns) if name in wanted}
+        if len(kept) == len(self.columns) or (cells := self._parse_regular(block, [*kept])) is None:
+            return None
+        if may_hold_filler(cells, [*kept.values()]):
+            return None
+        return Batch(cells.num_rows, dict(zip(kept.values(), cells.columns, strict=True)), +notes)
+
+    def _parse_regular(self, block: bytes, kept: Sequence[str] = ()) -> pa.Table | None:
         """The quick way, for a block with one full record on each line."""
         dialect = self.dialect
         if dialect.skips_spaces or dialect.escape:
@@ -91,7 +110,9 @@ class DelimitedTable(Table):
                     ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                    column_types=dict.fromkeys(names, pa.string()),
+                    check_utf8=False,
+                    include_columns=kept,
                 ),
             )
         except pa.ArrowInvalid:
@@ -99,7 +120,7 @@ class DelimitedTable(Table):
         if not has_quotes:
             return cells
         # Arrow lets a stray quote swallow line ends without complaint.
-        ends_open = cells.column(len(names) - 1)[-1].as_py().endswith(("\n", "\r"))
+        ends_open = cells.column(names[-1])[-1].as_py().endswith(("\n", "\r"))
         lines = (block.count(b"\n") or block.count(b"\r")) + (not block.endswith((b"\n", b"\r")))
         return cells if cells.num_rows == lines and not ends_open else None
 

@@ -1,6 +1,6 @@
 """pandas and polars frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,7 @@ class FrameTable(Table):
     series: list[Any]
     rows: int
 
-    def batches(self, part: None = None) -> Iterator[Batch]:
+    def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         step = _BATCH_FACTOR * rows_a_batch(len(self.columns))
         for start in range(0, self.rows, step):
             arrays = (_to_arrow(series, slice(start, start + step)) for series in self.series)

@@ -73,6 +73,11 @@ def to_batch(
     return Batch(cells.num_rows, dict(zip(labels, cells.columns, strict=False)), +notes)
 
 
+def may_hold_filler(cells: pa.Table, names: Sequence[str]) -> bool:
+    """Whether, to judge by these columns, some row may be empty or a repeated header."""
+    return any(len(_rows_equal_to(cells, texts)) for texts in (names, [""] * len(names)))
+
+
 def _rows_equal_to(cells: pa.Table, texts: Sequence[str]) -> np.ndarray:
     rows = np.arange(cells.num_rows)
     for column, text in zip(cells.columns, texts, strict=False):

@@ -30,7 +30,9 @@ class JsonLinesTable(Table):
     def parts(self) -> Sequence[text.Span]:
         return text.split(self.location, 0, lambda _: 0)
 
-    def batches(self, part: text.Span | None = None) -> Iterator[Batch]:
+    def batches(
+        self, part: text.Span | None = None, columns: Sequence[str] = ()
+    ) -> Iterator[Batch]:
         for block, _ in text.blocks(self.location, part or (0, None), _BLOCK_BYTES):
             parsed = [_parse(line) for line in _lines(block)]
             records = [record for record in parsed if record is not None]

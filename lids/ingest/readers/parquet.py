@@ -27,16 +27,23 @@ class ParquetTable(Table):
     def parts(self) -> Sequence[list[Piece]]:
         return self.pieces
 
-    def batches(self, part: list[Piece] | None = None) -> Iterator[Batch]:
+    def batches(
+        self, part: list[Piece] | None = None, columns: Sequence[str] = ()
+    ) -> Iterator[Batch]:
         for index, groups in part or [(index, None) for index in range(len(self.files))]:
             location = self.files[index]
             partition = _partition(str(location).removeprefix(self.folder))
             with location.on_disk() as path, pq.ParquetFile(path) as file:
-                names, _ = unique_names(file.schema_arrow.names)
-                for rows in file.iter_batches(rows_a_batch(len(names)), groups):
-                    columns = {key: pa.repeat(value, len(rows)) for key, value in partition.items()}
-                    columns |= dict(zip(names, rows.columns, strict=True))
-                    yield Batch(len(rows), {k: v for k, v in columns.items() if not _is_index(k)})
+                stored = file.schema_arrow.names
+                names, _ = unique_names(stored)
+                step, kept = rows_a_batch(len(names)), None
+                # Arrow takes a dot in a name for a step into a nested column.
+                if columns and names == stored and not any("." in name for name in names):
+                    kept = names = [name for name in names if name in columns] or names[:1]
+                for rows in file.iter_batches(step, groups, kept):
+                    cells = {key: pa.repeat(value, len(rows)) for key, value in partition.items()}
+                    cells |= dict(zip(names, rows.columns, strict=True))
+                    yield Batch(len(rows), {k: v for k, v in cells.items() if not _is_index(k)})
 
 
 def _is_index(name: str) -> bool:

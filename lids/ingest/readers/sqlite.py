@@ -1,7 +1,7 @@
 """SQLite databases, with the keys that their schemas declare."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -23,7 +23,7 @@ _TABLES = """
 class SqliteTable(Table):
     location: Location
 
-    def batches(self, part: None = None) -> Iterator[Batch]:
+    def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         quoted = str(self.member).replace('"', '""')
         with _connect(self.location) as database:
             cursor = database.execute(f'select * from "{quoted}"')

@@ -52,8 +52,8 @@ class Table(ABC):
         return [None]
 
     @abstractmethod
-    def batches(self, part: Any = None) -> Iterator[Batch]:
-        """Read one of `parts`, or by default all rows."""
+    def batches(self, part: Any = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
+        """Read one of `parts`, or by default all rows. Other than `columns` may be left out."""
 
 
 def unique_names(labels: Iterable[str]) -> tuple[list[str], list[str]]:

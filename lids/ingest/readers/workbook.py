@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ MOST_SHEET_CELLS = 100_000_000
 class Sheet(Table):
     cells: pa.Table
 
-    def batches(self, part: None = None) -> Iterator[Batch]:
+    def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         yield to_batch(self.cells, self.columns, Counter(), is_first=True, is_last=True)
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...ingest.typed import as_texts
 from ...ontology.iris import segment
 from ...sind.catalogue import Catalogue, Column
-from ...sind.values import as_texts, find_gaps, read_batches
+from ...sind.values import find_gaps, read_batches
 
 
 @dataclass(frozen=True)

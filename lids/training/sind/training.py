@@ -10,9 +10,9 @@ import numpy as np
 
 from ...errors import LidsError
 from ...graph import GraphFolder
+from ...ingest.location import PathLike
 from ...ingest.run import Options, ingest
 from ...ingest.settings import Settings
-from ...ingest.sources import PathLike
 from ...sind.catalogue import Catalogue, list_tables
 from ...sind.database import Database
 from ...sind.discovery import THRESHOLD, Evidence
