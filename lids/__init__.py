@@ -7,6 +7,7 @@ from .errors import LidsError, LidsWarning
 
 if TYPE_CHECKING:
     from .api.discovery import match_columns
+    from .api.exchange import export_ontology, import_graph
     from .api.knowledge_graph import KnowledgeGraph
     from .api.profiles import profile
     from .api.sind import (
@@ -35,6 +36,8 @@ _HOMES = {
     "get_sIND": "sind",
     "get_unmatched_rows": "sind",
     "reject_key": "sind",
+    "export_ontology": "exchange",
+    "import_graph": "exchange",
 }
 
 __all__ = [
@@ -44,11 +47,13 @@ __all__ = [
     "confirm_key",
     "enrich",
     "export_keys",
+    "export_ontology",
     "forget_key",
     "get_foreign_keys",
     "get_primary_keys",
     "get_sIND",
     "get_unmatched_rows",
+    "import_graph",
     "match_columns",
     "profile",
     "reject_key",

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import LidsError, UnknownTableError, nearest
-from ..ingest.location import split_suffix
+from ..ingest.location import PathLike, split_suffix
 from .stored import StoredGraph
 
 if TYPE_CHECKING:
@@ -48,6 +48,24 @@ class Catalogue(StoredGraph):
         if found.empty:
             raise UnknownTableError(f"There is no table {name!r}.{nearest(name, tables['table'])}")
         return found.reset_index(drop=True)
+
+    def export(
+        self,
+        file: PathLike,
+        *,
+        dataset: str | None = None,
+        embeddings: bool | None = None,
+        backup: bool = False,
+    ) -> None:
+        """Write the graph, or one dataset, as .owl, .ttl, .nq, .trig or .jsonld.
+
+        All but .owl have the embeddings by default. Only a backup has the sketches of cells.
+        """
+        from ..exchange.exporting import export_graph
+
+        datasets = None if dataset is None else self._find_datasets(dataset)
+        path = Path(file).expanduser()
+        export_graph(self.view(), path, datasets=datasets, embeddings=embeddings, backup=backup)
 
     def _find_datasets(self, name: str) -> list[str]:
         """Return the IRIs of the datasets with this name, title, slug or `owner/slug`."""

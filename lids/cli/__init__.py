@@ -9,7 +9,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import graphs, profile, search, sind, train
+from . import exchange, graphs, profile, search, sind, train
 from .output import complain
 
 
@@ -27,6 +27,8 @@ for command in (
     graphs.list_graphs,
     graphs.remove,
     graphs.query,
+    exchange.export,
+    exchange.import_graph,
     profile.profile,
     search.search,
     sind.sind,

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -43,10 +44,8 @@ class Catalogue:
         self.view = view
         self.settings = Settings.from_graph(view)
         index = Index.load(view)
-        # After an import or an interrupted ingest, the stored index is absent or behind.
-        stamps = Ledger.from_graph(view).stamps("tables") or {
-            graph: "" for (graph,) in queries.run(view, "discovery/files")
-        }
+        # After an interrupted ingest, the stored index is absent or behind.
+        stamps = Ledger.from_graph(view).stamps("tables")
         self.index = index if stamps == index.manifest.stamps else index.updated(view, stamps)[0]
         self.number_of = {table.iri: number for number, table in enumerate(self.index.tables)}
 
@@ -58,10 +57,24 @@ class Catalogue:
             for iri, name, title, tags in queries.run(self.view, "discovery/datasets")
         }
 
+    def require(self, what: Literal["sketches", "embeddings"]) -> None:
+        """Refuse a search that would quietly find too little in an imported graph."""
+        if what in self.lacks:
+            raise LidsError(
+                f"This search needs {what}, and the graph was imported without them. Ingest its "
+                "tables, or import an export that was made as a backup."
+            )
+
+    @cached_property
+    def lacks(self) -> list[str]:
+        _, *are_absent = queries.run(self.view, "about").rows[0]
+        return list(compress(["sketches", "embeddings"], are_absent))
+
     @cached_property
     def union_search(self) -> "UnionSearch":
         from .union import UnionSearch
 
+        self.require("embeddings")
         return UnionSearch(self.index)
 
     @cached_property

@@ -50,7 +50,10 @@ def find_joins(catalogue: Catalogue, query: Query, k: int) -> list[list[Join]]:
     index, names = catalogue.index, query.table.entry.columns
     keys, inclusions = _known(catalogue, query)
     scored = [*keys]
-    for pairs in (*inclusions, *_by_values(index, query), *_by_range(index, query)):
+    if query.number is None:
+        catalogue.require("sketches")
+    overlaps = _by_links(catalogue, query) if catalogue.lacks else _by_values(index, query)
+    for pairs in (*inclusions, *overlaps, *_by_range(index, query)):
         scored.append((pairs.column, pairs.others, _score(catalogue, query, pairs), pairs.evidence))
     if not scored:
         return []
@@ -110,6 +113,18 @@ def _by_values(index: Index, query: Query) -> Iterator[_Pairs]:
         held = hits / np.maximum(index["distinct"][others] * (limits / 2**32), hits)
         keep = np.maximum(found, held) >= _LEAST_SHARE
         yield _Pairs(column, others[keep], found[keep], held[keep], "values")
+
+
+def _by_links(catalogue: Catalogue, query: Query) -> Iterator[_Pairs]:
+    """Without sketches, the stored links say how much of the smaller column is in the larger."""
+    index, node = catalogue.index, NamedNode(query.table.entry.iri)
+    for column, table, position, share in sorted(
+        queries.run(catalogue.view, "discovery/overlaps", table=node)
+    ):
+        other = index.starts[[catalogue.number_of[table]]] + position
+        ours, theirs = query.table.records["distinct"][column], index["distinct"][other]
+        shared = share * np.minimum(ours, theirs)
+        yield _Pairs(column, other, shared / ours, shared / theirs, "values")
 
 
 def _by_range(index: Index, query: Query) -> Iterator[_Pairs]:

@@ -35,6 +35,14 @@ def graph_names() -> list[str]:
     return sorted(unquote(found.parent.name) for found in graphs_folder().glob("*/current.json"))
 
 
+def check_format(version: object, what: str) -> None:
+    if version != FORMAT_VERSION:
+        raise GraphFormatError(
+            f"{what} is stored in format {version}, and this release reads format "
+            f"{FORMAT_VERSION}. Upgrade LiDS to open it."
+        )
+
+
 class GraphFolder:
     """The place of one named graph, which may not exist yet."""
 
@@ -54,17 +62,12 @@ class GraphFolder:
         """Return the snapshot that is the graph, if one has been published."""
         try:
             pointer = json.loads(self._pointer.read_bytes())
-            version = pointer["format"]
-            if version == FORMAT_VERSION:
-                return self.path / "snapshots" / pointer["snapshot"]
+            check_format(pointer["format"], f"Graph {self.name!r}")
+            return self.path / "snapshots" / pointer["snapshot"]
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError) as error:
             raise self.damaged(error) from error
-        raise GraphFormatError(
-            f"Graph {self.name!r} is stored in format {version}, and this release reads format "
-            f"{FORMAT_VERSION}. Upgrade LiDS to open it."
-        )
 
     def view(self) -> View:
         """Open the latest snapshot. It stays as it is for as long as the view is kept."""

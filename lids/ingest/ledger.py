@@ -11,6 +11,7 @@ from ..graph import View, Writer
 from .scan import ScanCache
 
 _FILE = "ledger.json"
+IMPORTED = "imported"  # the stamp of what came from an export, and not from a file
 
 
 class Record(msgspec.Struct, frozen=True, array_like=True):

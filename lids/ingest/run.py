@@ -10,12 +10,12 @@ from typing import Any
 from pyoxigraph import NamedNode
 
 from ..errors import LidsError
-from ..graph import GraphFolder, Writer
+from ..graph import GraphFolder, View, Writer
 from ..ontology import iris
 from ..ontology.terms import PROV
 from ..ontology.triples import storable
 from .describe.catalogue import describe_dataset, describe_graph
-from .ledger import Ledger, Record
+from .ledger import IMPORTED, Ledger, Record
 from .links import link
 from .links.libraries import LibraryGraph
 from .location import is_within
@@ -181,7 +181,8 @@ class _Run:
             self.report.failed.append((path, f"{outcome.detail}; its earlier description is kept"))
             return
         if earlier:
-            self._drop(entry.iri)
+            is_same = earlier.stamp == IMPORTED and self._describes_alike(entry, outcome)
+            self._drop(entry.iri, keeps_results=is_same)
         is_read = status in ("tables", "notebook")
         self._writer.replace(entry.graph, outcome.quads)
         self._libraries.note(outcome.apis)
@@ -198,13 +199,19 @@ class _Run:
         self.report.warnings += [(path, warning) for warning in outcome.warnings]
         self.declared.update(outcome.declared)
 
-    def _drop(self, graph: str) -> None:
+    def _describes_alike(self, entry: Entry, outcome: Outcome) -> bool:
+        """An import has no stamps, so only the triples can show that a file is unchanged."""
+        now = set(View.in_memory([outcome.quads]).store)
+        return now.issuperset(self._writer.store.quads_for_pattern(None, None, None, entry.graph))
+
+    def _drop(self, graph: str, *, keeps_results: bool = False) -> None:
         record = self._ledger.files.pop(graph)
         if record.status == "notebook":
             self._libraries.note_calls_of(NamedNode(graph))
         # A result that is saved in the graph names the files that it rests on, and goes with them.
         file = iris.aside(NamedNode(graph), "file")
-        for quad in list(self._writer.store.quads_for_pattern(None, PROV.wasDerivedFrom, file)):
+        resting = self._writer.store.quads_for_pattern(None, PROV.wasDerivedFrom, file)
+        for quad in [] if keeps_results else list(resting):
             if isinstance(quad.subject, NamedNode) and quad.subject == quad.graph_name:
                 self._writer.replace(quad.subject)
         self._writer.replace(NamedNode(graph))

@@ -61,7 +61,7 @@ def test_every_term_in_the_code_and_queries_is_declared():
                 PREFIXES[p.lower()] + name for p, name in re.findall(pattern, path.read_text())
             }
     assert len(used) > 80
-    assert used - set(map(str, CLASSES | PROPERTIES)) == set()
+    assert used - set(map(str, ONTOLOGY.subjects(RDF.type))) == set()
 
 
 def test_an_ingested_graph_passes_its_shapes_and_a_spoiled_one_does_not(ingested):

@@ -84,6 +84,10 @@ def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> None:
     writer.write_file(_FILE, msgspec.json.encode(state))
 
 
+def adopt_notebook_links(writer: Writer, ledger: Ledger) -> None:
+    writer.write_file(_FILE, msgspec.json.encode(_State(written=ledger.stamps("notebook"))))
+
+
 def _links_graph(notebook: str) -> NamedNode:
     return iris.aside(NamedNode(notebook), "links")
 

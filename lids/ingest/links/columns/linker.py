@@ -55,6 +55,14 @@ def link_columns(writer: Writer, ledger: Ledger, settings: Settings, *, progress
     writer.write_file(_STATE, msgspec.json.encode(_Linked(least, tables)))
 
 
+def adopt_column_links(writer: Writer, ledger: Ledger) -> None:
+    before = Index.load(writer)
+    index, _ = before.updated(writer, ledger.stamps("tables"))
+    index.save(writer, before)
+    linked = _Linked(tables=[table.iri for table in index.tables])
+    writer.write_file(_STATE, msgspec.json.encode(linked))
+
+
 def relink(
     kind: str,
     least: int,

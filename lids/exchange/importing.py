@@ -1,0 +1,92 @@
+"""Load an export as a new graph, and rebuild the files that lie beside its store."""
+
+import warnings
+from collections import defaultdict
+from pathlib import Path
+from xml.parsers import expat
+
+import msgspec
+from pyoxigraph import RdfFormat, parse
+
+from .. import queries
+from ..errors import LidsError, LidsWarning, UnreadableFileError
+from ..graph import GraphFolder, View, Writer
+from ..graph.home import check_format
+from ..ingest.ledger import IMPORTED, Ledger, Record
+from ..ingest.links import adopt_links
+from ..ingest.settings import Settings
+from ..ontology.terms import KGLIDS
+from .formats import format_of, unflatten
+
+
+def import_graph(path: Path, graph: GraphFolder) -> None:
+    rdf_format = format_of(path)
+    with Writer(graph) as writer:
+        if graph.exists():
+            raise LidsError(f"There is already a graph {graph.name!r}; choose another name.")
+        try:
+            _load(path, rdf_format, writer)
+            lacks_sketches, lacks_embeddings = _check(writer, path)
+            ledger = _rebuild_ledger(writer)
+            adopt_links(writer, ledger)
+        except (SyntaxError, ValueError, TypeError, LookupError, expat.ExpatError) as error:
+            reason = getattr(error, "msg", None) or str(error)
+            raise UnreadableFileError(f"Cannot import {path}: {reason[:300]}.") from None
+        ledger.save(writer)
+        writer.commit()
+    if lacks_sketches:
+        lacks = "sketches or embeddings" if lacks_embeddings else "sketches"
+        warnings.warn(
+            f"{path.name} has no {lacks}. Queries, pages and saved results work, but new tables "
+            "cannot be compared with its cells. For that, import a backup, or ingest the tables.",
+            LidsWarning,
+            stacklevel=3,
+        )
+
+
+def _load(path: Path, rdf_format: RdfFormat, writer: Writer) -> None:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise LidsError(f"Cannot read {path}: {error.strerror}.") from None
+    with stream:
+        if rdf_format == RdfFormat.RDF_XML:
+            expat.ParserCreate().ParseFile(stream)  # it refuses entities that expand without end
+    store = writer.writable_store()
+    if rdf_format.supports_datasets:
+        store.bulk_load(path=path, format=rdf_format)
+    else:
+        store.bulk_extend(unflatten(parse(path=path, format=rdf_format)))
+
+
+def _check(view: View, path: Path) -> tuple[bool, bool]:
+    """Refuse what is no whole export. Say whether it lacks sketches, and embeddings."""
+    about = queries.run(view, "about").rows
+    if len(about) != 1:
+        raise ValueError("it is not a graph that `lids export` wrote, or it is cut short")
+    version, lacks_sketches, lacks_embeddings = about[0]
+    check_format(version, str(path))
+    try:
+        Settings.from_graph(view)
+    except msgspec.MsgspecError as error:
+        raise ValueError(f"its settings are damaged ({error})") from None
+    return lacks_sketches, lacks_embeddings
+
+
+def _rebuild_ledger(view: View) -> Ledger:
+    found = defaultdict(list)
+    for graph, *facts in queries.run(view, "exchange/files"):
+        found[graph].append(facts)
+    ledger = Ledger()
+    for graph, rows in found.items():
+        path, failure, skipped, kind, _ = rows[0]
+        unread = "skipped" if skipped is not None else "failed"
+        status = {KGLIDS.Table.value: "tables", KGLIDS.Pipeline.value: "notebook"}.get(kind, unread)
+        datasets = tuple(sorted({row[-1] for row in rows} - {None}))
+        tables = len(rows) * (status == "tables")
+        detail = failure or skipped or ""
+        ledger.files[graph] = Record(path, IMPORTED, status, detail, tables, datasets)
+    ledger.datasets = {iri: IMPORTED for (iri,) in queries.run(view, "exchange/datasets")}
+    versions = queries.run(view, "discovery/model_versions")
+    ledger.models = dict(version.split("=", 1) for (version,) in versions)
+    return ledger
