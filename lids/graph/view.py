@@ -1,6 +1,5 @@
 """Ask SPARQL of a store, and get Python values back."""
 
-import re
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,21 +12,11 @@ from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, RdfForm
 from ..errors import QueryError
 from ..ontology.terms import PREFIXES, XSD
 from ..ontology.triples import Triples
+from .guard import Result, start_query
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Oxigraph recurses over a query, and a stack overflow there ends the process.
-DEEPEST_NESTING = 64
-MOST_OPERATORS = 1500
-
-_OPAQUE = re.compile(
-    r'"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)*\''
-    r"|<[^<>\s\"{}|^`]*>|#[^\n]*|[?$]\w+|[\w-]*:[\w-]*|\d\.\d",
-    re.DOTALL,
-)
-_OPERATORS = re.compile(r"[-+*/|&!^;{\[]|\.|\b(?:filter|bind)\b", re.IGNORECASE)
-_UPDATE = re.compile(r"(?i)\b(insert|delete|drop|clear|load|create)\b")
 _CONVERTERS: dict[NamedNode, Callable[[str], Any]] = {
     XSD.integer: int,
     XSD.double: float,
@@ -85,26 +74,25 @@ class View:
 
     def select(self, query: str, *, union: bool = True) -> Rows:
         """Run one of the package's own queries."""
-        result = self.store.query(query, prefixes=PREFIXES, use_default_graph_as_union=union)
-        if isinstance(result, QueryBoolean):
-            return Rows(["answer"], [(bool(result),)])
-        columns = ["subject", "predicate", "object"]
-        if isinstance(result, QuerySolutions):
-            columns = [variable.value for variable in result.variables]
-        return Rows(columns, [tuple(map(to_python, row)) for row in result])
+        return _to_rows(
+            self.store.query(query, prefixes=PREFIXES, use_default_graph_as_union=union)
+        )
 
     def query(self, query: str) -> Rows:
         """Run a user's query. It sees all graphs as one, unless it says FROM."""
-        syntax = _OPAQUE.sub(" ", query)
-        _check_size(syntax)
         try:
-            return self.select(query, union=not re.search(r"(?i)\bfrom\b", syntax))
-        except SyntaxError as error:
-            if _UPDATE.search(syntax):
-                raise QueryError("Queries only read; a graph changes by ingesting.") from None
-            raise QueryError(f"The query is malformed: {str(error)[:300]}") from None
-        except (OSError, RuntimeError, ValueError) as error:
+            return _to_rows(start_query(self.store, query))
+        except (OSError, RuntimeError) as error:
             raise QueryError(f"The query failed: {error}") from None
+
+
+def tabulate(result: Result) -> tuple[list[str], Iterable[Iterable[Any]]]:
+    """Return the column names and the rows of terms, for any form of query."""
+    if isinstance(result, QueryBoolean):
+        return ["answer"], [[Literal(bool(result))]]
+    if isinstance(result, QuerySolutions):
+        return [variable.value for variable in result.variables], result
+    return ["subject", "predicate", "object"], result
 
 
 def to_python(term: Any) -> Any:
@@ -118,13 +106,6 @@ def to_python(term: Any) -> Any:
     return str(term) if type(term) is Triple else term.value
 
 
-def _check_size(syntax: str) -> None:
-    depth = 0
-    for bracket in re.findall(r"[{(\[\])}]|<<|>>", syntax):
-        depth = depth + 1 if bracket in "{([<<" else max(depth - 1, 0)
-        if depth > DEEPEST_NESTING:
-            raise QueryError(f"The query nests brackets more than {DEEPEST_NESTING} deep.")
-    if len(_OPERATORS.findall(syntax)) > MOST_OPERATORS:
-        raise QueryError(
-            f"The query has over {MOST_OPERATORS:,} patterns and operators; put lists in VALUES."
-        )
+def _to_rows(result: Result) -> Rows:
+    columns, rows = tabulate(result)
+    return Rows(columns, [tuple(map(to_python, row)) for row in rows])

@@ -1,0 +1,122 @@
+"""Run a user's query so that it only reads this store, and fails with a clear message."""
+
+import re
+from collections.abc import Sequence
+from itertools import product
+
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
+
+from ..errors import QueryError
+from ..ontology.terms import PREFIXES
+
+# Oxigraph recurses over a query, and a stack overflow there ends the process.
+DEEPEST_NESTING = 64
+MOST_OPERATORS = 1500
+
+ONLY_READS = "Queries only read; a graph changes by ingesting."
+
+# What is not syntax. An unclosed string runs to the end, which keeps the scan linear.
+_OPAQUE = re.compile(
+    r"""("{3}|'{3})(?:\\.|(?!\1)[^\\])*+\1?|(["'])(?:\\.|(?!\2)[^\\\n])*+\2?"""
+    r"|(?P<iri><[^<>\s\"{}|^`]*+>)|#[^\n\r]*|[?$@]\w+|\d\.\d"
+    r"|(?<![\w-])(?P<prefix>[\w-]*+):(?:[\w%:-]|\\.|\.(?=[\w-]))*+",
+    re.DOTALL,
+)
+_BRACKETS = re.compile(r"[{(\[\])}]|<<|>>")
+_OPERATORS = re.compile(r"[-+*/|&!^;{\[]|\.|\b(?:filter|bind)\b", re.IGNORECASE)
+_UPDATE = re.compile(r"(?i)\b(insert|delete|drop|clear|load|create|copy|move|add)\b")
+_FROM = re.compile(r"(?i)\bfrom\b")
+_DECLARATION = re.compile(r"(?i)prefix\s++(?:[\w-]++\.)*+([\w-]*+):")
+_SERVICE = re.compile("service", re.IGNORECASE | re.ASCII)
+_CONSONANTS = "bcdfghjklmnpqrtvwxz"
+_EXCERPT = 30
+
+Result = QuerySolutions | QueryBoolean | QueryTriples
+
+
+def start_query(
+    store: Store,
+    query: str,
+    *,
+    default_graphs: Sequence[NamedNode] = (),
+    named_graphs: Sequence[NamedNode] = (),
+    base: str | None = None,
+) -> Result:
+    """The default graph is the union, unless the query says FROM or graphs are given."""
+    syntax = _OPAQUE.sub(_blank, query)
+    _check_size(syntax)
+    try:
+        if _SERVICE.search(query):
+            # Oxigraph cannot be told to make no calls, and reads `SERVICEe:q` as two words. So
+            # its own parser decides: only the keyword stops parsing when it is spelled otherwise.
+            Store().query(_respell_service(query), prefixes=PREFIXES, base_iri=base)
+        if default_graphs or named_graphs:
+            return store.query(
+                query,
+                prefixes=PREFIXES,
+                base_iri=base,
+                default_graph=list(dict.fromkeys(default_graphs)),
+                named_graphs=list(dict.fromkeys(named_graphs)),
+            )
+        is_union = not _FROM.search(syntax)
+        return store.query(
+            query, prefixes=PREFIXES, base_iri=base, use_default_graph_as_union=is_union
+        )
+    except SyntaxError as error:
+        raise QueryError(_explain(query, syntax, str(error))) from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise QueryError(f"The query failed: {error}") from None
+
+
+def _blank(token: re.Match[str]) -> str:
+    # In `1<(((2)))>3`, what looks like an IRI is parsed as brackets.
+    return " " + re.sub(r"[^()]+", "", token["iri"] or "")
+
+
+def _check_size(syntax: str) -> None:
+    depth = 0
+    for bracket in _BRACKETS.findall(syntax):
+        depth = depth + 1 if bracket in "{([<<" else max(depth - 1, 0)
+        if depth > DEEPEST_NESTING:
+            raise QueryError(f"The query nests brackets more than {DEEPEST_NESTING} deep.")
+    if len(_OPERATORS.findall(syntax)) > MOST_OPERATORS:
+        raise QueryError(
+            f"The query has over {MOST_OPERATORS:,} patterns and operators; put lists in VALUES."
+        )
+
+
+def _respell_service(query: str) -> str:
+    """Use a word that the query lacks, in the same case, so that different names stay different."""
+    taken = set(re.findall(f"s[{_CONSONANTS}]{{5}}e", query.lower()))
+    words = (f"s{''.join(middle)}e" for middle in product(_CONSONANTS, repeat=5))
+    if (word := next((word for word in words if word not in taken), None)) is None:
+        raise QueryError("The query is too long.")
+    return _SERVICE.sub(
+        lambda found: "".join(
+            new.upper() if old.isupper() else new for old, new in zip(found[0], word, strict=True)
+        ),
+        query,
+    )
+
+
+def _explain(query: str, syntax: str, complaint: str) -> str:
+    """Oxigraph reports the furthest place that it looked at, and seldom the cause."""
+    if _SERVICE.search(syntax):
+        return "SERVICE is not allowed: a query reads this graph, and calls no other host."
+    if _UPDATE.search(syntax):
+        return ONLY_READS
+    if not (place := re.match(r"error at (\d+):(\d+)", complaint)):
+        return f"The query is malformed: {complaint[:300]}"
+    line, column = int(place[1]), int(place[2])
+    read = query.split("\n")[line - 1][: column - 1][-_EXCERPT:].strip()
+    reasons = re.findall(r"\b[A-Z][a-z]+(?: [\w*()-]+){3,}", complaint)
+    declared = {*PREFIXES, "_", None, *_DECLARATION.findall(query)}
+    used = (token["prefix"] for token in _OPAQUE.finditer(query))
+    if (unknown := next((prefix for prefix in used if prefix not in declared), None)) is not None:
+        reasons = [f"The prefix {unknown[:_EXCERPT]}: is not declared"]
+    return (
+        f"The query is malformed at or before line {line}, column {column} ({line}:{column})"
+        + f", near {read!r}" * bool(read)
+        + "".join(f". {reason}" for reason in reasons)
+        + "."
+    )
