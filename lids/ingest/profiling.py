@@ -1,6 +1,8 @@
 """Run the profiler over a table: part by part, then on the merged summary."""
 
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -66,7 +68,23 @@ def profile_table(
 ) -> TableProfile:
     """Profile a table in this process, by the same steps as a scheduler takes."""
     declared = declared or {}
-    summary = merge_parts(
-        summarise_part(table, part, declared, sketches=sketches) for part in table.parts()
-    )
-    return finish(table, summary, declared, sketches=sketches)
+    parts = table.parts()
+
+    def summarise(part: Any) -> Summary | None:
+        return summarise_part(table, part, declared, sketches=sketches)
+
+    summaries = map(summarise, parts) if len(parts) == 1 else _two_at_once(summarise, parts)
+    return finish(table, merge_parts(summaries), declared, sketches=sketches)
+
+
+def _two_at_once(
+    summarise: Callable[[Any], Summary | None], parts: Iterable[Any]
+) -> Iterator[Summary | None]:
+    """Parsing keeps one core busy, so the next part is begun beside it. More would cost memory."""
+    with ThreadPoolExecutor(2) as pool:
+        begun: deque[Future[Summary | None]] = deque()
+        for part in parts:
+            begun.append(pool.submit(summarise, part))
+            if len(begun) == 2:
+                yield begun.popleft().result()
+        yield from (each.result() for each in begun)

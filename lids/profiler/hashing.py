@@ -85,6 +85,11 @@ def are_numbers(texts: pa.Array) -> NDArray[np.bool_]:
     return found
 
 
+def is_lower_ascii(texts: pa.Array) -> bool:
+    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    return bool(data.max(initial=0) < 128 and (data - np.uint8(ord("A"))).min(initial=26) >= 26)
+
+
 def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
     """Hash trimmed texts as join keys, and say which of them are numbers.
 

@@ -1,7 +1,7 @@
 """The mergeable summary of some rows of a table."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -13,6 +13,7 @@ from .cells import ColumnSummary, summarise_column
 # What the hashes of a table's distinct values may take before their counts become estimates.
 BUDGET_BYTES = 128 << 20
 _CELLS_WORTH_THREADS = 200_000
+_BYTES_WORTH_THREADS = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,24 @@ class Summary:
     def from_batch(
         cls, batch: Batch, declared: Mapping[str, str], *, sketches: bool = True
     ) -> Self:
-        """Summarise each column, on as many threads as Arrow is set to use."""
-
         def summarise(name: str) -> ColumnSummary:
             column = summarise_column(batch.columns[name], declared.get(name))
             return column.with_keys() if sketches else column
 
-        if pa.cpu_count() > 1 and batch.rows * len(batch.columns) > _CELLS_WORTH_THREADS:
-            with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                columns = list(pool.map(summarise, batch.columns))
-        else:
-            columns = [summarise(name) for name in batch.columns]
-        return cls(batch.rows, dict(zip(batch.columns, columns, strict=True)), batch.notes)
+        is_large = batch.rows * len(batch.columns) > _CELLS_WORTH_THREADS
+        return cls(batch.rows, _each(summarise, batch.columns, is_large=is_large), batch.notes)
 
     def merge(self, other: Self) -> Self:
         """Return the summary of these rows followed by `other`'s."""
-        columns = self.columns | other.columns
-        shared = self.columns.keys() & other.columns.keys()
-        budget = _share([self.columns[name].size + other.columns[name].size for name in shared])
-        for name in shared:
-            columns[name] = self.columns[name].merge(other.columns[name], budget)
+        shared = [name for name in self.columns if name in other.columns]
+        needs = [self.columns[name].size + other.columns[name].size for name in shared]
+        budget = _share(needs)
+
+        def merge_column(name: str) -> ColumnSummary:
+            return self.columns[name].merge(other.columns[name], budget)
+
+        merged = _each(merge_column, shared, is_large=sum(needs) > _BYTES_WORTH_THREADS)
+        columns = self.columns | other.columns | merged
         return replace(
             self, rows=self.rows + other.rows, columns=columns, notes=self.notes + other.notes
         )
@@ -62,6 +61,16 @@ class Summary:
     def conflicts(self) -> list[str]:
         """The columns whose batches share no reading, and so must be read again as text."""
         return [name for name, column in self.columns.items() if column.readings == {}]
+
+
+def _each(
+    work: Callable[[str], ColumnSummary], names: Collection[str], *, is_large: bool
+) -> dict[str, ColumnSummary]:
+    """Work on each column, on as many threads as Arrow is set to use."""
+    if not is_large or pa.cpu_count() == 1:
+        return {name: work(name) for name in names}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return dict(zip(names, pool.map(work, names), strict=True))
 
 
 def _share(needs: list[int]) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts
+from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts, is_lower_ascii
 from .moments import Moments
 from .sketch import Sketch, are_firsts, run_starts
 
@@ -85,7 +85,8 @@ class Tally:
     def with_keys(self) -> Self:
         """Sketch the values as join keys, which only a graph needs. Do this before any merge."""
         if self.texts is not None:
-            hashes, _ = hash_keys(self.texts)
+            is_own_key = not self.numeric_texts and is_lower_ascii(self.texts)
+            hashes = self.hashes if is_own_key else hash_keys(self.texts)[0]
         else:
             hashes = hash_instants(self.values) if self.is_date else self.hashes
         return replace(self, keys=Sketch.from_hashes(hashes, self.counts))
