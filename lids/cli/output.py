@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..spreadsheet import for_spreadsheet
+
 if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WIDEST_CELL = 200
 
 format_option = click.option(
@@ -46,8 +47,8 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output_for
         click.echo("[" + ",\n ".join(records) + "]")
     elif output_format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_for_spreadsheet, columns))
-        writer.writerows(map(_for_spreadsheet, row) for row in plain)
+        writer.writerow(map(for_spreadsheet, columns))
+        writer.writerows(map(for_spreadsheet, row) for row in plain)
     else:
         from tabulate import tabulate
 
@@ -77,12 +78,6 @@ def _plain(cell: Any) -> Any:
     if isinstance(cell, float) and not math.isfinite(cell):
         return None if math.isnan(cell) else str(cell)
     return cell.item() if hasattr(cell, "item") else cell
-
-
-def _for_spreadsheet(cell: Any) -> Any:
-    if isinstance(cell, list):
-        return json.dumps(cell, ensure_ascii=False)
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _for_terminal(cell: Any) -> str:

@@ -46,7 +46,9 @@ class _Found:
 
 
 class KeywordSearch:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, *, cells: bool = True) -> None:
+        """Without `cells` only names are searched, so no result confirms a guess at a cell."""
+        self._has_cells = cells
         self._catalogue, self._index = catalogue, catalogue.index
         self._named = {place: defaultdict[int, list[int]](list) for place in ("table", "dataset")}
         words = {word for name in set(self._index.names) for word in lookup_words(name)}
@@ -80,7 +82,7 @@ class KeywordSearch:
             weight = np.log(1 + size / np.count_nonzero(scores)) if scores.any() else 1
             total, weights = total + weight * scores, weights + weight
         total /= weights
-        if len(terms) > 1:
+        if len(terms) > 1 and self._has_cells:
             whole = self._in_values(" ".join(text.split()))
             total[whole.tables] += _CELL * (1 - total[whole.tables])
             everywhere.append(whole)
@@ -89,7 +91,7 @@ class KeywordSearch:
 
     def _score_term(self, term: str) -> tuple[Scores, list[_Found]]:
         """A term such as `zip_code` is found whole in cells, or by all its words in names."""
-        words, cells = lookup_words(term), self._in_cells(term)
+        words, cells = lookup_words(term), self._in_cells(term) if self._has_cells else []
         by_word, everywhere = [], [*cells]
         for word in words or [term]:
             everywhere += (found := [*self._in_names(word)])
