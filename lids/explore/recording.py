@@ -1,0 +1,65 @@
+"""Save an exploration in a user's graph, beside its table."""
+
+import hashlib
+
+from .. import queries
+from ..errors import LidsError
+from ..graph import GraphFolder, Writer
+from ..ingest.stored import StoredTable, find_table
+from ..ontology import iris
+from ..ontology.terms import KGLIDS, PIPELINE
+from ..ontology.triples import Triples
+from .captions import title
+from .exploration import Exploration
+from .history import describe_step
+from .source import Facts
+from .terms import CONTAINS
+from .views import Filter
+from .wording import storable
+
+
+def record(exploration: Exploration, graph: str, path: str, member: str | None) -> str:
+    """Return the exploration's IRI. Saving the same one again changes nothing."""
+    folder, source = GraphFolder(graph), exploration.subject.source
+    folder.view()  # a writer would create a graph that is not there
+    with Writer(folder) as writer:
+        table = find_table(writer, path, member)
+        stored = (Facts(*row) for row in queries.run(writer, "explore/columns", table=table.node))
+        if [(f.name, f.total) for f in stored] != [(f.name, f.total) for f in source.facts]:
+            raise LidsError(f"{table.name} in graph {graph!r} is another version; ingest it again.")
+        triples = _describe(exploration, table)
+        writer.replace(triples)
+        writer.commit()
+    return triples.graph.value
+
+
+def _describe(exploration: Exploration, table: StoredTable) -> Triples:
+    """Filters and findings name only cells that occur five times, and their words are left out."""
+    subject = exploration.subject
+    captions = [storable(title(step, subject)) for step in exploration.steps]
+    texts = [storable(finding.text) for finding in exploration.findings.found]
+    digest = hashlib.sha256(repr((captions, texts)).encode()).hexdigest()[:12]
+    triples = table.result(f"exploration-{digest}")
+    own, columns = triples.graph, [iris.child(table.node, column.name) for column in subject.seen]
+    triples.add_type(own, KGLIDS.Exploration)
+    triples.add(own, PIPELINE.explores, table.node)
+    triples.add_all(own, PIPELINE.focusesOn, columns[: len(subject.focus)])
+    for step, caption in zip(exploration.steps, captions, strict=True):
+        node = iris.aside(own, f"step-{step.number}")
+        triples.add(own, PIPELINE.hasStep, node)
+        triples.add_type(node, KGLIDS.ExplorationStep)
+        describe_step(triples, node, step, columns)
+        triples.add(node, PIPELINE.hasCaption, caption)
+        if isinstance(step.move, Filter) and step.move.operator != CONTAINS:
+            triples.add(node, PIPELINE.hasTerm, str(step.move.term))
+    for rank, (finding, text) in enumerate(zip(exploration.findings.found, texts, strict=True), 1):
+        node = iris.aside(own, f"finding-{rank}")
+        triples.add(own, PIPELINE.hasFinding, node)
+        triples.add_type(node, KGLIDS.Finding)
+        triples.add(node, PIPELINE.hasRank, rank)
+        triples.add(node, PIPELINE.hasFindingText, text)
+        triples.add(
+            node, PIPELINE.measuresColumn, iris.child(table.node, finding.measure.column.name)
+        )
+        triples.add(node, PIPELINE.hasSubgroupColumn, iris.child(table.node, finding.column.name))
+    return triples
