@@ -1,0 +1,55 @@
+"""The store that is served: a copy of a snapshot from which the sketches were removed.
+
+A guess at a cell can be checked against a sketch, and no filter on queries or results would hold
+against all of SPARQL. The copy links to the snapshot's files, so it costs only the removals.
+"""
+
+import shutil
+from dataclasses import dataclass
+from functools import lru_cache
+from http import HTTPStatus
+from pathlib import Path
+
+from pyoxigraph import Store
+
+from .. import queries
+from ..graph import View
+from ..ontology.terms import SKETCHES
+from .limits import RefusedError
+
+
+@dataclass(frozen=True)
+class Copy:
+    store: str
+    snapshot: str
+
+
+def make(copy: Copy) -> None:
+    def link(source: str, target: str) -> None:
+        # RocksDB never changes a table file, and at most deletes the link to one.
+        if source.endswith(".sst"):
+            Path(target).symlink_to(source)
+        else:
+            shutil.copyfile(source, target)
+
+    try:
+        shutil.copytree(Path(copy.snapshot, "store"), copy.store, copy_function=link)
+        store = Store(copy.store)
+        for sketch in SKETCHES:
+            store.update(queries.text("pages/withhold", property=sketch))
+        store.flush()
+    except (OSError, RuntimeError) as error:
+        raise RefusedError(
+            HTTPStatus.SERVICE_UNAVAILABLE,
+            f"The graph could not be prepared for serving, in {Path(copy.store).parent}: {error}",
+        ) from None
+
+
+@lru_cache(maxsize=1)
+def view_of(copy: Copy) -> View:
+    return View(Store.read_only(copy.store), Path(copy.snapshot))
+
+
+def switch_to(copy: Copy) -> None:
+    """Open a copy ahead of its first query, and let go of the files of the one before."""
+    view_of(copy)

@@ -1,0 +1,31 @@
+"""The pages. Each is made in a worker, from stored queries on the copy without sketches."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from ...errors import LidsError
+from ..copies import Copy, view_of
+from . import dataset, item, notebook, ontology, search, table
+from .reading import Given, Page, Reader
+from .rendering import render
+
+PAGES: dict[str, Callable[[Reader, Given], Page]] = {
+    "/": search.page,
+    "/dataset": dataset.page,
+    "/table": table.page,
+    "/notebook": notebook.page,
+    "/item": item.page,
+    "/ontology": ontology.page,
+}
+
+
+def show(copy: Copy, graph: str, path: str, given: Given) -> str:
+    reader = Reader(view_of(copy))
+    template, content = PAGES[path](reader, given)
+    return render(template, graph=graph, asked=list(reader.asked), **content)
+
+
+def prepare(copy: Copy) -> None:
+    """Do ahead of time what the first search and the first table would wait for."""
+    with suppress(LidsError):  # the page that needs it will say what is wrong
+        search.page(Reader(view_of(copy)), {"q": "table"})

@@ -1,0 +1,91 @@
+"""How pages read the graph, and what a visitor asked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from types import SimpleNamespace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from pyoxigraph import NamedNode
+
+from ... import queries
+from ...graph import Rows, View
+from ...graph.view import tabulate
+from ...ontology.iris import RESOURCE
+from ...ontology.terms import RDF
+from ..limits import RefusedError
+from .wording import short_name
+
+Given = Mapping[str, str]
+Page = tuple[str, dict[str, Any]]  # a template, and what it shows
+Row = SimpleNamespace
+Facts = defaultdict[str, list[Any]]  # values by the prefixed name of their property
+Kept = TypeVar("Kept")
+
+_MOST_SHOWN = 30
+_KEPT = WeakKeyDictionary[View, dict[object, tuple[Any, dict[str, None]]]]()
+
+
+class Reader(View):
+    """A view that notes its queries, so that the page can show them."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view.store, view.folder)
+        self._kept = _KEPT.setdefault(view, {})
+        self.asked: dict[str, None] = {}
+
+    def select(self, query: str, *, union: bool = True) -> Rows:
+        if len(self.asked) < _MOST_SHOWN:
+            self.asked[query] = None
+        return super().select(query, union=union)
+
+    def ask(self, name: str, /, **bindings: queries.Binding) -> list[Row]:
+        found = queries.run(self, name, **bindings)
+        return [Row(**dict(zip(found.columns, row, strict=True))) for row in found]
+
+    def terms(self, name: str, /, **bindings: queries.Binding) -> list[tuple[Any, ...]]:
+        """Like `ask`, but an IRI can still be told from a text."""
+        self.asked[query := queries.text(name, **bindings)] = None
+        _, rows = tabulate(self.store.query(query, use_default_graph_as_union=True))
+        return [tuple(row) for row in rows]
+
+    def keep(self, read: Callable[["Reader"], Kept]) -> Kept:
+        """Call `read` once for each snapshot."""
+        if read not in self._kept:
+            # A reader of its own, since what is kept may hold on to it.
+            own = Reader(View(self.store, self.folder))
+            self._kept[read] = read(own), own.asked
+        value, asked = self._kept[read]
+        self.asked |= asked
+        return value
+
+    def facts(self, item: NamedNode, kind: NamedNode) -> Facts:
+        facts: Facts = defaultdict(list)
+        for row in self.ask("pages/facts", item=item):
+            facts[short_name(row.property)].append(row.value)
+        if kind.value not in facts[short_name(RDF.type.value)]:
+            raise not_found()
+        return facts
+
+
+def item_of(given: Given) -> NamedNode:
+    """An `id` is an IRI, less the beginning that all of the graph's own have."""
+    name = given.get("id", "")
+    try:
+        return NamedNode(name if ":" in name else RESOURCE + name)
+    except ValueError:
+        raise not_found() from None
+
+
+def page_number(given: Given) -> int:
+    number = given.get("page", "1")
+    if not (number.isascii() and number.isdigit() and len(number) < 7 and int(number)):
+        raise RefusedError(HTTPStatus.BAD_REQUEST, "Pages are numbered from 1.")
+    return int(number)
+
+
+def not_found() -> RefusedError:
+    return RefusedError(
+        HTTPStatus.NOT_FOUND, "The graph holds no such thing. Its file may have gone or moved."
+    )

@@ -1,0 +1,108 @@
+"""Listen, serve until interrupted, and leave nothing behind."""
+
+import signal
+import socket
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from ipaddress import ip_address
+from pathlib import Path
+
+import uvicorn
+
+from ..errors import LidsError
+from ..graph import GraphFolder
+from .access import Access
+from .app import build_app
+from .limits import Limits
+from .service import Service
+
+_LONGEST_HEAD = 1 << 18  # the address and the headers of a request
+_MOST_CONNECTIONS = 900  # under the usual limit on open files
+
+
+class TokenNeededError(LidsError):
+    """The address can be reached from other machines, and no token was given."""
+
+
+class _Server(uvicorn.Server):
+    def __init__(
+        self, config: uvicorn.Config, service: Service, on_ready: Callable[[], None]
+    ) -> None:
+        super().__init__(config)
+        self._service, self._on_ready = service, on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        try:
+            await self._service.start()
+        except BaseException:
+            await self._service.close()
+            raise
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._service.close()  # first, so that running queries end at once
+        await super().shutdown(sockets)
+
+
+def serve(
+    name: str,
+    *,
+    host: str,
+    port: int,
+    token: str | None,
+    allowed_hosts: Sequence[str],
+    limits: Limits,
+    on_ready: Callable[[str], None],
+) -> None:
+    GraphFolder(name).view()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(host, port, has_token=bool(token)) as listener,
+        tempfile.TemporaryDirectory(prefix="lids-serve-", ignore_cleanup_errors=True) as scratch,
+    ):
+        address, port = listener.getsockname()[:2]
+        is_public = not ip_address(address).is_loopback
+        service = Service(name, limits, Path(scratch))
+        config = uvicorn.Config(
+            Access(
+                build_app(service), token=token, hosts=[host, *allowed_hosts], is_public=is_public
+            ),
+            http="h11",  # the other parser puts no limit on headers
+            h11_max_incomplete_event_size=_LONGEST_HEAD,
+            ws="none",
+            lifespan="off",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=_MOST_CONNECTIONS,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=2,
+        )
+        shown = socket.gethostname() if ip_address(address).is_unspecified else address
+        url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
+        _Server(config, service, lambda: on_ready(url)).run([listener])
+
+
+def _listen(host: str, port: int, *, has_token: bool) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        if not (has_token or ip_address(address[0]).is_loopback):
+            raise TokenNeededError(
+                f"Other machines can reach {host}, so it needs a token: set LIDS_TOKEN to a long "
+                "random text, or give --token."
+            )
+        listener = socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise LidsError(
+            f"Cannot listen on {host!r}, port {port}: {reason}. --port 0 picks a free port."
+        ) from None
+    # Without this, a client on a kept connection waits 40 ms for the body of each answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
