@@ -24,7 +24,8 @@ from .catalogue import Catalogue
 Scores = NDArray[np.float64]
 
 _TABLE, _DATASET, _COLUMN, _CELL = 1.0, 0.8, 0.8, 0.5
-_TYPO, _SYNONYM, _LEAST_COSINE, _SYNONYMS = 0.6, 0.7, 0.6, 10
+_TYPO, _SYNONYM, _SYNONYMS = 0.6, 0.7, 10
+_SAME_MEANING, _SAME_SUBJECT = 0.6, 0.4  # least cosines
 _ALL_PLACES = _TABLE + _DATASET + _COLUMN + _CELL
 
 
@@ -76,7 +77,9 @@ class KeywordSearch:
         if not any(map(cell_words, terms)):
             raise LidsError("Give at least one word to search for.")
         for term in filter(cell_words, terms):
-            scores, found = self._score_term(term)
+            scores, found = self._score_term(term, _SAME_MEANING)
+            if not scores.any():  # no column is called weather, but one is called humidity
+                scores, found = self._score_term(term, _SAME_SUBJECT)
             everywhere += found
             # A rare word says more, and one that stands nowhere costs all tables the same.
             weight = np.log(1 + size / np.count_nonzero(scores)) if scores.any() else 1
@@ -89,12 +92,12 @@ class KeywordSearch:
         best = np.argsort(-total, kind="stable")[: min(k, np.count_nonzero(total))].tolist()
         return [Hit(table, float(total[table]), self._explain(table, everywhere)) for table in best]
 
-    def _score_term(self, term: str) -> tuple[Scores, list[_Found]]:
+    def _score_term(self, term: str, least: float) -> tuple[Scores, list[_Found]]:
         """A term such as `zip_code` is found whole in cells, or by all its words in names."""
         words, cells = lookup_words(term), self._in_cells(term) if self._has_cells else []
         by_word, everywhere = [], [*cells]
         for word in words or [term]:
-            everywhere += (found := [*self._in_names(word)])
+            everywhere += (found := [*self._in_names(word, least)])
             by_word.append(self._combine([*found, *cells]))
         return np.min(by_word, axis=0), everywhere
 
@@ -105,24 +108,22 @@ class KeywordSearch:
         scores = np.array(list(places.values()))
         return 0.8 * scores.max(axis=0) + 0.2 * scores.sum(axis=0) / _ALL_PLACES
 
-    def _in_names(self, word: str) -> Iterator[_Found]:
-        for alike, strength in self._alike(word).items():
+    def _in_names(self, word: str, least: float) -> Iterator[_Found]:
+        for alike, strength in self._alike(word, least).items():
             for place, weight in (("table", _TABLE), ("dataset", _DATASET)):
                 tables = np.array(self._named[place].get(hash_word(alike), []), np.int64)
                 yield _Found(place, weight * strength, tables)
             _, columns = self._index.find("words", word_tokens(hash_words([alike]), IN_NAME))
             yield _Found("column", _COLUMN * strength, self._index.table_of[columns], columns)
 
-    def _alike(self, word: str) -> dict[str, float]:
+    def _alike(self, word: str, least: float) -> dict[str, float]:
         """Return the word, and those in the graph that mean the same or that it misspells."""
         alike = {}
         if word in self._model.vocabulary.row_of:
             cosines = self._vectors @ self._model.embed(word)
             nearest = np.argsort(-cosines, kind="stable")[:_SYNONYMS]
             alike = {
-                self._known[at]: _SYNONYM * cosines[at]
-                for at in nearest
-                if cosines[at] >= _LEAST_COSINE
+                self._known[at]: _SYNONYM * cosines[at] for at in nearest if cosines[at] >= least
             }
         elif len(word) > 3 and word.isalpha():
             edits = 1 + (len(word) > 7)

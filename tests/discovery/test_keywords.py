@@ -34,6 +34,11 @@ def test_the_word_itself_ranks_above_a_synonym(shop):
         shop.search("?!")
 
 
+def test_a_subject_that_nothing_is_called_finds_what_is_related(graph_of):
+    graph = graph_of({"a.csv": "humidity,wind\n1,2\n", "b.csv": "price,rooms\n1,2\n"})
+    assert graph.search("weather").table.tolist() == ["a"]
+
+
 def test_the_command_finds_titles_and_tags(graph_of):
     metadata = {"id": "ann/set", "title": "Penguin census", "keywords": ["antarctica"]}
     files = {"set/dataset-metadata.json": json.dumps(metadata), "set/t.csv": "a,b\n1,2\n"}

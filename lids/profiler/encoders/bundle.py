@@ -96,7 +96,6 @@ def load_encoders(folder: str | None = None, spacy_pipeline: str | None = None) 
     spaCy pipeline that finds entities in place of the shipped one.
     """
     root = SHIPPED if folder is None else Path(folder).expanduser().absolute()
-    has_encoders = any((root / model / VERSION_FILE).is_file() for model in MODELS)
-    if not has_encoders and not (root / "sind").is_dir():
+    if not any((root / model.name).is_dir() for model in SHIPPED.iterdir()):
         raise LidsError(f"{root} holds no models. Give the folder that `lids train` wrote.")
     return Encoders(root, spacy_pipeline)
