@@ -1,4 +1,4 @@
-"""Which files are worth opening, judged by their names."""
+"""Which files are worth opening, judged by their names, and how their formats begin."""
 
 import re
 from collections.abc import Iterable
@@ -12,6 +12,9 @@ DATABASES = {".sqlite", ".sqlite3", ".db", ".db3"}
 # Often something else, so one that holds no table is skipped and does not fail.
 DOUBTFUL = {".txt", ".data", ".dat", ".json", ".db"}
 TABLES = DELIMITED | JSON_LINES | PARQUET | WORKBOOKS | DATABASES | DOUBTFUL
+
+PARQUET_MARK, SQLITE_MARK = b"PAR1", b"SQLite format 3\0"
+WORKBOOK_MARKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 NOTEBOOKS = {".ipynb", ".py"}
 OTHER_LANGUAGES = {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from .formats import DELIMITED, PARQUET_MARK, SQLITE_MARK, WORKBOOK_MARKS
 from .location import COMPRESSED_SUFFIXES
 from .scan import Entry
 from .schedulers import Scheduler, Task, WorkerLostError
@@ -22,6 +23,15 @@ def expected_seconds(entry: Entry) -> float:
     is_packed = entry.location.name.lower().endswith(COMPRESSED_SUFFIXES) or entry.pieces
     is_slow = is_packed or suffix.startswith((".x", ".p", ".o"))
     return (0.002 if suffix in (".txt", ".json") else 0.03) + megabytes / (4 if is_slow else 25)
+
+
+def is_plain_csv(entry: Entry) -> bool:
+    location, marks = entry.location, (PARQUET_MARK, SQLITE_MARK, *WORKBOOK_MARKS)
+    try:
+        is_named = location.suffix in DELIMITED
+        return is_named and location.is_plain() and not location.head(16).startswith(marks)
+    except OSError:
+        return False
 
 
 class Reading:

@@ -20,7 +20,7 @@ from .links import link
 from .links.libraries import LibraryGraph
 from .location import is_within
 from .progress import progress_bar
-from .reading import DEFAULT_TIMEOUT, Reading, expected_seconds
+from .reading import DEFAULT_TIMEOUT, Reading, expected_seconds, is_plain_csv
 from .report import Report
 from .scan import Dataset, Entry, scan
 from .scan.scanner import digest
@@ -162,7 +162,9 @@ class _Run:
             from .schedulers.spark import SparkTasks
 
             return SparkTasks(self._options.spark, tuple(str(e.location.file) for e in entries[:1]))
-        if jobs == 0:
+        is_brief = seconds < _SECONDS_WORTH_A_WORKER and self._options.timeout == DEFAULT_TIMEOUT
+        # A worker guards against files that crash or hang a parser, and takes seconds to start.
+        if jobs == 0 or (jobs is None and is_brief and all(map(is_plain_csv, entries))):
             return InProcess()
         if jobs is not None and jobs < 0:
             raise LidsError("The number of jobs cannot be negative.")

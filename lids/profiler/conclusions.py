@@ -135,7 +135,10 @@ def _is_mixed(profile: ColumnProfile, tally: Tally) -> bool:
 
 def _typed_share(profile: ColumnProfile) -> float:
     probe = profile.sample[::4] if len(profile.sample) > _PROBED else profile.sample
-    return sum(looks_like_number(text) or looks_like_date(text) for text in probe) / len(probe)
+    counts = Counter(probe).items()
+    return sum(n for text, n in counts if looks_like_number(text) or looks_like_date(text)) / len(
+        probe
+    )
 
 
 def _holds_serial_dates(profile: ColumnProfile) -> bool:

@@ -36,12 +36,11 @@ def _spelling(decimal: str, thousands: str, *, padded: bool = False) -> str:
 _MARKS = {POINT: (r"\.", ","), COMMA: (",", r"\.")}
 _PATTERNS = {name: _spelling(*marks) for name, marks in _MARKS.items()}
 _PADDED_PATTERNS = {name: _spelling(*marks, padded=True) for name, marks in _MARKS.items()}
-_MATCHERS = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
+_EITHER, _WITH_COMMA = re.compile("|".join(_PATTERNS.values())), re.compile(_PATTERNS[COMMA])
 
 
 def looks_like_number(text: str) -> bool:
-    bare = _AFFIX.sub("", text).strip().replace("−", "-")
-    return any(matcher.match(bare) for matcher in _MATCHERS.values())
+    return _EITHER.match(_AFFIX.sub("", text).strip().replace("−", "-")) is not None
 
 
 def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
@@ -52,7 +51,7 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
     if (plain := _read_plain(texts)) is not None:
         if plain.dtype.kind == "i":
             return {POINT: plain, COMMA: plain}
-        if not all(map(_MATCHERS[COMMA].match, probe)):
+        if not all(map(_WITH_COMMA.match, probe)):
             return {POINT: plain}
     elif not all(map(looks_like_number, probe)):
         return {}

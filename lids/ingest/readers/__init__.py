@@ -12,7 +12,17 @@ from python_calamine import CalamineError
 
 from ...errors import UnreadableFileError
 from ..failures import ARCHIVE_ERRORS, cause
-from ..formats import DATABASES, DOUBTFUL, JSON_LINES, PARQUET, WORKBOOKS, partition_files
+from ..formats import (
+    DATABASES,
+    DOUBTFUL,
+    JSON_LINES,
+    PARQUET,
+    PARQUET_MARK,
+    SQLITE_MARK,
+    WORKBOOK_MARKS,
+    WORKBOOKS,
+    partition_files,
+)
 from ..location import Location
 from .delimited import open_delimited
 from .jsonlines import open_json_lines
@@ -36,16 +46,16 @@ def open_tables(
             files = [Location(path) for path in partition_files(location.file)]
             if not files:
                 raise UnreadableFileError("it is a folder, and not one partitioned Parquet table")
-        head = b"PAR1" if files else location.head(16)
+        head = PARQUET_MARK if files else location.head(16)
         suffix = location.suffix
         is_doubtful = suffix in DOUBTFUL
-        if head.startswith(b"PAR1"):
+        if head.startswith(PARQUET_MARK):
             from .parquet import open_parquet
 
             return [open_parquet(location, files)]
-        if head.startswith(b"SQLite format 3\0"):
+        if head.startswith(SQLITE_MARK):
             return open_sqlite(location)
-        if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) and not is_doubtful:
+        if head.startswith(WORKBOOK_MARKS) and not is_doubtful:
             return open_workbook(location)
         if head and suffix in PARQUET | DATABASES | (WORKBOOKS - {".xls"}):
             refusal = NotATableError if is_doubtful else UnreadableFileError
