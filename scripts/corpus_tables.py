@@ -28,7 +28,7 @@ def choose_tables(corpus: Path, scoring: Path, preferred: set[str]) -> list[Path
     for path in paths:
         if not path.is_file() or not 200 < path.stat().st_size < LARGEST_FILE:
             continue
-        names = header_words(_first_line(path))
+        names = header_words(first_line(path))
         is_copy = any(
             len(names & other) > 0.6 * min(len(names), len(other)) > 1.5 for other in banned
         )
@@ -42,9 +42,9 @@ def _scoring_headers(scoring: Path) -> Iterator[frozenset[str]]:
         if path.suffix == ".parquet":
             yield header_words(pyarrow.parquet.read_schema(path).names)
         elif path.name.endswith((".csv", ".tsv", ".csv.gz")):
-            yield header_words(_first_line(path))
+            yield header_words(first_line(path))
 
 
-def _first_line(path: Path) -> list[str]:
+def first_line(path: Path) -> list[str]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
         return re.split("[,;\t]", file.readline(20_000).decode(errors="replace"))

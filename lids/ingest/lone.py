@@ -107,12 +107,12 @@ def profile_lone(
 
 
 def graph_of_one(
-    table: Any, settings: Settings, member: str | None = None
+    table: Any, settings: Settings, member: str | None = None, *, sketches: bool = True
 ) -> tuple[View, NamedNode]:
     """Profile one table into a graph in memory, which the stored queries then read as any other."""
     opened, encoders = open_only(table, member), settings.encoders()
     with naming(table):
-        profile = with_text_types(profile_table(opened), encoders)
+        profile = with_text_types(profile_table(opened, sketches=sketches), encoders)
     name = opened.member or _file_name(table) or "frame"
     node = iris.aside(iris.KNOWLEDGE_GRAPH, "lone")
     triples = Triples(node)

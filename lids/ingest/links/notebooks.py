@@ -51,12 +51,12 @@ class _State(msgspec.Struct):
     written: dict[str, str] = {}  # a digest of all that each notebook's links were made from
 
 
-def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> None:
-    """Rewrite the links of each notebook that changed, or whose tables did."""
+def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[str, str]:
+    """Relink each notebook that changed, or whose tables did. Return a digest for each one."""
     path, stamps = writer.file(_FILE), ledger.stamps("notebook")
     state = msgspec.json.decode(path.read_bytes(), type=_State) if path else _State()
     if not state.written and not stamps:
-        return
+        return {}
     state.inputs.update(writer, "notebook_inputs", stamps)
     state.tables.update(writer, "file_tables", ledger.stamps("tables"))
     state.datasets.update(writer, "dataset_names", ledger.datasets)
@@ -82,6 +82,7 @@ def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> None:
     for graph, quads in rewritten.items():
         writer.replace(_links_graph(graph), quads)
     writer.write_file(_FILE, msgspec.json.encode(state))
+    return state.written
 
 
 def adopt_notebook_links(writer: Writer, ledger: Ledger) -> None:
