@@ -117,6 +117,12 @@ class Writer(View):
         self._start_load()
         self._await_load()
 
+    def compact(self) -> None:
+        """Merge the store's files, which after many loads makes it smaller and quicker to read."""
+        self.flush()
+        self._loader.submit(self.writable_store().optimize).result()  # so that Ctrl-C is heard
+        self._is_changed = True
+
     def commit(self) -> None:
         self.flush()
         if not self._is_changed:

@@ -34,6 +34,7 @@ FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
 _DESCRIPTION_VERSION = 1
 _SECONDS_WORTH_A_WORKER = 3.0
+_FILES_WORTH_COMPACTING = 1000
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,9 @@ class _Run:
             link(self._writer, ledger, self.settings, progress=self._options.progress)
             ledger.is_linked = True
         self._commit()
+        if self.report.read >= max(_FILES_WORTH_COMPACTING, len(ledger.files) / 4):
+            self._writer.compact()
+            self._commit()
         self._count(entries)
 
     def _stamp(self, entry: Entry) -> str:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import lids
-from lids.graph import GraphFolder
+from lids.graph import GraphFolder, Writer
 from lids.ingest import reading as reading_module
 from lids.ingest.readers import text
 from lids.ingest.sources import default_name
@@ -172,3 +172,15 @@ def test_a_file_in_parts_gives_the_profile_of_the_whole(graph_of, lake, monkeypa
     parts = lids.KnowledgeGraph("parts")
     parts.ingest(lake({}), jobs=0)
     assert parts.query(query).equals(whole.query(query))
+
+
+def test_compacting_after_a_large_ingest_changes_no_triple(graph_of, monkeypatch):
+    files = {"a.csv": "n\n1\n", "b.csv": "n\n2\n"}
+    before = quads(graph := graph_of(files))
+    graph.remove()
+    compactions, compact = [], Writer.compact
+    monkeypatch.setattr(Writer, "compact", lambda writer: compactions.append(compact(writer)))
+    monkeypatch.setattr("lids.ingest.run._FILES_WORTH_COMPACTING", 2)
+    assert quads(graph_of(files)) == before
+    graph.ingest(jobs=0)
+    assert len(compactions) == 1
