@@ -1,17 +1,19 @@
 """`lids serve`."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
 import click
 
 from ..server.limits import Limits
 from .output import complain
 
+Command = TypeVar("Command", bound=Callable[..., None])
 _LARGEST = 1_000_000
 
 
-def _limit(option: str, unit: str, default: float, purpose: str) -> Any:
+def _limit(option: str, unit: str, default: float, purpose: str) -> Callable[[Command], Command]:
     def check(_context: click.Context, _option: click.Parameter, value: float) -> float:
         if math.isnan(value):
             raise click.BadParameter("nan is not a number.")

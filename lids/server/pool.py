@@ -82,7 +82,8 @@ class _Worker:
 
     def stop(self, status: HTTPStatus | None = None, reason: str = "") -> None:
         self.is_reusable = False
-        self._verdict = self._verdict or (status and RefusedError(status, reason))
+        if status and not self._verdict:
+            self._verdict = RefusedError(status, reason)
         with suppress(ProcessLookupError):
             self.process.kill()
 

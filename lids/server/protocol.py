@@ -17,6 +17,8 @@ from .limits import LARGEST_REQUEST, MEGABYTE, RefusedError
 
 _FORM, _QUERY = "application/x-www-form-urlencoded", "application/sparql-query"
 _UPDATE = "application/sparql-update"
+# A form's empty field, and how rdflib asks for the endpoint's own default graph.
+_NO_GRAPH = ("", "urn:x-rdflib:default")
 _PATIENCE_SECONDS = 60  # with a client that stops sending or reading
 _CHUNK = 1 << 18
 
@@ -47,9 +49,8 @@ async def read_question(request: Request) -> Question | None:
         given["query"][0].removeprefix("\ufeff"),
         endpoint_of(request),
         accept_of(request),
-        # Forms send the fields that were left empty.
-        tuple(filter(None, given["default-graph-uri"])),
-        tuple(filter(None, given["named-graph-uri"])),
+        tuple(iri for iri in given["default-graph-uri"] if iri not in _NO_GRAPH),
+        tuple(iri for iri in given["named-graph-uri"] if iri not in _NO_GRAPH),
     )
 
 

@@ -6,7 +6,6 @@ import pickle
 import resource
 import signal
 import struct
-import sys
 import traceback
 from http import HTTPStatus
 
@@ -18,7 +17,7 @@ _GRACE_SECONDS = 3
 
 
 def main() -> None:
-    jobs, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    jobs, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not end up in a reply
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     while jobs.peek(1):

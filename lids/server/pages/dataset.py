@@ -1,5 +1,6 @@
 """The page of a dataset or a database: its tables, its notebooks and a diagram of its keys."""
 
+import re
 from collections import Counter
 
 from ...ontology.terms import KGLIDS
@@ -7,8 +8,10 @@ from .keys import Key, read_keys
 from .layout import arrange, curve
 from .reading import Given, Page, Reader, Row, item_of
 
-_WIDTH, _HEAD, _ROW, _GAPS, _LOOP = 184, 28, 20, (76, 18), 44
+_HEAD, _ROW, _GAPS, _LOOP = 28, 20, (60, 18), 40
+_LETTER, _MOST_LETTERS = 8, 24
 _MOST_DRAWN = 120
+_EXTENSION = re.compile(r"(?<=.)\.(csv|tsv|parquet|jsonl)$")
 
 
 def page(reader: Reader, given: Given) -> Page:
@@ -41,10 +44,13 @@ def draw_keys(keys: list[Key]) -> Row | None:
         for side in sides:
             own = primary.get(side.iri)
             first = list(own.table.columns) if own else []
-            box = boxes.setdefault(side.iri, Row(iri=side.iri, name=side.name, key=own, rows=first))
+            name = _EXTENSION.sub("", side.name)
+            box = boxes.setdefault(side.iri, Row(iri=side.iri, name=name, key=own, rows=first))
             box.rows += [column for column in side.columns if column not in box.rows]
+    letters = max(len(text) for box in boxes.values() for text in (box.name, *box.rows))
+    width = 20 + _LETTER * max(min(letters, _MOST_LETTERS), 10)
     heights = {iri: _HEAD + _ROW * len(box.rows) + 4 for iri, box in boxes.items()}
-    layout = arrange(heights, [(own.iri, to.iri) for *_, own, to in foreign], _WIDTH, _GAPS)
+    layout = arrange(heights, [(own.iri, to.iri) for *_, own, to in foreign], width, _GAPS)
     for iri, box in boxes.items():
         (box.x, box.y), box.height = layout.corners[iri], heights[iri]
     arrows = []
@@ -54,18 +60,18 @@ def draw_keys(keys: list[Key]) -> Row | None:
             box.y + _HEAD + _ROW * (box.rows.index(side.columns[0]) + 0.5)
             for box, side in zip((child, parent), sides, strict=True)
         )
-        right = child.x + _WIDTH
+        right = child.x + width
         if child is parent:
             path = f"M{right} {start:.0f}c{_LOOP} 0 {_LOOP} {end - start:.0f} 0 {end - start:.0f}"
         elif child.x < parent.x:
             path = curve([(right, start), *route, (parent.x, end)])
         else:
-            path = curve([(child.x, start), *route, (parent.x + _WIDTH, end)])
+            path = curve([(child.x, start), *route, (parent.x + width, end)])
         arrows.append(Row(number=number, key=key, path=path))
     return Row(
         boxes=list(boxes.values()),
         arrows=arrows,
         size=(layout.size[0] + _LOOP, layout.size[1]),
-        box=Row(width=_WIDTH, head=_HEAD, row=_ROW),
+        box=Row(width=width, head=_HEAD, row=_ROW, letters=_MOST_LETTERS),
         left_out=len(degrees) - len(boxes),
     )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 Point = tuple[float, float]  # along, across
 Edge = tuple[Hashable, Hashable]
@@ -43,7 +44,7 @@ def in_order(nodes: Iterable[Hashable], edges: Iterable[Edge]) -> dict[Hashable,
 
 
 def arrange(
-    breadths: Mapping[Hashable, float], edges: Sequence[Edge], depth: float, gaps: Point
+    breadths: Mapping[Any, float], edges: Sequence[Edge], depth: float, gaps: Point
 ) -> Layout:
     """Every box is `depth` long. Meant for a few hundred boxes at most."""
     rank = _ranks(breadths, edges)
@@ -59,13 +60,13 @@ def arrange(
     layers = [[n for n in rank if rank[n] == layer] for layer in range(max(rank.values()) + 1)]
     centre: dict[Hashable, float] = {}
     for sweep in range(_SWEEPS):
-        for layer in layers[:: -1 if sweep % 2 else 1]:
+        for nodes in layers[:: -1 if sweep % 2 else 1]:
             wanted = {}
-            for node in layer:
+            for node in nodes:
                 placed = [centre[other] for other in neighbours[node] if other in centre]
                 wanted[node] = sum(placed) / len(placed) if placed else centre.get(node, 0)
-            layer.sort(key=wanted.__getitem__)
-            centre |= _spread(layer, wanted, breadth, gaps[1])
+            nodes.sort(key=wanted.__getitem__)
+            centre |= _spread(nodes, wanted, breadth, gaps[1])
     least, step = min(centre[node] - breadth[node] / 2 for node in rank), depth + gaps[0]
     corners = {n: (rank[n] * step, centre[n] - breadth[n] / 2 - least) for n in rank}
     routes = [

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from ...ontology.terms import KGLIDS
 from .layout import arrange, curve, in_order
 from .reading import Given, Page, Reader, Row, item_of
 
 _KINDS = ("read", "model", "prepare", "reshape")  # the first that a statement has is drawn
-_WIDTH, _HEIGHT, _GAPS = 184, 46, (34, 16)
+_WIDTH, _HEIGHT, _GAPS = 204, 62, (28, 16)
+_WRAPPER = re.compile(r"Pipeline|\w+SearchCV|cross_val\w+|a model")
 _MOST_DRAWN = 80
 _MOST_LISTED = 3000
 
@@ -22,6 +23,7 @@ def page(reader: Reader, given: Given) -> Page:
     for flow in reader.ask("pages/flows", notebook=notebook):
         sources[_number(flow.target)].append(_number(flow.source))
     steps = _summarise(reader.ask("pages/steps", notebook=notebook))
+    _name_wrapped_models(steps, sources, reader.ask("pages/estimators", notebook=notebook))
     return "notebook", {
         "facts": facts,
         "homes": reader.ask("pages/homes", item=notebook),
@@ -57,7 +59,7 @@ def draw_flow(steps: Mapping[int, Row], sources: Mapping[int, list[int]]) -> Row
 
 def direct_flows(drawn: list[int], sources: Mapping[int, list[int]]) -> list[tuple[int, int]]:
     """Follow the data through the other statements, and drop what a longer route implies."""
-    feeders = {number: _nearest(number, set(drawn), sources) for number in drawn}
+    feeders = {number: _upstream(number, set(drawn), sources) & set(drawn) for number in drawn}
     order = in_order(drawn, [(start, end) for end in drawn for start in sorted(feeders[end])])
     ancestors: dict[int, set[int]] = {}
     edges = []
@@ -69,14 +71,26 @@ def direct_flows(drawn: list[int], sources: Mapping[int, list[int]]) -> list[tup
     return edges
 
 
-def _nearest(end: int, drawn: set[int], sources: Mapping[int, list[int]]) -> set[int]:
+def _upstream(end: int, stops: Container[int], sources: Mapping[int, list[int]]) -> set[int]:
     seen, waiting = {end}, [end]
     while waiting:
         for source in sources.get(waiting.pop(), ()):
             if source not in seen:
                 seen.add(source)
-                waiting += [source] * (source not in drawn)
-    return (seen - {end}) & drawn
+                waiting += [source] * (source not in stops)
+    return seen - {end}
+
+
+def _name_wrapped_models(
+    steps: Mapping[int, Row], sources: Mapping[int, list[int]], estimators: list[Row]
+) -> None:
+    """A pipeline or a search goes by the model inside it."""
+    for number, step in steps.items():
+        if step.kind == "model" and _WRAPPER.fullmatch(step.name):
+            near = {number, *_upstream(number, steps, sources) - steps.keys()}
+            if inner := [each.name for each in estimators if _number(each.statement) in near]:
+                step.notes.append(f"in {step.name}")
+                step.name = _listed(inner)
 
 
 def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
@@ -86,15 +100,24 @@ def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
     steps = {}
     for number, found in sorted(by_statement.items()):
         kind = min((row.kind for row in found), key=_KINDS.index)
-        found = [row for row in found if row.kind == kind]
-        names = (row.name if kind == "read" else _api_name(row.name) for row in found if row.name)
+        own = [row for row in found if row.kind == kind]
+        columns = _listed(row.column for row in own)
+        operations = _listed(row.name for row in found if row.kind == "prepare" != kind)
+        notes = [
+            columns and "predicts " * (kind == "model") + columns,
+            operations and f"with {operations}",
+        ]
+        names = (row.name if kind == "read" else _api_name(row.name or "") for row in own)
+        tables = {row.table: row.name for row in own if row.table}
+        notes += ["not in the graph"] * (kind == "read" and not tables)
         steps[number] = Row(
-            kind=kind,
-            name=", ".join(dict.fromkeys(names)) or "A model",
-            columns=", ".join(dict.fromkeys(row.column for row in found if row.column)),
-            tables={row.table: row.name for row in found if row.table},
+            kind=kind, name=_listed(names) or "a model", notes=[*filter(None, notes)], tables=tables
         )
     return steps
+
+
+def _listed(names: Iterable[str | None]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, names)))
 
 
 def _api_name(name: str) -> str:

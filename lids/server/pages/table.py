@@ -6,7 +6,9 @@ from collections import defaultdict
 
 from pyoxigraph import NamedNode
 
+from ...errors import LidsError
 from ...ontology.terms import KGLIDS
+from .histogram import bars
 from .keys import read_keys
 from .reading import Given, Page, Reader, Row, item_of, not_found, page_number
 from .wording import address, percent
@@ -31,11 +33,16 @@ def page(reader: Reader, given: Given) -> Page:
     end = number * COLUMNS_PER_PAGE
     columns = reader.ask("pages/columns", table=table, first=end - COLUMNS_PER_PAGE, end=end)
     for column in columns:
-        column.histogram = json.loads(column.histogram or "[]")
+        counts = json.loads(column.histogram or "[]")
+        column.bars = bars(counts, column.minimum, column.maximum) if len(counts) > 1 else []
         column.frequent = json.loads(column.frequent or "[]")
     nodes = [NamedNode(column.iri) for column in columns]
     homes = reader.ask("pages/homes", item=table)
     similar = reader.ask("pages/similar", columns=nodes)
+    try:
+        advice, no_advice = _advice(reader, table), "Nothing to recommend."
+    except LidsError as error:
+        advice, no_advice = [], str(error)
     return "table", {
         "iri": table.value,
         "facts": facts,
@@ -46,7 +53,8 @@ def page(reader: Reader, given: Given) -> Page:
         "similar": [row for row in similar if row.weight >= _LEAST_LIKENESS * len(columns)],
         "joins": _joins(reader, table.value, homes, nodes),
         "readers": reader.ask("pages/readers", table=table),
-        "advice": _advice(reader, table),
+        "advice": advice,
+        "no_advice": no_advice,
         "explorations": _explorations(reader, table),
     }
 

@@ -1,0 +1,83 @@
+"""Run `lids serve` as a user would."""
+
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+import psutil
+from pyoxigraph import NamedNode
+
+from lids.graph import GraphFolder, Writer
+from tests.support import command
+
+EMAIL, KEY = "zq.planted@example.org", "sk-9fQ2x7LmZp4TbV8cR1yHn6WdK3sJe0Au"
+HOSTILE = "'><script>alert(1)</script>"
+PEOPLE_PAGE, SHOP_PAGE = "/table?id=lake/club/people.csv", "/dataset?id=lake/shop.db"
+
+_HUNDRED = " ".join(map(str, range(100)))
+MANY_ROWS = " ".join(f"VALUES ?{name} {{ {_HUNDRED} }}" for name in "abcdef")
+RUNAWAY = f"SELECT (COUNT(*) AS ?n) {{ {MANY_ROWS} }}"
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    url: str
+    client: httpx.Client
+    graph: Any = None
+
+    @property
+    def endpoint(self):
+        return f"{self.url}/sparql"
+
+    def ask(self, query, accept="*/*", **options):
+        return self.client.post(
+            "/sparql", data={"query": query}, headers={"accept": accept}, **options
+        )
+
+    def rows(self, query, **options):
+        response = self.ask(query, **options)
+        assert response.status_code == 200, response.text
+        names, found = response.json()["head"]["vars"], response.json()["results"]["bindings"]
+        return [tuple(row[name]["value"] for name in names) for row in found]
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+
+@contextmanager
+def serving(name, *options, home=None, **variables):
+    environment = os.environ | variables | ({"LIDS_HOME": str(home)} if home else {})
+    with subprocess.Popen(
+        command("serve", name, "--port", 0, *options),
+        stdout=subprocess.PIPE,
+        env=environment,
+        text=True,
+    ) as process:
+        try:
+            url = process.stdout.readline().split()[-1].rstrip("/")
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield Server(process, url, client)
+        finally:
+            process.terminate()
+
+
+def store(name, graphs):
+    """Make a graph hold these named graphs, given as {IRI: lines of N-Triples}."""
+    with Writer(GraphFolder(name)) as writer:
+        for iri, lines in graphs.items():
+            quads = "".join(f"{line.rstrip(' .')} <{iri}> .\n" for line in lines)
+            writer.replace(NamedNode(iri), quads.encode())
+        writer.commit()
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
