@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from lids.sind.database import Database
-from lids.sind.discovery import Evidence
+from lids.sind.evidence import Evidence
 from lids.sind.findings import Key
 from lids.training.sind.examples import gather_lessons
 from lids.training.sind.spoiling import EVERYWHERE, IN_PLACES, write_copy

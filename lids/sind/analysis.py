@@ -17,13 +17,14 @@ from ..ontology.terms import DATA, PROV
 from ..ontology.triples import Triples
 from ..profiler.encoders.versions import hash_files
 from .database import Database, warn
-from .discovery import Evidence, discover
+from .discovery import discover
+from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
 from .keys import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
 from .models import Models, models_folder
 
 # Raise it when the same graph and models would now give other findings.
-_METHOD_VERSION = 1
+_METHOD_VERSION = 2
 
 
 class Analysis:

@@ -10,14 +10,14 @@ from .arrays import Features, Floats, Indices, Mask, concatenate
 from .catalogue import Catalogue, Column
 from .names import Names
 from .noise import Noise, estimate_noise
-from .overlap import SketchIndex
+from .overlap import MOST_ROWS, SketchIndex
 from .rivals import Rivals
 from .slips import SMALL, small_integers
+from .uniqueness import NEARLY_UNIQUE, Uniqueness
 
 MOST_PAIRS = 150_000
-NEARLY_UNIQUE = 0.7  # typos in a run of ids make duplicates of some
 _LEAST_PER_COLUMN = 12
-_FEW_VALUES = 4.2
+FEW_VALUES = 4.2
 _KINDS = {"int": 0, "boolean": 0, "float": 1, "date": 2}  # any text is 3
 
 
@@ -46,7 +46,7 @@ class Candidates:
         is_in_counter = is_filled & (each["real_coverage"] < 0.499 - slack)
         # Whole numbers turn up among any measurements. A key that is saved as 7.0 has no fractions.
         is_in_measure = (each["dependent_kind"] == 0) & (each["referenced_kind"] == 1)
-        return (each["dependent_real_distinct"] < _FEW_VALUES) | is_in_counter | is_in_measure
+        return (each["dependent_real_distinct"] < FEW_VALUES) | is_in_counter | is_in_measure
 
     def is_proven(self) -> Mask:
         """Whether the sketches show every value of the dependent, and each in the other column."""
@@ -57,6 +57,11 @@ class Candidates:
 
     def could_be_key(self) -> Mask:
         return self.features["is_key"] > 0
+
+    def could_refer_to_itself(self) -> Mask:
+        each = self.features
+        is_within = (each["same_table"] > 0) & (each["referenced_is_first"] > 0)
+        return is_within & (each["is_parent"] > 0.3) & (each["dependent_kind"] != 1)
 
 
 def find_candidates(catalogue: Catalogue) -> Candidates:
@@ -70,17 +75,19 @@ def find_candidates(catalogue: Catalogue) -> Candidates:
     most = max(MOST_PAIRS // len(columns), _LEAST_PER_COLUMN)
     uniqueness = np.array([column.uniqueness for column in columns])
     varies = np.array([column.distinct > 1 for column in columns])
-    parts = []
-    for place in np.flatnonzero(varies).tolist():
-        others, contained, unseen = index.containing(place)
-        if len(unseen):  # only a name can put these forward, and only the values can bear it out
-            unseen = unseen[names.affinity(np.full(len(unseen), place), unseen) > 0.7]
-            others, contained = np.append(others, unseen), np.append(contained, unseen * 0 + 1)
-        others, contained = others[varies[others]], contained[varies[others]]
+    is_key, parts = uniqueness >= NEARLY_UNIQUE, []
+    for place in range(len(columns)):
+        contained, is_found, is_possible = index.containing(place)
+        # A single value is found in many columns, so it takes a key that it is named after.
+        is_lone = ~(varies & varies[place])
+        is_possible = np.where(is_lone, is_found & is_key & names.is_keylike[place], is_possible)
+        is_found &= ~is_lone
+        if len(asked := np.flatnonzero(is_possible)):
+            is_found[asked] = names.affinity(np.full(len(asked), place), asked) > 0.7
+        others = np.flatnonzero(is_found)
         if len(others) > most:
-            promise = (
-                2 * contained + uniqueness[others] + names.affinity(others * 0 + place, others)
-            )
+            affinity = names.affinity(np.full(len(others), place), others)
+            promise = 2 * contained[others] + uniqueness[others] + affinity
             others = others[np.argsort(-promise, kind="stable")[:most]]
             found.capped += 1
         if len(others):
@@ -101,6 +108,7 @@ def find_candidates(catalogue: Catalogue) -> Candidates:
     features["content_similarity"] = _content_similarity(columns, dependent, referenced)
     features["typo_rate"] = np.full(len(dependent), found.typo_rate)
     features |= _ratios(features)
+    features["containment"] = _containment(features)
     features |= Rivals(features, dependent, referenced, tables).features()
     numbers = np.array([column.number for column in columns])
     found.dependent, found.referenced = numbers[dependent], numbers[referenced]
@@ -116,20 +124,6 @@ def kind_of(column: Column) -> int:
             return int(not is_small.all())
         return int(any(value % 1 for value in (column.minimum, column.maximum, 2 * column.median)))
     return _KINDS.get(column.type, 3)
-
-
-def excess_duplicates(parts: Sequence[Column], share: float, rates: Sequence[float]) -> float:
-    """Return the share of duplicate rows in these columns beyond what typos would make.
-
-    A mistyped number often spells another, though seldom one with the same other parts.
-    """
-    for_number, for_text = (0.9, 0.08) if len(parts) == 1 else (0.25, 0.03)
-    allowed = sum(
-        rate * (for_number if part.is_number else for_text)
-        for part, rate in zip(parts, rates, strict=True)
-    )
-    by_chance = np.sqrt(allowed / parts[0].total) + (allowed > 0) / parts[0].total
-    return max(1 - share - allowed - by_chance, 0)
 
 
 def _column_features(
@@ -149,10 +143,11 @@ def _column_features(
         "uniqueness": np.array([column.uniqueness for column in columns]),
         "duplicates": np.array(
             [
-                excess_duplicates([column], column.uniqueness, [noise.rate])
+                Uniqueness.from_graph(column, noise.rate).unexplained()
                 for column, noise in zip(columns, noises, strict=True)
             ]
         ),
+        "is_run": np.array([column.is_run for column in columns]),
         "width": np.array([widths[column.table] for column in columns]),
         "is_first": np.array([column.position == 0 for column in columns]),
         "gaps": np.array([column.missing / max(column.total, 1) for column in columns]),
@@ -189,6 +184,16 @@ def _spread(columns: Sequence[Column], dependent: Indices, referenced: Indices) 
         "median_gap": np.nan_to_num(abs(median[dependent] - median[referenced]) / scale).clip(0, 2),
         "spread_ratio": np.nan_to_num((iqr[dependent] + 1) / scale, nan=1).clip(0, 2),
     }
+
+
+def _containment(each: Features) -> Floats:
+    """The share of real values that are held. For a name or a text, most of the rows will do."""
+    is_text = (each["dependent_kind"] == 3) & (each["referenced_kind"] == 3)
+    is_telling = (is_text & (each["coverage"] * each["referenced_distinct"] > 2.5)) | (
+        each["name_affinity"] > 0.8
+    )
+    rows = each["row_containment"]
+    return np.maximum(each["real_containment"], rows * (is_telling & (rows >= MOST_ROWS)))
 
 
 def _ratios(each: Features) -> Features:

@@ -9,12 +9,14 @@ import pyarrow as pa
 
 from ..ingest.typed import as_texts
 from ..profiler.hashing import Hashes
+from .arrays import Indices
 from .catalogue import Column, Table
 from .values import Values, combine, hash_cells, read_batches
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
 LEADING_ROWS = 1_000_000
 _PARTS_BEFORE_MERGING = 8
+_SAMPLED_ROWS, _SAMPLED_AMONG = 400, 50_000
 
 
 class Contents:
@@ -23,6 +25,7 @@ class Contents:
     def __init__(self) -> None:
         self._values: dict[int, Values] = {}
         self._rows: dict[int, Hashes] = {}
+        self._samples: dict[int, tuple[Indices, list[str]]] = {}
 
     def values(self, column: Column) -> Values:
         if column.number not in self._values:
@@ -33,6 +36,11 @@ class Contents:
         """Return the key that these columns give each leading row of their table."""
         self.load(rows=columns)
         return combine(self._rows[column.number] for column in columns)
+
+    def sample(self, column: Column) -> tuple[Indices, list[str]]:
+        """Return some early rows and their texts. A short table gives each row several times."""
+        self.load(rows=[column])
+        return self._samples[column.number]
 
     def load(self, *, values: Iterable[Column] = (), rows: Iterable[Column] = ()) -> None:
         """Read what will be asked for, so that no table is read once for each column."""
@@ -56,6 +64,10 @@ class Contents:
                 hashes = hash_cells(cells[column.name], column)
                 if column in kept and done < LEADING_ROWS:
                     leading[column].append(hashes[: LEADING_ROWS - done])
+                if column in kept and size and not done:
+                    rows = np.arange(_SAMPLED_ROWS) * min(size, _SAMPLED_AMONG) // _SAMPLED_ROWS
+                    texts = as_texts(cells[column.name].take(rows)).to_pylist()
+                    self._samples[column.number] = rows, texts
                 if column in counted:
                     parts[column].append(Values.from_rows(hashes, cells[column.name], done))
                     if len(parts[column]) > _PARTS_BEFORE_MERGING:

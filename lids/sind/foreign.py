@@ -59,6 +59,7 @@ def composite_options(
         intact = (1 - each["dependent_typo_rate"][pairs]) * (
             1 - each["referenced_typo_rate"][pairs]
         )
+        intact = np.minimum(intact, each["row_containment"][pairs].clip(0.8))
         # The few typos of a short parent can take more than their share of the rows.
         expected = intact.prod() - 2 * np.sqrt((1 - intact.prod()) / len(run_starts(matched)))
         is_named = max(each[name][pairs].max() for name in _NAMING) > 0.7

@@ -37,7 +37,7 @@ class Models:
             return np.zeros(0)
         learned = self.composite.score(features) * (1 - 0.6 * features["sibling"])
         # The known keys are few, and hardly any is of the textbook kind: the same names, many rows.
-        is_textbook = (features["least_affinity"] > 0.8) & (features["share_over_expected"] == 1)
+        is_textbook = (features["least_affinity"] > 0.8) & (features["share_over_expected"] > 0.95)
         return np.maximum(learned, 0.55 * (is_textbook & (features["sibling"] < 0.5)))
 
     def score_as_primary(self, features: Features) -> Floats:
@@ -47,7 +47,9 @@ class Models:
         is_passed_over = (features["behind_most_referenced"] > 0.5) & (features["size"] == 1)
         # Enough columns are unique by chance, so the set that chance explains least is favoured.
         by_chance = np.exp(-features["behind_tightest"].clip(0) / 2)
-        return self.primary.score(features) * (1 - 0.9 * is_passed_over) * by_chance
+        favour = (1 + 19 * features["ordinal"]) * np.sqrt(1 + features["echoes"])
+        favour *= np.where(features["is_whole"], 10, 0.35 ** features["beyond_fewest"].clip(0))
+        return self.primary.score(features) * (1 - 0.9 * is_passed_over) * by_chance * favour
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

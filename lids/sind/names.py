@@ -14,7 +14,27 @@ from ..profiler.encoders import load_encoders, split_words
 from .arrays import Features, Floats, Indices
 from .catalogue import Column
 
-_KEY_WORDS = {"id", "key", "code", "no", "nr", "num", "number", "ref", "pk", "fk", "sk", "uuid"}
+_NUMBER_WORDS = {"no", "nr", "num", "number"}
+_KEY_WORDS = {"id", "key", "code", "ref", "pk", "fk", "sk", "uuid", *_NUMBER_WORDS}
+_TABLE_WORDS = {
+    "dim",
+    "fact",
+    "fct",
+    "tbl",
+    "table",
+    "df",
+    "raw",
+    "stg",
+    "data",
+    "dataset",
+    "export",
+}
+_ORDINALS = {"seq", "sequence", "line", "position", "pos", "index", "idx", "ordinal", "step"}
+_QUANTITIES = {
+    *("count", "cnt", "qty", "quantity", "amount", "total", "sum", "price", "cost", "size"),
+    *("level", "rank", "rating", "score", "age", "length", "width", "height", "weight", "depth"),
+    *("duration", "rate", "value", "percent", "estimate"),
+}
 _KEY_ENDING = re.compile(r"(?<=...)(id|key|code|num)$")
 _PLURAL = re.compile(r"(?<=...)(ies|(?<=ss)es|(?<!s)s|y)$")
 
@@ -27,6 +47,25 @@ def squash(words: Sequence[str]) -> str:
 def sounds_like_key(name: str) -> bool:
     words = [word for word in split_words(name) if not word.isdigit()] or [""]
     return bool({words[0], words[-1]} & _KEY_WORDS or _KEY_ENDING.search(words[-1]))
+
+
+def sounds_like_ordinal(name: str) -> bool:
+    """As `line_no` does, which numbers the rows that belong to one parent."""
+    words = split_words(name)
+    return not _ORDINALS.isdisjoint(words) or (words or [""])[-1] in _NUMBER_WORDS
+
+
+def sounds_like_quantity(name: str) -> bool:
+    words = split_words(name) or [""]
+    return words[-1] in _QUANTITIES | _ORDINALS or (
+        words[0] in _QUANTITIES and not sounds_like_key(name)
+    )
+
+
+def sounds_like_time(name: str) -> bool:
+    return not {"date", "time", "datetime", "timestamp", "year", "month", "day"}.isdisjoint(
+        split_words(name)
+    )
 
 
 def subject_words(name: str) -> list[str]:
@@ -62,11 +101,14 @@ class Names:
         def each(spell: Callable[[Column], str]) -> Any:
             return np.array([spell(column) for column in columns], object)
 
-        self._given, self._stem = each(lambda c: c.name), each(lambda c: c.table.stem)
+        titles = _titles({column.table.stem for column in columns})
+        self._given, self._stem = each(lambda c: c.name), each(lambda c: titles[c.table.stem])
+        self._head = each(lambda column: squash(subject_words(column.name)[-1:]))
         self._own = each(lambda column: squash(split_words(column.name)) or column.name)
-        self._table = each(lambda column: squash(split_words(column.table.stem)))
+        self._table = each(lambda column: squash(split_words(titles[column.table.stem])))
         self._subject = each(lambda column: squash(subject_words(column.name)))
         self.is_keylike = np.array([sounds_like_key(column.name) for column in columns])
+        self._is_quantity = np.array([sounds_like_quantity(column.name) for column in columns])
         self._is_bare = self._subject == ""  # such as `id`, which says nothing without its table
         self._topic = np.where(self._is_bare, self._table, self._subject)
         self.like_table = np.array(list(map(names_table, self._topic, self._stem)))
@@ -102,13 +144,18 @@ class Names:
             "referenced_like_table": self.like_table[referenced],
             "dependent_keylike": self.is_keylike[dependent],
             "referenced_keylike": self.is_keylike[referenced],
+            "dependent_quantity": self._is_quantity[dependent],
             "dependent_bare": self._is_own_id[dependent],
             "dependent_name_uses": self._uses[dependent],
         }
 
     def _after_table(self, dependent: Indices, referenced: Indices) -> Floats:
-        named = map(names_table, self._subject[dependent], self._stem[referenced])
-        return np.fromiter(named, float, len(dependent))
+        whole, head = (
+            np.fromiter(map(names_table, each[dependent], self._stem[referenced]), float)
+            for each in (self._subject, self._head)
+        )
+        # A role may stand before the subject, as in `billing_addr_id`.
+        return np.maximum(whole, 0.75 * (head >= 0.8) * self.is_keylike[dependent])
 
     def _meaning(self, dependent: Indices, referenced: Indices) -> Floats:
         """How near in meaning the dependent's subject is to the other table, as pilot to crew."""
@@ -118,6 +165,16 @@ class Names:
         subjects = embed([" ".join(subject_words(name)) or name for name in self._given])
         cosines = subjects @ embed(stems.tolist()).T
         return cosines[dependent, stem_of[referenced]] * ~self._is_bare[dependent]
+
+
+def _titles(stems: set[str]) -> dict[str, str]:
+    """Drop from the names of tables what says nothing of them, as `shop_dim_` before most."""
+    words = {stem: split_words(stem) for stem in stems}
+    uses = Counter(word for each in words.values() for word in set(each))
+    idle = _TABLE_WORDS | {word for word, count in uses.items() if count > max(0.7 * len(stems), 2)}
+    return {
+        stem: " ".join(w for w in each if w not in idle) or stem for stem, each in words.items()
+    }
 
 
 def _similar(these: Any, those: Any, scorer: Callable[..., float]) -> Floats:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Features, Floats, Indices, find_all
+from .arrays import Features, Floats, Indices, Mask, find_all
 from .catalogue import Column
 from .noise import Noise
 from .slips import sketch_hashes
+from .uniqueness import NEARLY_UNIQUE
 
 # A dependent is judged by this many of its values, so the work does not grow with its table.
 PROBES = 4096
 _LEAST_CONTAINMENT = 0.45
 _RANGE_PROBES = 128
+MOST_ROWS = 0.7
 
 
 class SketchIndex:
@@ -39,11 +41,12 @@ class SketchIndex:
         )
         self._rates = np.array([noise.rate for noise in noises], np.float32)
         self._distinct = np.array([column.distinct for column in columns])
+        self._is_key = np.array([column.uniqueness >= NEARLY_UNIQUE for column in columns])
 
-    def containing(self, dependent: int) -> tuple[Indices, Floats, Indices]:
-        """Return the columns that hold most of a column's values, with the share of its rows.
+    def containing(self, dependent: int) -> tuple[Floats, Mask, Mask]:
+        """Return the share of a column's rows that each other holds, and which hold its values.
 
-        Also return those whose sketches are too thin to show any of its values.
+        Also return those that might, as where the sketches are too thin to show any.
         """
         hashes, counts, real = self._probes(dependent)
         asked, entries = self._look_up(hashes)
@@ -58,8 +61,12 @@ class SketchIndex:
         has_room[dependent] = False
         # One typo in a key costs all the rows that refer to it, so either share will do.
         holds = (by_values >= _LEAST_CONTAINMENT) | ((by_rows >= 0.6) & (by_values > 0.2))
-        found = np.flatnonzero(has_room & holds)
-        return found, by_rows[found], np.flatnonzero(has_room & (visible == 0))
+        # In a long column the typos outnumber the real values, but they fill few of its rows.
+        is_parent = (by_rows >= MOST_ROWS) & self._is_key
+        is_parent[dependent] = False
+        is_found = (has_room & holds) | (is_parent & self._columns[dependent].is_text)
+        is_unseen = has_room & (visible == 0)
+        return np.where(is_unseen, 1, by_rows), is_found, (is_unseen | is_parent) & ~is_found
 
     def compare(self, dependent: int, referenced: Indices) -> Features:
         """Measure one column against several. Each matrix has a row for each of those."""

@@ -1,17 +1,22 @@
 """Describe each possible primary key of a table, beside the table's other ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
 import numpy as np
 
-from .candidates import NEARLY_UNIQUE, Candidates, excess_duplicates, kind_of
+from .candidates import Candidates, kind_of
 from .catalogue import Catalogue, Column, Table
-from .names import Names
+from .names import Names, sounds_like_ordinal, sounds_like_quantity, sounds_like_time
+from .noise import NOISY
+from .uniqueness import NEARLY_UNIQUE, KeyRows, Parts, Uniqueness
 
-Parts = tuple[Column, ...]
-Shares = dict[Parts, float]  # of the rows that differ in these columns
+Options = dict[Parts, Uniqueness]
+
+_JUNCTION_EXTRAS = 2  # the columns that a junction table may have beside its links
+_MOST_REPEATS, _MOST_REPEATED_IDS = 0.03, 0.12
+_FEW_GAPS, _TIGHT = 0.002, 1.0
 
 
 class Roles:
@@ -19,7 +24,8 @@ class Roles:
 
     def __init__(self, catalogue: Catalogue, candidates: Candidates) -> None:
         columns = catalogue.columns
-        self.referenced, self.referring, self.rate = np.zeros((3, len(columns)))
+        self.referenced, self.dependents, self.rate = np.zeros((3, len(columns)))
+        self.is_link = np.zeros(len(columns), bool)
         self.rate[list(candidates.noises)] = [noise.rate for noise in candidates.noises.values()]
         self.distinct = np.ones(len(columns))  # without the typos
         for number, noise in candidates.noises.items():
@@ -29,6 +35,9 @@ class Roles:
         names = Names(columns)
         self.is_keylike, self.like_table = names.is_keylike, names.like_table
         self.is_owned = self.like_table > 0.7
+        is_varied = np.array([column.uniqueness >= NEARLY_UNIQUE for column in columns])
+        self.is_id = self.is_keylike & (self.like_table > 0.95) & is_varied
+        self.is_measure = np.array([_is_measure(column) for column in columns]) & ~self.is_keylike
         self.echoed_in = defaultdict[int, set[Table]](set)  # tables with its name and its values
         if not len(candidates):
             return
@@ -39,96 +48,172 @@ class Roles:
         )
         strength = each["reference"] * (each["same_table"] == 0)
         np.maximum.at(self.referenced, referenced, strength)
-        np.maximum.at(self.referring, dependent, strength)
+        np.add.at(self.dependents, referenced, strength * (strength > 0.5))
+        self.is_link[dependent[strength > 0.5]] = True
+        self.is_link &= ~self.is_id
+        # Where only some columns have typos, those in a reference show as rows without a parent.
+        is_best = (strength > 0.5) & (each["is_best"] > 0)
+        np.maximum.at(
+            self.rate,
+            dependent[is_best],
+            (1 - each["row_containment"][is_best]) * (each["typo_rate"][is_best] < NOISY),
+        )
+        self.is_measure &= ~self.is_link & ((self.referenced < 0.7) | (self.kind == 1))
         self.is_owned |= self.referenced > 0.7
         is_echo = (each["name_affinity"] > 0.85) & (each["same_table"] == 0)
-        is_echo &= each["real_containment"] > 0.75
+        is_echo &= each["containment"] > 0.75
         for own, other in zip(
             dependent[is_echo].tolist(), referenced[is_echo].tolist(), strict=True
         ):
             self.echoed_in[other].add(columns[own].table)
 
 
-def describe_options(
-    usable: Sequence[Column], shares: Shares, roles: Roles
-) -> Iterator[tuple[Parts, dict[str, float]]]:
+class TableOptions:
     """`usable` has the columns of one table that could be in a key, in order."""
-    excess = {
-        parts: excess_duplicates(parts, share, [roles.rate[part.number] for part in parts])
-        for parts, share in shares.items()
-        if share >= NEARLY_UNIQUE
-    }
-    if not excess:
-        return
-    rank = {column: at for at, column in enumerate(usable)}
-    # The options that are as unique as any, and how far right the first of them ends.
-    least = min(excess.values()) + roles.rate[[column.number for column in usable]].max() / 100
-    sound = {parts for parts, more in excess.items() if more <= least}
-    first_end = min(rank[parts[-1]] for parts in sound)
-    fewest = min(map(len, sound))
-    is_link = {c: roles.referring[c.number] > 0.5 for c in usable}
-    links = set(takewhile(is_link.__getitem__, usable))
-    most_referenced = max(roles.referenced[c.number] * roles.is_keylike[c.number] for c in usable)
-    echoed = defaultdict[Table, set[Column]](set)
-    for column in usable:
-        for table in roles.echoed_in[column.number]:
-            echoed[table].add(column)
-    tightest = max(_tightness(parts, roles) for parts in sound)
-    for parts, duplicates in excess.items():
-        numbers, size = [column.number for column in parts], len(parts)
-        rate = roles.rate[numbers].max()
-        # A table's own id may have typos or repeats that its other columns give no sign of.
-        is_own_id = size == 1 and roles.is_keylike[numbers[0]] and roles.is_owned[numbers[0]]
-        at_worst = excess_duplicates(parts, shares[parts], (2 * roles.rate[numbers]).tolist())
-        if parts not in sound and at_worst > (0.12 if is_own_id else 0):
-            continue
-        subsets = list(combinations(parts, size - 1))[::-1]
+
+    def __init__(
+        self, usable: Sequence[Column], options: Options, roles: Roles, rows: KeyRows | None
+    ) -> None:
+        self._usable, self._options, self._roles, self._rows = usable, options, roles, rows
+        excess = {
+            p: each.unexplained() for p, each in options.items() if each.share >= NEARLY_UNIQUE
+        }
+        least = min(excess.values(), default=0)
+        self._sound = {parts for parts, more in excess.items() if more <= least}
+        self._links = tuple(takewhile(lambda column: roles.is_link[column.number], usable))
+        echoed = defaultdict[Table, list[Column]](list)
+        for column in usable:
+            for table in roles.echoed_in[column.number]:
+                echoed[table].append(column)
+        self._echoes = Counter(map(tuple, echoed.values()))
+        self._wholes = self._find_wholes()
+        self.possible = [parts for parts in excess if self._is_possible(parts)]
+
+    def _find_wholes(self) -> list[Parts]:
+        """The sets that are meant as a key even if a part of them is unique so far.
+
+        These are the links of a junction table, with the next column if they need it, and leading
+        columns that other tables repeat.
+        """
+        usable, links = self._usable, self._links
+        wholes = []
+        if len(links) > 1 and len(usable) - len(links) <= _JUNCTION_EXTRAS:
+            wholes.append(links if links in self._sound else tuple(usable[: len(links) + 1]))
+        for parts, tables in self._echoes.items():
+            if tables > 1 and parts == tuple(usable[: len(parts)]) and parts in self._sound:
+                wholes.append(tuple(part for part in parts if not self._is_attribute(part, parts)))
+        return [parts for parts in wholes if len(parts) > 1 and parts in self._sound]
+
+    def _is_possible(self, parts: Parts) -> bool:
+        roles, numbers = self._roles, [part.number for part in parts]
+        repeats, is_sound = self._options[parts].unexplained(2.5), parts in self._sound
+        if len(parts) == 1 and roles.is_keylike[numbers[0]]:
+            # A table's own id may have typos or repeats that its other columns give no sign of.
+            if roles.is_owned[numbers[0]]:
+                return is_sound or repeats <= _MOST_REPEATED_IDS
+            if parts[0].position == 0 and not roles.is_link[numbers[0]]:
+                return repeats <= _MOST_REPEATS
+        if any(
+            roles.is_id[c.number] and self._options[(c,)].unexplained(2.5) < _MOST_REPEATS
+            for c in parts
+        ):
+            return False  # nothing needs adding to that
+        is_named = (roles.is_keylike | roles.is_link | roles.is_owned)[numbers].all()
+        has_gaps = len(parts) > 1 and any(part.missing > _FEW_GAPS * part.total for part in parts)
+        if repeats > _MOST_REPEATS * (is_sound and is_named) or (
+            has_gaps and self._share(parts) < 1
+        ):
+            return False
+        # Measurements are soon unique by chance, and a table seldom begins with them.
+        is_leading = parts[-1].position == len(parts) - 1 and not roles.is_measure[numbers[0]]
+        measures = [part for part in parts if roles.is_measure[part.number]]
+        if any(part.uniqueness > 0.5 for part in measures) or (
+            measures and not is_leading and _tightness(parts, roles) < _TIGHT
+        ):
+            return False
+        return not any(set(parts) < set(whole) for whole in self._wholes) and not any(
+            self._is_attribute(part, parts) for part in parts
+        )
+
+    def _is_spare(self, part: Column, parts: Parts) -> bool:
+        rest = tuple(other for other in parts if other is not part)
+        rate = self._roles.rate[[other.number for other in parts]].max()
         # Its own typos let even a needless column tell a few duplicates apart.
-        spare = [
-            part
-            for part, rest in zip(parts, subsets, strict=True)
-            if rest in sound or 1 - shares.get(rest, 0) < (1.05 + 5 * rate) * (1 - shares[parts])
-        ]
-        best_subset = max(shares.get(rest, 0) for rest in subsets)
-        kinds, keylike = roles.kind[numbers].tolist(), roles.is_keylike[numbers]
-        echoes = set.intersection(*(roles.echoed_in[number] for number in numbers))
-        yield (
-            parts,
-            {
-                "duplicates": duplicates,
-                "duplicates_over_rate": (1 - shares[parts]) / (rate + 0.005),
+        most = (1.05 + 5 * rate) * (1 - self._share(parts))
+        return rest in self._sound or 1 - self._share(rest) < most
+
+    def _is_attribute(self, part: Column, parts: Parts) -> bool:
+        """Whether a needless part only describes another, as its league does a team."""
+        if not self._rows or self._roles.is_link[part.number] or not self._is_spare(part, parts):
+            return False
+        rest = [other for other in parts if other is not part]
+        causes = (some for size in (1, 2) for some in combinations(rest, size) if size < len(rest))
+        return any(self._rows.follows(part, some) > 0.8 for some in causes)
+
+    def _share(self, parts: Parts) -> float:
+        return self._options[parts].share if parts in self._options else 0
+
+    def describe(self) -> Iterator[dict[str, float]]:
+        """Yield the features of each possible key."""
+        usable, roles, links = self._usable, self._roles, set(self._links)
+        rank = {column: at for at, column in enumerate(usable)}
+        sound = self._sound.intersection(self.possible) or self.possible
+        first_end = min((rank[parts[-1]] for parts in sound), default=0)
+        fewest = min(map(len, sound), default=0)
+        tightest = max((_tightness(parts, roles) for parts in sound), default=0)
+        named = [column.number for column in usable if roles.is_keylike[column.number]]
+        for parts in self.possible:
+            numbers, size, share = [part.number for part in parts], len(parts), self._share(parts)
+            is_whole = parts in self._wholes
+            spare = [part for part in parts if not is_whole and self._is_spare(part, parts)]
+            best_subset = 0 if is_whole else max(map(self._share, combinations(parts, size - 1)))
+            kinds, keylike = roles.kind[numbers].tolist(), roles.is_keylike[numbers]
+            is_link = roles.is_link[numbers]
+            echoes = set.intersection(*(roles.echoed_in[number] for number in numbers))
+            yield {
+                "duplicates": self._options[parts].unexplained(),
+                "duplicates_over_rate": (1 - share) / (roles.rate[numbers].max() + 0.005),
                 "tightness": _tightness(parts, roles),
                 "behind_tightest": tightest - _tightness(parts, roles) if size > 1 else 0,
-                "is_sound": parts in sound,
+                "is_sound": parts in self._sound,
                 "size": size,
                 "beyond_fewest": size - fewest,
                 "beyond_first_end": rank[parts[-1]] - first_end,
                 "first_rank": rank[parts[0]],
                 "skipped": rank[parts[-1]] + 1 - size,
                 "spare": len(spare),
-                "spare_plain": sum(not is_link[part] for part in spare),
-                "gain": (shares[parts] - best_subset) / (1 - best_subset + 1 / parts[0].total),
+                "spare_plain": sum(not roles.is_link[part.number] for part in spare),
+                "ordinal": size == fewest > 1 and sounds_like_ordinal(parts[-1].name),
+                "gain": (share - best_subset) / (1 - best_subset + 1 / parts[0].total),
                 "links_left_out": len(links - set(parts)),
+                "is_whole": is_whole,
                 "is_the_links": links == set(parts) and size > 1,
-                "plain_parts": sum(
-                    not is_link[part] and not roles.is_keylike[part.number] for part in parts
-                ),
+                "plain_parts": (~is_link & ~keylike).sum(),
                 "keylike": keylike.mean(),
                 "like_table": roles.like_table[numbers].max() if size == 1 else 0,
                 "referenced": roles.referenced[numbers].max() if size == 1 else 0,
-                "behind_most_referenced": most_referenced
+                "behind_most_referenced": roles.referenced[named].max(initial=0)
                 - (roles.referenced[numbers] * keylike).max() / size,
-                "lone_link": size == 1 and is_link[parts[0]],
-                "echoes": min(len(echoes), 3) if size > 1 else 0,
-                "whole_echoes": min(list(echoed.values()).count(set(parts)), 3) * (size > 1),
+                "behind_most_dependents": np.log1p(roles.dependents[named].max(initial=0))
+                - np.log1p(roles.dependents[numbers[0]] * (size == 1)),
+                "lone_link": size == 1 and is_link[0],
+                "echoes": len(echoes) * (size > 1 and not spare),
+                "whole_echoes": min(self._echoes[parts], 3) * (size > 1),
                 "constants": (roles.distinct[numbers] < 1.5).sum(),
                 "gaps": max(part.missing for part in parts) / parts[0].total,
                 "floats": kinds.count(1),
                 "dates": kinds.count(2),
                 "last_kind": kinds[-1],
                 "left_over": min(len(usable) - size, 3),
-            },
-        )
+            }
+
+
+def _is_measure(column: Column) -> bool:
+    """A number that neither counts the rows nor is named like a part of a key."""
+    is_counter = column.uniqueness >= NEARLY_UNIQUE and (column.is_run or column.position == 0)
+    is_named = sounds_like_time(column.name) or sounds_like_ordinal(column.name)
+    is_counter &= not sounds_like_quantity(column.name)
+    return kind_of(column) == 1 or (column.is_number and not is_counter and not is_named)
 
 
 def _tightness(parts: Parts, roles: Roles) -> float:

@@ -30,7 +30,7 @@ class Rivals:
 
     def _as_parent(self) -> Features:
         """Whether the referenced column is a key that holds the dependent, and the best such."""
-        each, contained = self._each, self._each["real_containment"]
+        each, contained = self._each, self._each["containment"]
         holds = each["is_key"] * np.clip((contained - 0.45) / 0.35, 0, 1)
         holds *= np.exp(-30 * each["referenced_duplicates"] - 3 * each["referenced_gaps"])
         # Where one key holds every value, another that lacks more than typos explain is no parent.
@@ -56,8 +56,10 @@ class Rivals:
         each, dependent, referenced = self._each, self._dependent, self._referenced
         naming = np.maximum(each["name_affinity"], 0.8 * each["topic_within"]) ** 2
         # Shared text is evidence in itself; shared numbers need a name, or gaps in the same places.
-        is_text = each["dependent_kind"] == 3
-        is_sparse = is_text | ((each["dependent_kind"] == 0) & (each["range_density"] < 0.5))
+        is_text = (each["dependent_kind"] == 3) & (each["referenced_kind"] == 3)
+        is_gappy = (each["range_density"] >= 0) & (each["range_density"] < 0.5)
+        is_gappy &= each["referenced_is_run"] == 0
+        is_sparse = is_text | ((each["dependent_kind"] == 0) & is_gappy)
         surprise = is_sparse * (1 - 0.7 ** each["dependent_real_distinct"])
         covered = each["real_coverage"].clip(0, 1)
         # Of two keys with the same values, the parent is named for them, or says more of them.
@@ -73,11 +75,11 @@ class Rivals:
         leads_up = strength * ((covered < 0.85) | (ownership_gain > 0))
         support = np.bincount(referenced, leads_up * (behind <= 0.1))[referenced]
         parents = self._tables[referenced]
-        is_code = (
-            (each["dependent_keylike"] > 0) & (each["range_density"] < 0.2) & (surprise > 0.95)
-        )
+        is_code = (each["dependent_keylike"] > 0) | (covered > 0.7)
+        is_code &= (each["range_density"] < 0.2) & (surprise > 0.85)
         is_plain = (is_text | is_code) & (behind == 0) & (each["dependent_uniqueness"] < 0.9)
-        is_plain &= (each["referenced_is_first"] > 0) & (each["same_table"] == 0)
+        is_namesake = (each["name_distance"] == 0) & (each["referenced_keylike"] > 0)
+        is_plain &= ((each["referenced_is_first"] > 0) | is_namesake) & (each["same_table"] == 0)
         return {
             "surprise": surprise,
             "fit": fit,

@@ -46,9 +46,7 @@ class Slips:
         self.numbers = np.flatnonzero(rows)
         self._rows, self._all_reached = rows[self.numbers], reached.sum()
         self._reached = reached[self.numbers] + counts.sum() * 2e-5
-        self._by_band = np.bincount(_BANDS, once)
         self._total = counts.sum()
-        self._unreached = once.sum() - once[self.numbers].sum()
         # Closing up long gaps leaves each number its neighbours, and makes the arrays short.
         self._places = np.cumsum(np.diff(self.numbers, prepend=-SMALL).clip(max=len(_NEIGHBOURS)))
 
@@ -81,8 +79,9 @@ class Slips:
             exposed = max(self._all_reached - real @ self._reached, 0)
             rate = max((1 - real) @ self._rows / (exposed + 1), 1e-7)
             # Good and Turing: the numbers that typos missed weigh as much as those they hit once.
-            hit_once = (1 - real) @ (self._rows == 1)
-            rate = min(rate, (2 * hit_once + 1e-4) / (self._unreached + 1e-3), 0.25)
+            hit_once, once = (1 - real) @ (self._rows == 1), self._slips_from(real)
+            unreached = once.sum() - once[self.numbers].sum()
+            rate = min(rate, (2 * hit_once + 1e-4) / (unreached + 1e-3), 0.25)
         return float(rate), exposed * (rate < 0.2)
 
     def highest_plausible(self, rate: float) -> float:
@@ -91,11 +90,18 @@ class Slips:
         Added digits put rows far above the real numbers, and slips scatter where ids that are
         really absent keep together.
         """
-        greatest = self.numbers[self.real(rate) > 0.5].max(initial=0)
+        real = self.real(rate)
+        greatest = self.numbers[real > 0.5].max(initial=0)
         far_above = 1 - self._rows[self.numbers <= 2 * greatest].sum() / self._total
-        is_empty = np.bincount(_BANDS[self.numbers], minlength=len(self._by_band)) == 0
-        unhit = (2 + np.count_nonzero(self._by_band[is_empty]) / 2) / (self._by_band @ is_empty + 1)
+        by_band = np.bincount(_BANDS, self._slips_from(real))
+        is_empty = np.bincount(_BANDS[self.numbers], minlength=len(by_band)) == 0
+        unhit = (2 + np.count_nonzero(by_band[is_empty]) / 2) / (by_band @ is_empty + 1)
         return float(min(rate, 6 * far_above, unhit))
+
+    def _slips_from(self, real: Floats) -> Floats:
+        """Where one slip takes the real numbers. A typo need not have been mistyped again."""
+        is_sure = (real > 0.5) & (self._rows > self._rows.max() / 100)
+        return _slip(np.bincount(self.numbers, self._rows * is_sure, SMALL))
 
     def _around(self, values: Floats) -> Floats:
         spread = np.zeros(self._places[-1] + len(_NEIGHBOURS))

@@ -94,6 +94,22 @@ def test_typos_among_small_integers_are_found():
     assert slips.numbers[slips.real(rate) > 0.5].tolist() == list(range(1, 13))
 
 
+def test_a_long_column_that_shows_every_single_slip():
+    slips = {
+        f"{n[:at]}{d}{n[at + k :]}"
+        for n in ["12"]
+        for at in range(3)
+        for d in ["", *"0123456789"]
+        for k in (0, 1)
+    }
+    typos = sorted({int(text) for text in slips if text[0] != "0"} - {12})
+    values, counts = (
+        np.array([12, *typos]),
+        np.array([90_000, *[10_000 // len(typos)] * len(typos)]),
+    )
+    assert Slips(values, counts).estimate_rate()[0] == pytest.approx(0.1, abs=0.03)
+
+
 def test_keys_are_chosen_for_the_whole_schema():
     best, chain, wide = Key((0,), (1,), 0.9), Key((1,), (2,), 0.8), Key((4, 5), (6, 7), 0.5)
     rival, circle, part = Key((0,), (3,), 0.7), Key((2,), (0,), 0.6), Key((4,), (6,), 0.9)
@@ -104,14 +120,16 @@ def test_keys_are_chosen_for_the_whole_schema():
 def test_following_parents(parents):
     """The ids count from 1, and the parent 0 is a gap."""
 
+    loops = [row for row, parent in enumerate(parents, 1) if row == parent]
+
     def ending(row):
         for _ in range(len(parents) + 1):
-            if not 1 <= row <= len(parents):
+            if not 1 <= row <= len(parents) or [row] == loops:
                 return "lost" if row else "root"
             row = parents[row - 1]
         return "circle"
 
     ends = Counter(ending(row) for row, parent in enumerate(parents, 1) if parent)
     ids = np.arange(1, len(parents) + 1, dtype=np.uint64)
-    expected = ends["root"] / max(ends["root"] + ends["circle"], 1)
+    expected = ends["root"] / telling if (telling := ends["root"] + ends["circle"]) else 0.5
     assert rooted_share(np.array(parents, np.uint64), ids) == expected

@@ -148,7 +148,7 @@ def test_a_busy_graph_still_answers(shop):
     [
         {"one.csv": "id,name\n1,Ada\n2,Grace\n3,Edsger\n"},
         {"a.csv": "id,name\n", "b.csv": "id,a_id\n"},
-        {"a.csv": "id,none\n1,\n2,\n", "b.csv": "a_id,none,x\n1,,u\n1,,v\n1,,w\n"},
+        {"a.csv": "id,none\n1,\n2,\n", "b.csv": "one,none,x\n1,,u\n1,,v\n1,,w\n"},
         {"a.jsonl": '{"id": 1, "t": [1]}\n{"id": 2, "t": [2]}\n', "b.jsonl": '{"t": [1]}\n' * 3},
     ],
     ids=["one table", "no rows", "constant and empty", "nested"],

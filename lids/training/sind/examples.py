@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ...sind.arrays import Features, Floats, Indices, Mask, concatenate, take
-from ...sind.discovery import Evidence
+from ...sind.evidence import Evidence
 from ...sind.findings import Key
 from ...sind.foreign import composite_options
 from .truth import Truth

@@ -14,7 +14,7 @@ from sklearn.ensemble import (
 from ...sind.arrays import Features, Floats, Indices
 from ...sind.models import Models, with_anomaly
 from ...sind.trees import Trees, to_matrix
-from .directions import COMPOSITE, FOREIGN
+from .directions import COMPOSITE, FOREIGN, PRIMARY
 from .examples import Examples, Lessons
 
 # A tree as the feature, threshold, left child, right child and value of each node.
@@ -26,7 +26,7 @@ _BOOSTED: dict[str, dict[str, Any]] = {
     "verified": {"max_iter": 200, "max_leaf_nodes": 20, "max_bins": 63},
     "foreign": {"max_iter": 120, "max_depth": 2, "monotonic_cst": FOREIGN},
     "composite": {"max_iter": 40, "max_depth": 1, "monotonic_cst": COMPOSITE},
-    "primary": {"max_iter": 100, "max_depth": 3},
+    "primary": {"max_iter": 100, "max_depth": 3, "monotonic_cst": PRIMARY},
 }
 
 

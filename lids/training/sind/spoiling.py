@@ -1,7 +1,6 @@
 """Write copies of a database with typos in them."""
 
 import random
-import string
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pyarrow.parquet as pq
 from ...ingest.typed import as_texts
 from ...ontology.iris import segment
 from ...sind.catalogue import Catalogue, Column
+from ...sind.mistyping import mistype
 from ...sind.values import find_gaps, read_batches
 
 
@@ -70,22 +70,6 @@ class _Typist:
         return pa.array(spoilt, pa.string())
 
     def _mistype(self, text: str) -> str:
-        """Add, drop, change or swap characters. A number stays a number."""
-        draw, is_number = self._random, self.column.is_number and self.column.spelling != "words"
-        for _ in range(draw.randint(1, self._plan.edits)):
-            places = [at for at, char in enumerate(text) if char.isdigit() or not is_number]
-            at = draw.choice(places or [0])
-            old, following = text[at], text[at + 1 : at + 2]
-            new = draw.choice(string.digits if old.isdigit() else string.ascii_lowercase)
-            options = [text[:at] + slip + text[at + 1 :] for slip in (new, "", old + new)]
-            if following.isalnum() and not is_number:
-                options.append(text[:at] + following + old + text[at + 2 :])
-            if is_number:
-                options = [option for option in options if _keeps_its_form(option)]
-            text = draw.choice([option for option in options if option] or [text])
+        for _ in range(self._random.randint(1, self._plan.edits)):
+            text = mistype(text, self.column, self._random)
         return text
-
-
-def _keeps_its_form(number: str) -> bool:
-    whole, point, fraction = number.lstrip("-").partition(".")
-    return bool(whole) and (whole == "0" or whole[0] != "0") and bool(fraction) == bool(point)

@@ -15,7 +15,8 @@ from ...ingest.run import Options, ingest
 from ...ingest.settings import Settings
 from ...sind.catalogue import Catalogue, list_tables
 from ...sind.database import Database
-from ...sind.discovery import THRESHOLD, Evidence
+from ...sind.discovery import THRESHOLD
+from ...sind.evidence import Evidence
 from ...sind.keys import keys_in_force, stated_keys
 from ...sind.models import SHIPPED, Models
 from ..cards import Card, Comparison, publish

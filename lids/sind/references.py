@@ -1,0 +1,180 @@
+"""Weigh each possible foreign key of one column against the rest of the schema."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from .arrays import Floats, Indices, Mask, find
+from .candidates import FEW_VALUES
+from .contents import LEADING_ROWS
+from .evidence import Evidence
+from .findings import Key
+from .foreign import LEAST_SCORE, choose_foreign
+from .hierarchy import rescore_self_reference
+from .values import GAP
+
+_SURE = 0.8
+_LEAST_ROUND_TRIPS = 10
+
+
+class References:
+    """`scores` has the models' word on each candidate, and `exact` its share of matching rows."""
+
+    def __init__(self, evidence: Evidence, scores: Floats, exact: Floats) -> None:
+        self._evidence, self._exact = evidence, exact
+        candidates = evidence.candidates
+        self._each = each = candidates.features
+        self._dependent, self._referenced = candidates.dependent, candidates.referenced
+        self._scores = scores.copy()
+        # Whatever the names say, the values must agree.
+        self._holds = (exact >= 0.5) | ((exact > 0) & (each["containment"] >= 0.45))
+        tables = [column.table.iri for column in evidence.catalogue.columns]
+        self._tables = np.unique(tables, return_inverse=True)[1]
+
+    def choose(self, primary: Sequence[Key], *, verified: bool) -> list[Key]:
+        ids = [key.columns[0] for key in primary if len(key.columns) == 1]
+        is_primary = np.isin(self._referenced, ids)
+        if verified:
+            self._follow_hierarchies()
+        self._doubt(is_primary, np.isin(self._dependent, ids))
+        self._trust_plain_names(is_primary)
+        is_open = is_primary & self._holds & (self._each["is_parent"] > 0.5)
+        if verified:
+            self._follow_round_trips(is_open)
+        self._join_lone_tables(is_open)
+        chosen = self._chosen()
+        parents = dict(
+            zip(self._dependent[chosen].tolist(), self._referenced[chosen].tolist(), strict=True)
+        )
+        return [
+            self._key(self._nearest_kin(pair, parents, is_primary), pair)
+            for pair in chosen.tolist()
+        ]
+
+    def _key(self, pair: int, scored_as: int) -> Key:
+        ends = (int(self._dependent[pair]),), (int(self._referenced[pair]),)
+        return Key(*ends, float(self._scores[scored_as]), float(self._exact[pair]))
+
+    def _chosen(self) -> Indices:
+        pairs = np.flatnonzero(self._holds & (self._scores >= LEAST_SCORE)).tolist()
+        keys = {self._key(pair, pair): pair for pair in pairs}
+        return np.array([keys[key] for key in choose_foreign(list(keys))], int)
+
+    def _follow_hierarchies(self) -> None:
+        evidence = self._evidence
+        for pair in np.flatnonzero(evidence.candidates.could_refer_to_itself()).tolist():
+            ends = evidence.ends(pair)
+            self._scores[pair] = rescore_self_reference(
+                self._scores[pair], *ends, evidence.contents
+            )
+
+    def _doubt(self, is_primary: Mask, is_id: Mask) -> None:
+        """Lower the inclusions that have a likelier cause than a reference."""
+        each = self._each
+        is_unnamed = each["named_after_table"] < 0.95
+        is_counted = is_unnamed & (each["range_density"] >= 0.5)
+        is_quantity = is_unnamed & (each["dependent_quantity"] > 0)
+        is_own_counter = is_counted & (each["own_id"] > 0.75) & (each["dependent_gaps"] == 0)
+        # Columns that were copied from a parent's row lie within it too.
+        is_namesake = (each["name_affinity"] > 0.8) | (each["name_distance"] == 0)
+        is_code = (each["dependent_keylike"] > 0) | (each["surprise"] > 0.5)
+        is_copy = ~is_primary & ~(
+            is_namesake & is_code & (is_id | (each["dependent_uniqueness"] < 0.9))
+        )
+        # Two or three short codes are in any long list of them, or among its typos.
+        is_chance = (
+            (each["dependent_real_distinct"] < FEW_VALUES)
+            & (each["real_in_real"] < 0.75)
+            & (each["name_affinity"] < 0.5)
+        )
+        self._scores *= np.where(is_quantity | is_own_counter | is_copy | is_chance, 0.4, 1)
+
+    def _trust_plain_names(self, is_primary: Mask) -> None:
+        """`order_id` refers to the key of `orders` if most of its rows are there."""
+        each = self._each
+        is_plain = is_primary & (each["named_after_table"] > 0.95) & (each["same_table"] == 0)
+        is_plain &= (each["dependent_keylike"] > 0) & (each["own_id"] < 0.75) & (self._exact >= 0.7)
+        self._scores[is_plain] = self._scores[is_plain].clip(0.6)
+
+    def _follow_round_trips(self, is_open: Mask) -> None:
+        """A country's capital is a city that refers back to that very country."""
+        evidence, chosen = self._evidence, self._chosen()
+        is_open = is_open & ~np.isin(self._dependent, self._dependent[chosen])
+        is_open &= (self._each["dependent_uniqueness"] > 0.7) & (self._each["same_table"] == 0)
+        is_open &= (
+            np.maximum(self._each["dependent_rows"], self._each["referenced_rows"]) <= LEADING_ROWS
+        )
+        is_open &= (self._each["own_id"] < 0.5) & ~np.isin(
+            self._dependent, self._referenced[chosen]
+        )
+        starts, ends = self._tables[self._dependent], self._tables[self._referenced]
+        trips = [
+            (pair, (*evidence.ends(pair), *evidence.ends(back)))
+            for back in chosen.tolist()
+            for pair in np.flatnonzero(
+                is_open & (starts == ends[back]) & (ends == starts[back])
+            ).tolist()
+            if self._referenced[pair] != self._dependent[back]
+        ]
+        evidence.contents.load(rows=(column for _, columns in trips for column in columns))
+        for pair, columns in trips:
+            out, ids, back, home = (evidence.contents.rows([column]) for column in columns)
+            order = np.argsort(ids)
+            places = find(ids[order], out)
+            arrived = (places >= 0) & (out != GAP)
+            returned = np.count_nonzero(back[order[places[arrived]]] == home[arrived])
+            if returned >= max(_LEAST_ROUND_TRIPS, arrived.sum() / 2):
+                self._scores[pair] = max(self._scores[pair], _SURE)
+
+    def _join_lone_tables(self, is_open: Mask) -> None:
+        """Where nearly all tables hang together, one that is left over is likely referred to."""
+        each, chosen, size = self._each, self._chosen(), self._tables.max() + 1
+        starts, ends = self._tables[self._dependent], self._tables[self._referenced]
+        edges = coo_array((np.ones(len(chosen)), (starts[chosen], ends[chosen])), (size, size))
+        group = connected_components(edges, directed=False)[1]
+        sizes = np.bincount(group)[group]
+        is_open = is_open & (sizes[starts] >= 0.75 * size) & (sizes[ends] == 1)
+        is_open &= ~np.isin(self._dependent, [*self._dependent[chosen], *self._referenced[chosen]])
+        is_open &= (each["behind_best_fit"] < 0.1) & (each["own_id"] < 0.5)
+        for table in np.unique(ends[is_open]):
+            pairs = np.flatnonzero(is_open & (ends == table))
+            best = pairs[self._scores[pairs].argmax()]
+            self._scores[best] = 10 * self._scores[best] / (1 + 9 * self._scores[best])
+
+    def _nearest_kin(self, pair: int, parents: dict[int, int], is_primary: Mask) -> int:
+        """Choose among keys that share their ids, as people, employees and managers do.
+
+        The parent is the smallest that holds the dependent beyond chance, and else the root.
+        """
+        each, root = self._each, _root(int(self._referenced[pair]), parents)
+        kin = {
+            int(self._referenced[other]): other
+            for other in np.flatnonzero(
+                (self._dependent == self._dependent[pair]) & self._holds
+            ).tolist()
+            if is_primary[other] and _root(int(self._referenced[other]), parents) == root
+        }
+        if (
+            root not in kin
+            or each["named_after_table"][pair] > each["named_after_table"][kin[root]]
+        ):
+            return pair
+        sizes = each["referenced_real_distinct"]
+
+        def is_telling(other: int) -> bool:
+            share, own = sizes[other] / sizes[kin[root]], each["dependent_real_distinct"][other]
+            rate = each["dependent_typo_rate"][other] + each["referenced_typo_rate"][other]
+            is_held = each["real_containment"][other] >= 0.999 - 1.5 * rate
+            is_peer = each["dependent_uniqueness"][other] > 0.9 and own > 0.8 * sizes[other]
+            is_own = each["same_table"][other] > 0
+            return bool(is_held and share < 0.5 and share**own < 1e-6 and not (is_peer or is_own))
+
+        return min(filter(is_telling, kin.values()), key=sizes.__getitem__, default=kin[root])
+
+
+def _root(column: int, parents: dict[int, int]) -> int:
+    while column in parents:
+        column = parents[column]
+    return column
