@@ -43,34 +43,36 @@ def start_query(
     base: str | None = None,
 ) -> Result:
     """The default graph is the union, unless the query says FROM or graphs are given."""
-    syntax = _OPAQUE.sub(_blank, query)
-    _check_size(syntax)
+    # Most queries are too short to pass a limit, and telling syntax from text takes longer.
+    if len(query) > MOST_OPERATORS or sum(map(query.count, "{([<")) > DEEPEST_NESTING:
+        _check_size(_syntax(query))
+    prefixes = {prefix: iri for prefix, iri in PREFIXES.items() if prefix in query}
     try:
         if _SERVICE.search(query):
             # Oxigraph cannot be told to make no calls, and reads `SERVICEe:q` as two words. So
             # its own parser decides: only the keyword stops parsing when it is spelled otherwise.
-            Store().query(_respell_service(query), prefixes=PREFIXES, base_iri=base)
+            Store().query(_respell_service(query), prefixes=prefixes, base_iri=base)
         if default_graphs or named_graphs:
             return store.query(
                 query,
-                prefixes=PREFIXES,
+                prefixes=prefixes,
                 base_iri=base,
                 default_graph=list(dict.fromkeys(default_graphs)),
                 named_graphs=list(dict.fromkeys(named_graphs)),
             )
-        is_union = not _FROM.search(syntax)
+        is_union = not ("from" in query.lower() and _FROM.search(_syntax(query)))
         return store.query(
-            query, prefixes=PREFIXES, base_iri=base, use_default_graph_as_union=is_union
+            query, prefixes=prefixes, base_iri=base, use_default_graph_as_union=is_union
         )
     except SyntaxError as error:
-        raise QueryError(_explain(query, syntax, str(error))) from None
+        raise QueryError(_explain(query, str(error))) from None
     except (OSError, RuntimeError, ValueError) as error:
         raise QueryError(f"The query failed: {error}") from None
 
 
-def _blank(token: re.Match[str]) -> str:
-    # In `1<(((2)))>3`, what looks like an IRI is parsed as brackets.
-    return " " + re.sub(r"[^()]+", "", token["iri"] or "")
+def _syntax(query: str) -> str:
+    # In `1<(((2)))&&3>4`, what looks like an IRI is parsed as brackets.
+    return _OPAQUE.sub(lambda token: " " + re.sub(r"[^()]+", "", token["iri"] or ""), query)
 
 
 def _check_size(syntax: str) -> None:
@@ -99,9 +101,9 @@ def _respell_service(query: str) -> str:
     )
 
 
-def _explain(query: str, syntax: str, complaint: str) -> str:
+def _explain(query: str, complaint: str) -> str:
     """Oxigraph reports the furthest place that it looked at, and seldom the cause."""
-    if _SERVICE.search(syntax):
+    if _SERVICE.search(syntax := _syntax(query)):
         return "SERVICE is not allowed: a query reads this graph, and calls no other host."
     if _UPDATE.search(syntax):
         return ONLY_READS

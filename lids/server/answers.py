@@ -55,7 +55,7 @@ class _Bounded(io.BytesIO):
 def answer(copy: Copy, question: Question, limit_mb: float) -> Answer:
     with running(copy, question) as result:
         offers: dict[str, Any] = FOR_TRIPLES if isinstance(result, QueryTriples) else FOR_ROWS
-        if (media_type := negotiate(question.accept, offers)) is None:
+        if (media_type := negotiate(question.accept, *offers)) is None:
             raise RefusedError(
                 HTTPStatus.NOT_ACCEPTABLE, f"This query is answered as: {', '.join(offers)}."
             )
@@ -105,4 +105,6 @@ def running(copy: Copy, question: Question) -> Iterator[Result]:
 
 def _to_cell(term: Any) -> Any:
     value = to_python(term)
-    return for_spreadsheet(value if isinstance(value, str | int | float | None) else term.value)
+    if isinstance(value, int | float):
+        return term.value  # with all its digits
+    return for_spreadsheet(value if isinstance(value, str | None) else term.value)

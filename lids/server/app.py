@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from . import answers, pages, protocol
 from .answers import Question
@@ -19,6 +20,8 @@ from .pages.rendering import render
 from .service import Service
 
 _ENDPOINTS = ("/sparql", "/sparql/")
+_METHODS = ("GET", "HEAD", "POST")
+_REFUSALS = (RefusedError, HTTPException, ClientDisconnect)
 _WAITING_ANSWERS = 8  # of the largest size
 
 
@@ -30,29 +33,29 @@ class _Routes:
         self._outbox = protocol.Outbox(_WAITING_ANSWERS * self._result_mb)
 
     async def sparql(self, request: Request) -> Response:
+        if request.method not in _METHODS:
+            raise HTTPException(
+                HTTPStatus.METHOD_NOT_ALLOWED, headers={"allow": ", ".join(_METHODS)}
+            )
         if (question := await protocol.read_question(request)) is None:
-            if negotiate(protocol.accept_of(request), [*FOR_TRIPLES, "text/html"]) == "text/html":
+            if negotiate(protocol.accept_of(request), *FOR_TRIPLES, "text/html") == "text/html":
                 return RedirectResponse("/query", HTTPStatus.SEE_OTHER)
             question = protocol.description(request)
-        answer = await self._service.run(
-            self._service.queries, request, answers.answer, question, self._result_mb
-        )
+        answer = await self._service.ask(request, answers.answer, question, self._result_mb)
         return self._outbox.response(answer, {"vary": "accept"})
 
     async def page(self, request: Request) -> Response:
-        path, given = request.scope["path"], dict(request.query_params)
-        html = await self._service.run(
-            self._service.pages, request, pages.show, self._name, path, given
+        return HTMLResponse(
+            await self._service.show(request.scope["path"], dict(request.query_params))
         )
-        return HTMLResponse(html)
 
     async def editor(self, request: Request) -> Response:
         query, endpoint = request.query_params.get("query", ""), protocol.endpoint_of(request)
         preview, error = None, None
         if query.strip():
             try:
-                preview = await self._service.run(
-                    self._service.queries, request, editor.preview, Question(query, endpoint)
+                preview = await self._service.ask(
+                    request, editor.preview, Question(query, endpoint)
                 )
             except RefusedError as refusal:
                 error = refusal
@@ -74,9 +77,7 @@ class _Routes:
         query = request.query_params.get("query", "")
         question = Question(query, protocol.endpoint_of(request), editor.DOWNLOADS[suffix])
         write = answers.spreadsheet if suffix == "csv" else answers.answer
-        answer = await self._service.run(
-            self._service.queries, request, write, question, self._result_mb
-        )
+        answer = await self._service.ask(request, write, question, self._result_mb)
         disposition = f'attachment; filename="result.{suffix}"'
         return self._outbox.response(answer, {"content-disposition": disposition})
 
@@ -95,17 +96,28 @@ class _Routes:
         return HTMLResponse(html, status, headers)
 
 
-def build_app(service: Service) -> Starlette:
+def build_app(service: Service) -> ASGIApp:
     routes = _Routes(service)
-    return Starlette(
+    site = Starlette(
         routes=[
-            *(Route(path, routes.sparql, methods=["GET", "POST"]) for path in _ENDPOINTS),
             *(Route(path, routes.page) for path in pages.PAGES),
             Route("/query", routes.editor),
             Route("/result.{suffix}", routes.download),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
-        exception_handlers=dict.fromkeys(
-            (RefusedError, HTTPException, ClientDisconnect), routes.refuse
-        ),
+        exception_handlers=dict.fromkeys(_REFUSALS, routes.refuse),
     )
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        """The endpoint goes past the router and its layers, which cost more than a small query."""
+        if scope["path"] not in _ENDPOINTS:
+            await site(scope, receive, send)
+            return
+        request = Request(scope, receive)
+        try:
+            response = await routes.sparql(request)
+        except _REFUSALS as error:
+            response = await routes.refuse(request, error)
+        await response(scope, receive, send)
+
+    return app

@@ -1,7 +1,6 @@
 """The media types of results, and the choice among them by an Accept header."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from pyoxigraph import QueryResultsFormat, RdfFormat
@@ -34,9 +33,14 @@ FOR_TRIPLES = {
 _QUALITY = re.compile(r";\s*q\s*=\s*(\d+\.?\d*|\.\d+)")
 
 
-def negotiate(accept: str, offers: Iterable[str]) -> str | None:
+@lru_cache(maxsize=32)
+def negotiate(accept: str, *offers: str) -> str | None:
     """Return the offer that the client likes best; a named type outranks a wildcard."""
-    wishes, best, chosen = _wishes(accept), (0.0, 0), None
+    wishes = {
+        wish.partition(";")[0].strip(): float(found[1]) if (found := _QUALITY.search(wish)) else 1
+        for wish in (accept.lower().strip() or "*/*").split(",")
+    }
+    best, chosen = (0.0, 0), None
     for offer in offers:
         for vagueness, wish in enumerate((offer, f"{offer.partition('/')[0]}/*", "*/*")):
             if wish in wishes:
@@ -44,11 +48,3 @@ def negotiate(accept: str, offers: Iterable[str]) -> str | None:
                     best, chosen = rank, offer
                 break
     return chosen
-
-
-@lru_cache(maxsize=32)
-def _wishes(accept: str) -> dict[str, float]:
-    return {
-        wish.partition(";")[0].strip(): float(found[1]) if (found := _QUALITY.search(wish)) else 1
-        for wish in (accept.lower().strip() or "*/*").split(",")
-    }

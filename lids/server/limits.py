@@ -12,7 +12,7 @@ LARGEST_REQUEST = 2 * MEGABYTE
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 30
-    memory_mb: float = 1500  # of the worker, with the store's caches
+    memory_mb: float = 1000  # of the worker, with the store's caches
     result_mb: float = 100
 
 

@@ -39,8 +39,9 @@ class _Worker:
             stdout=PIPE,
             limit=1 << 20,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the server, which ends its workers itself
         )
+        assert process.stdout
+        await process.stdout.readexactly(len(worker.READY))
         return cls(process)
 
     async def call(self, job: bytes, limits: Limits, is_abandoned: IsAbandoned | None) -> Any:
@@ -125,8 +126,9 @@ class Pool:
     ) -> Outcome:
         job = pickle.dumps((self.limits.seconds, function, arguments))
         try:
-            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
-                await self._places.acquire()
+            await asyncio.wait_for(
+                self._places.acquire(), _LONGEST_WAIT_SECONDS if self._places.locked() else None
+            )
         except TimeoutError:
             raise _unavailable("The server is busy with other queries. Try again later.") from None
         try:
@@ -162,8 +164,8 @@ class Pool:
                 return last
         try:
             return await _Worker.start()
-        except OSError as error:
-            raise _unavailable(f"No worker could be started: {error.strerror}.") from None
+        except (OSError, EOFError) as error:
+            raise _unavailable(f"No worker could be started: {error}.") from None
 
     async def _call(self, chosen: _Worker, job: bytes, is_abandoned: IsAbandoned | None) -> Any:
         self._busy.add(chosen)

@@ -122,7 +122,7 @@ async def _read_body(request: Request) -> bytes:
 
 
 def _parse_form(encoded: bytes) -> defaultdict[str, list[str]]:
-    given = defaultdict[str, list[str]](list)
+    given: defaultdict[str, list[str]] = defaultdict(list)
     try:
         pairs = parse_qsl(_decode(encoded), True, errors="strict", max_num_fields=20_000)
     except ValueError as error:

@@ -9,6 +9,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ..errors import LidsError
 from ..graph import GraphFolder
@@ -23,6 +24,26 @@ _MOST_CONNECTIONS = 900  # under the usual limit on open files
 
 class TokenNeededError(LidsError):
     """The address can be reached from other machines, and no token was given."""
+
+
+class _BoundedHttp(HttpToolsProtocol):
+    """The fast parser would keep reading an address or a header that never ends."""
+
+    _head = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._head += len(data)
+        super().data_received(data)
+        if self._head > _LONGEST_HEAD and not self.transport.is_closing():
+            self.send_400_response("The address or the headers are too long. POST a long query.")
+
+    def on_body(self, body: bytes) -> None:
+        self._head -= len(body)
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._head = 0
+        super().on_message_complete()
 
 
 class _Server(uvicorn.Server):
@@ -59,6 +80,8 @@ def serve(
     GraphFolder(name).view()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # under nohup it stays ignored
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with (
         suppress(KeyboardInterrupt),
         _listen(host, port, has_token=bool(token)) as listener,
@@ -71,8 +94,7 @@ def serve(
             Access(
                 build_app(service), token=token, hosts=[host, *allowed_hosts], is_public=is_public
             ),
-            http="h11",  # the other parser puts no limit on headers
-            h11_max_incomplete_event_size=_LONGEST_HEAD,
+            http=_BoundedHttp,
             ws="none",
             lifespan="off",
             log_level="error",

@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -22,7 +22,6 @@ from .limits import Limits, RefusedError
 from .pool import Outcome, Pool
 
 _QUERY_WORKERS = max(8, os.cpu_count() or 0)
-_PAGE_WORKERS = 2
 _PAGE_LIMITS = Limits(seconds=120, memory_mb=4000)
 _COPY_LIMITS = Limits(seconds=24 * 3600, memory_mb=float("inf"))
 _WATCH_SECONDS = 1
@@ -39,8 +38,9 @@ class _Held:
 class Service:
     def __init__(self, name: str, limits: Limits, scratch: Path) -> None:
         self.graph = GraphFolder(name)
-        self.queries = Pool(_QUERY_WORKERS, limits, kept_mb=limits.memory_mb / 3)
-        self.pages = Pool(_PAGE_WORKERS, _PAGE_LIMITS, kept_mb=_PAGE_LIMITS.memory_mb / 2)
+        self.queries = Pool(_QUERY_WORKERS, limits, kept_mb=limits.memory_mb / 2)
+        # One worker makes all pages, since it keeps the names that are searched.
+        self.pages = Pool(1, _PAGE_LIMITS, kept_mb=_PAGE_LIMITS.memory_mb / 2)
         self._copier = Pool(1, _COPY_LIMITS, kept_mb=100)
         self._scratch = scratch
         self._held: _Held | None = None
@@ -49,8 +49,11 @@ class Service:
 
     async def start(self) -> None:
         held = await self._latest()
+        # A worker that cannot get ready, as under a tiny limit, says so to the first client.
         await asyncio.gather(
-            self.queries.run(copies.switch_to, held.copy), self.pages.run(pages.prepare, held.copy)
+            self.queries.run(copies.switch_to, held.copy),
+            self.pages.run(pages.prepare, held.copy),
+            return_exceptions=True,
         )
         self._watch = asyncio.create_task(self._follow(held.copy))
 
@@ -60,12 +63,18 @@ class Service:
         await asyncio.gather(self.queries.close(), self.pages.close(), self._copier.close())
         self._held = self._copying = None
 
-    async def run(
-        self, pool: Pool, request: Request, function: Callable[..., Outcome], *arguments: Any
+    async def ask(
+        self, request: Request, function: Callable[..., Outcome], *arguments: Any
     ) -> Outcome:
         """Have a worker call the function with the latest copy, and then the arguments."""
         held = await self._latest()
-        return await pool.run(function, held.copy, *arguments, is_abandoned=request.is_disconnected)
+        return await self.queries.run(
+            function, held.copy, *arguments, is_abandoned=request.is_disconnected
+        )
+
+    async def show(self, path: str, given: Mapping[str, str]) -> str:
+        held = await self._latest()
+        return await self.pages.run(pages.show, held.copy, self.graph.name, path, given)
 
     async def _latest(self) -> _Held:
         """While an ingest runs, the last copy serves until the next is ready; afterwards, wait."""

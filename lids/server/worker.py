@@ -8,11 +8,12 @@ import signal
 import struct
 import traceback
 from http import HTTPStatus
+from importlib import import_module
 
 from ..errors import LidsError
 from .limits import RefusedError
 
-LENGTH = struct.Struct("<Q")
+READY, LENGTH = b"!", struct.Struct("<Q")
 _GRACE_SECONDS = 3
 
 
@@ -20,6 +21,9 @@ def main() -> None:
     jobs, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not end up in a reply
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    import_module(f"{__package__}.answers")  # now, so that no query's time is spent on it
+    replies.write(READY)
+    replies.flush()
     while jobs.peek(1):
         seconds, function, arguments = pickle.load(jobs)
         # The server enforces the limit; the alarm ends a runaway whose server was killed.
@@ -42,5 +46,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends its workers
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     main()

@@ -40,7 +40,11 @@ def write_lake(folder):
     (odd / "empty.csv").write_text("a,b\n")
     names = [f"c{n}" for n in range(60)]
     (odd / "wide.csv").write_text(",".join(names) + "\n" + ",".join("1" * 60) + "\n")
-    with closing(sqlite3.connect(folder / "shop.db")) as shop, shop:
+    write_shop(folder / "shop.db")
+
+
+def write_shop(path):
+    with closing(sqlite3.connect(path)) as shop, shop:
         shop.executescript(
             """create table customers (customer_id integer primary key, tier);
             create table products (product_code, price);
@@ -56,7 +60,7 @@ def write_lake(folder):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """One server for all tests that only read, on a graph with keys and planted secrets."""
+    """One server for all tests that only read, on a graph with saved results and secrets."""
     folder = tmp_path_factory.mktemp("site")
     write_lake(folder / "lake")
     with pytest.MonkeyPatch.context() as patch:
@@ -64,6 +68,9 @@ def site(tmp_path_factory):
         graph = lids.KnowledgeGraph("lake")
         graph.ingest(folder / "lake", jobs=0, progress=False)
         lids.get_foreign_keys("lake", dataset="shop.db", jobs=0)
+        people, guests = (folder / "lake/club" / name for name in ("people.csv", "guests.csv"))
+        lids.explore_table(people, steps=4).record("lake")
+        lids.recommend_cleaning_operations(guests, graph="lake", save=True)
     with serving("lake", home=folder / "home") as server:
         server.graph = graph
         yield server

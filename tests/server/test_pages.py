@@ -100,6 +100,23 @@ def test_a_table(crawled):
     assert "Columns 51 to 60" in text_of(wide)
 
 
+def test_preparation_is_worked_out_unless_it_was_saved(crawled):
+    fresh = section(crawled[PEOPLE_PAGE], "Recommended preparation")
+    assert re.search(r"cleaning, \d+% sure age .*scaling, ", fresh)
+    saved = section(crawled[PEOPLE_PAGE.replace("people", "guests")], "Recommended preparation")
+    assert re.search(r"cleaning, \d+% sure age ", saved)
+    assert "scaling, " not in saved
+
+
+def test_a_saved_exploration(crawled, site):
+    stored = site.graph.query(
+        "SELECT ?text { ?step pipeline:hasCaption|pipeline:hasFindingText ?text }"
+    )
+    shown = section(crawled[PEOPLE_PAGE], "Saved explorations")
+    assert len(stored) >= 2
+    assert all(text in shown for text in stored["text"])
+
+
 def test_a_database(crawled):
     page = crawled[SHOP_PAGE]
     assert sorted(re.findall(r'class="edge (\w+)"[^>]*marker-end', page)) == [

@@ -98,7 +98,7 @@ def test_every_format_parses_to_the_same_answer(site):
     ],
 )
 def test_negotiation(accept, chosen):
-    assert negotiate(accept, FOR_ROWS) == chosen
+    assert negotiate(accept, *FOR_ROWS) == chosen
 
 
 def test_the_service_describes_itself_and_sends_a_browser_to_the_editor(site):

@@ -1,12 +1,15 @@
 """The pages. Each is made in a worker, from stored queries on the copy without sketches."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
 
 from ...errors import LidsError
 from ..copies import Copy, view_of
 from . import dataset, item, notebook, ontology, search, table
-from .reading import Given, Page, Reader
+from .reading import Given, Page, Reader, Shelf
 from .rendering import render
 
 PAGES: dict[str, Callable[[Reader, Given], Page]] = {
@@ -20,12 +23,20 @@ PAGES: dict[str, Callable[[Reader, Given], Page]] = {
 
 
 def show(copy: Copy, graph: str, path: str, given: Given) -> str:
-    reader = Reader(view_of(copy))
+    reader = Reader(view_of(copy), _shelf(copy))
     template, content = PAGES[path](reader, given)
     return render(template, graph=graph, asked=list(reader.asked), **content)
 
 
 def prepare(copy: Copy) -> None:
     """Do ahead of time what the first search and the first table would wait for."""
+    _shelf(copy)
+    gc.collect()  # the last shelf refers to itself, and holds the last store open
+    import_module("...gnn.advice", __name__)
     with suppress(LidsError):  # the page that needs it will say what is wrong
-        search.page(Reader(view_of(copy)), {"q": "table"})
+        show(copy, "", "/", {"q": "table"})
+
+
+@lru_cache(maxsize=1)
+def _shelf(copy: Copy) -> Shelf:
+    return {}

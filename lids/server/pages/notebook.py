@@ -107,7 +107,7 @@ def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
             columns and "predicts " * (kind == "model") + columns,
             operations and f"with {operations}",
         ]
-        names = (row.name if kind == "read" else _api_name(row.name or "") for row in own)
+        names = (_file_name(row) if kind == "read" else _api_name(row.name or "") for row in own)
         tables = {row.table: row.name for row in own if row.table}
         notes += ["not in the graph"] * (kind == "read" and not tables)
         steps[number] = Row(
@@ -118,6 +118,10 @@ def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
 
 def _listed(names: Iterable[str | None]) -> str:
     return ", ".join(dict.fromkeys(filter(None, names)))
+
+
+def _file_name(read: Row) -> str:
+    return read.name if read.table else re.split(r"[/\\]", read.name)[-1] or read.name
 
 
 def _api_name(name: str) -> str:

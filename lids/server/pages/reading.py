@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from types import SimpleNamespace
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from pyoxigraph import NamedNode
 
@@ -22,17 +21,17 @@ Page = tuple[str, dict[str, Any]]  # a template, and what it shows
 Row = SimpleNamespace
 Facts = defaultdict[str, list[Any]]  # values by the prefixed name of their property
 Kept = TypeVar("Kept")
+Shelf = dict[object, tuple[Any, dict[str, None]]]  # what was read, and by which queries
 
 _MOST_SHOWN = 30
-_KEPT = WeakKeyDictionary[View, dict[object, tuple[Any, dict[str, None]]]]()
 
 
 class Reader(View):
     """A view that notes its queries, so that the page can show them."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, kept: Shelf | None = None) -> None:
         super().__init__(view.store, view.folder)
-        self._kept = _KEPT.setdefault(view, {})
+        self._kept = {} if kept is None else kept
         self.asked: dict[str, None] = {}
 
     def select(self, query: str, *, union: bool = True) -> Rows:
@@ -51,10 +50,9 @@ class Reader(View):
         return [tuple(row) for row in rows]
 
     def keep(self, read: Callable[["Reader"], Kept]) -> Kept:
-        """Call `read` once for each snapshot."""
+        """Call `read` once for all readers that share a shelf."""
         if read not in self._kept:
-            # A reader of its own, since what is kept may hold on to it.
-            own = Reader(View(self.store, self.folder))
+            own = Reader(self, self._kept)
             self._kept[read] = read(own), own.asked
         value, asked = self._kept[read]
         self.asked |= asked

@@ -3,28 +3,27 @@
 Cells are not searched, as `lids search` does through their hashes: a hit would confirm a guess.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
+from ... import queries
 from ...errors import LidsError
 from .reading import Given, Page, Reader, page_number
 from .table import column_address
 from .wording import address, counted
 
-_KINDS = ("datasets", "tables", "columns", "notebooks")
 _PREVIEW, _PER_PAGE, _LONGEST = 8, 50, 200
+_MOST_UNINDEXED = 200  # tables; during an ingest, reading more would hold up every page
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    name: str
-    iri: str
+class Entry(NamedTuple):
     kind: str
+    iri: str  # of a column, its table's
+    name: str
     context: str
     note: str = ""
-    position: int = 0  # of a column, whose `iri` is its table's
+    position: int = 0
 
     @property
     def link(self) -> str:
@@ -33,95 +32,128 @@ class Entry:
         return address(self.iri, self.kind)
 
 
-class _Finder:
-    def __init__(self, reader: Reader) -> None:
-        from ...discovery.catalogue import Catalogue
-        from ...discovery.keywords import KeywordSearch
+class _Listing:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self.by_iri = {entry.iri: entry for entry in self.entries}
+        self._texts = [
+            (e.name.casefold(), f"{e.name} {e.context}".casefold()) for e in self.entries
+        ]
 
-        catalogue = Catalogue(reader)
-        self._keywords = KeywordSearch(catalogue, cells=False)
-        self._tables: list[Entry] = []
-        self._columns: dict[tuple[str, int], Entry] = {}
-        for table in catalogue.index.tables:
-            home = catalogue.datasets[table.dataset][0]
-            size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
-            self._tables.append(Entry(table.name, table.iri, "table", home, size))
-            context = f"{home} / {table.name}"
-            for at, name in enumerate(table.columns):
-                self._columns[table.iri, at] = Entry(name, table.iri, "column", context, "", at)
-        self.entries = {
-            "datasets": [
-                Entry(r.name, r.iri, "dataset", _join(r.title, r.tags), counted(r.tables, "table"))
-                for r in reader.ask("pages/datasets")
-            ],
-            "tables": sorted(self._tables, key=lambda table: (table.context, table.name)),
-            "columns": sorted(self._columns.values(), key=lambda column: column.context),
-            "notebooks": [
-                Entry(r.name, r.iri, "notebook", _join(r.file, r.author, r.tags), _votes(r.votes))
-                for r in reader.ask("pages/notebooks")
-            ],
-        }
-        self._texts = {
-            kind: [(each.name.casefold(), each.context.casefold()) for each in entries]
-            for kind, entries in self.entries.items()
-        }
-
-    def find(self, reader: Reader, kind: str, text: str, count: int) -> Iterator[Entry]:
-        """Yield at least `count` entries, if there are as many, and the best first."""
-        if not text:
-            yield from self.entries[kind]
-            return
-        found = {}
-        if kind == "tables":
-            with suppress(LidsError):  # a text of signs alone has no words, but may be a name
-                for hit in self._keywords.rank(text, count):
-                    table = self._tables[hit.table]
-                    found[table] = replace(table, note=f"matches {', '.join(hit.matches[:4])}")
-        yield from found.values()
-        yield from (each for each in self._by_spelling(kind, text) if each not in found)
-        if kind == "columns":
-            spellings = sorted({text, text.lower(), text.upper(), text.title()})
-            for row in reader.ask("pages/common_values", values=spellings):
-                if column := self._columns.get((row.table, row.position)):
-                    yield replace(column, note=f"often holds “{row.value}”")
-
-    def _by_spelling(self, kind: str, text: str) -> Iterable[Entry]:
-        first, *words = sorted(text.casefold().split(), key=len, reverse=True)
+    def containing(self, text: str) -> Iterator[Entry]:
+        """Rank by how many of the words are in the name itself, and then by its length."""
+        found, words = list(enumerate(self._texts)), text.casefold().split()
+        for word in words:
+            found = [each for each in found if word in each[1][1]]
         ranked = []
-        for at, (name, context) in enumerate(self._texts[kind]):
-            if (first in name or first in context) and all(
-                w in name or w in context for w in words
-            ):
-                in_name = sum(word in name for word in (first, *words))
-                # Otherwise the name of a table would list all of its columns.
-                if in_name or kind != "columns":
-                    ranked.append((-in_name, len(name) * bool(in_name), at))
-        return (self.entries[kind][at] for *_, at in sorted(ranked))
+        for at, (name, _) in found:
+            in_name = sum(word in name for word in words)
+            # Otherwise the name of a table would list all of its columns.
+            if in_name or self.entries[at].kind != "column":
+                ranked.append((-in_name, len(name) * bool(in_name), at))
+        return (self.entries[at] for *_, at in sorted(ranked))
 
 
 def page(reader: Reader, given: Given) -> Page:
-    text, finder = " ".join(given.get("q", "")[:_LONGEST].split()), reader.keep(_Finder)
-    chosen = given.get("kind") if given.get("kind") in _KINDS else None
+    text = " ".join(given.get("q", "")[:_LONGEST].split())
+    chosen = given.get("kind") if given.get("kind") in _LISTINGS else None
     number, size = (page_number(given), _PER_PAGE) if chosen else (1, _PREVIEW)
-    kinds = [chosen] if chosen else [kind for kind in _KINDS if text or kind != "columns"]
     groups = []
-    for kind in kinds:
+    for kind in [chosen] if chosen else [kind for kind in _LISTINGS if text or kind != "columns"]:
         end = number * size + 1
-        found = list(islice(finder.find(reader, kind, text, end), end - 1 - size, end))
+        found = list(islice(_find(reader, kind, text, end), end - 1 - size, end))
         groups.append((kind, found[:size], len(found) > size))
-    counts = {kind: len(entries) for kind, entries in finder.entries.items()}
-    return "search", {
-        "text": text,
-        "chosen": chosen,
-        "number": number,
-        "groups": groups,
-        "counts": counts,
-    }
+    content = {"text": text, "chosen": chosen, "number": number, "groups": groups}
+    return "search", content | {"counts": reader.keep(_counts)}
+
+
+def _find(reader: Reader, kind: str, text: str, count: int) -> Iterator[Entry]:
+    """Yield at least `count` entries, if there are as many, and the best first."""
+    listing = reader.keep(_LISTINGS[kind])
+    if not text:
+        yield from listing.entries
+        return
+    ranked = reader.keep(_ranker)(text, count) if kind == "tables" else {}
+    for iri, matches in ranked.items():
+        yield listing.by_iri[iri]._replace(note=f"matches {', '.join(matches[:4])}")
+    yield from (entry for entry in listing.containing(text) if entry.iri not in ranked)
+    if kind == "columns":
+        spellings = sorted({text, text.lower(), text.upper(), text.title()})
+        for row in reader.ask("pages/common_values", values=spellings, limit=count):
+            table = reader.keep(_tables).by_iri[row.table]
+            yield _column(table, row.name, row.position)._replace(note=f"often holds “{row.value}”")
+
+
+def _ranker(reader: Reader) -> Callable[[str, int], dict[str, list[str]]]:
+    """Rank tables as `lids search` does, with synonyms and typos, if its index is at hand."""
+    from ...discovery.catalogue import Catalogue
+    from ...discovery.keywords import KeywordSearch
+    from ...ingest.links.columns.index import Index
+
+    indexed = {table.iri for table in Index.load(reader).tables}
+    if len(reader.keep(_tables).by_iri.keys() - indexed) > _MOST_UNINDEXED:
+        return lambda text, count: {}
+    catalogue = Catalogue(reader)
+    keywords, tables = KeywordSearch(catalogue, cells=False), catalogue.index.tables
+
+    def rank(text: str, count: int) -> dict[str, list[str]]:
+        try:
+            return {tables[hit.table].iri: hit.matches for hit in keywords.rank(text, count)}
+        except LidsError:  # a text of signs alone has no words, but may be in a name
+            return {}
+
+    return rank
+
+
+def _counts(reader: Reader) -> dict[str, int]:
+    (row,) = reader.ask("catalogue/counts")
+    return dict(zip(_LISTINGS, (row.datasets, row.tables, row.columns, row.pipelines), strict=True))
+
+
+def _datasets(reader: Reader) -> _Listing:
+    return _Listing(
+        Entry(
+            "dataset", row.iri, row.name, _join(row.title, row.tags), counted(row.tables, "table")
+        )
+        for row in reader.ask("pages/datasets")
+    )
+
+
+def _tables(reader: Reader) -> _Listing:
+    datasets = reader.keep(_datasets).by_iri
+    return _Listing(
+        Entry(
+            "table",
+            row.iri,
+            row.name,
+            datasets[row.dataset].name if row.dataset in datasets else "",
+            size,
+        )
+        for row in reader.ask("pages/tables")
+        for size in [f"{counted(row.rows, 'row')}, {counted(row.columns, 'column')}"]
+    )
+
+
+def _columns(reader: Reader) -> _Listing:
+    tables, rows = reader.keep(_tables).by_iri, queries.run(reader, "pages/column_names")
+    ordered = sorted(rows, key=lambda row: row[1:])
+    return _Listing(_column(tables[table], name, position) for name, table, position in ordered)
+
+
+def _notebooks(reader: Reader) -> _Listing:
+    return _Listing(
+        Entry("notebook", row.iri, row.name, _join(row.file, row.author, row.tags), votes)
+        for row in reader.ask("pages/notebooks")
+        for votes in [counted(row.votes, "vote") if row.votes else ""]
+    )
+
+
+def _column(table: Entry, name: str, position: int) -> Entry:
+    return Entry("column", table.iri, name, _join(table.context, table.name), position=position)
 
 
 def _join(*texts: str | None) -> str:
     return " · ".join(filter(None, texts))
 
 
-def _votes(votes: int | None) -> str:
-    return counted(votes, "vote") if votes else ""
+_LISTINGS = {"datasets": _datasets, "tables": _tables, "columns": _columns, "notebooks": _notebooks}

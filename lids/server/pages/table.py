@@ -14,8 +14,9 @@ from .reading import Given, Page, Reader, Row, item_of, not_found, page_number
 from .wording import address, percent
 
 COLUMNS_PER_PAGE = 50
-_LEAST_LIKENESS = 0.15
+_LEAST_LIKENESS = 0.25
 _MOST_JOINS = 12
+_MOST_ADVISED = 100  # columns; for a wider table the visitor has to ask
 
 
 def column_address(table: str, position: int) -> str:
@@ -39,8 +40,12 @@ def page(reader: Reader, given: Given) -> Page:
     nodes = [NamedNode(column.iri) for column in columns]
     homes = reader.ask("pages/homes", item=table)
     similar = reader.ask("pages/similar", columns=nodes)
+    is_quick = facts["data:hasColumnCount"][0] <= _MOST_ADVISED or "advice" in given
     try:
-        advice, no_advice = _advice(reader, table), "Nothing to recommend."
+        advice, no_advice = (
+            _advice(reader, table, afresh=is_quick),
+            "Nothing to recommend." * is_quick,
+        )
     except LidsError as error:
         advice, no_advice = [], str(error)
     return "table", {
@@ -85,7 +90,7 @@ def _join(
     return Row(iri=iri, name=name, dataset=dataset, pair=pair, leaves=leaves, evidence=evidence)
 
 
-def _advice(reader: Reader, table: NamedNode) -> list[Row]:
+def _advice(reader: Reader, table: NamedNode, *, afresh: bool) -> list[Row]:
     """The best of each kind: as it was saved, which may have had a target in view, or afresh."""
     from ...gnn.advice import advise
     from ...gnn.operations import NO_UNARY
@@ -94,7 +99,9 @@ def _advice(reader: Reader, table: NamedNode) -> list[Row]:
     for row in reader.ask("preparation/saved", table=table):
         step = saved.setdefault((row.kind, row.rank, row.operation), Row(**vars(row), columns=[]))
         step.columns += filter(None, [row.column])
-    steps = list(saved.values()) or [Row(**vars(step)) for step in advise(reader, table)]
+    steps = list(saved.values())
+    if afresh and not steps:
+        steps = [Row(**vars(step)) for step in advise(reader, table)]
     return [step for step in steps if step.rank == 1 and step.operation != NO_UNARY]
 
 
