@@ -7,8 +7,11 @@ the shipped models on all of the databases.
 """
 
 import argparse
+import dataclasses
+import random
 import time
 from collections import defaultdict
+from types import SimpleNamespace
 
 import numpy as np
 from sind_copies import ALL_SETTINGS, DATABASES, SETTINGS, TAUGHT, Copies, declared, yardstick
@@ -16,10 +19,13 @@ from tabulate import tabulate
 
 from lids.sind.arrays import take
 from lids.sind.discovery import THRESHOLD, discover
+from lids.sind.findings import Findings
 from lids.sind.matching import EXACT, TYPO, match_rows
 from lids.sind.models import SHIPPED
+from lids.sind.schema import find_keys
 from lids.training.sind import fitting
 
+ENRICHED_KEYS = 4  # of each database
 PUBLISHED = [
     *("name_distance", "content_similarity", "row_ratio"),
     *("referenced_distinct", "dependent_uniqueness"),  # the two readings of its third feature
@@ -35,30 +41,60 @@ def inclusions_of(findings):
     return [(i.dependent, i.referenced) for i in findings.inclusions if not i.is_coincidence]
 
 
-def score_product(evidence, models, name, answers):
-    catalogue = evidence.catalogue
-
-    def measure(task, pairs):
-        return yardstick.measure(named(catalogue, pairs), *answers[task])
-
-    findings = discover(evidence, models, verified=True)
-    unverified = discover(evidence, models, verified=False)
-    inclusions = measure("inclusions", inclusions_of(findings))
+def score_keys(catalogue, findings, name, answers):
     primary = {
         columns[0].table.name: {column.name for column in columns}
         for key in findings.keys
         if not key.referenced and (columns := [catalogue.columns[n] for n in key.columns])
     }
     wanted = declared(name)["primary_keys"]
+    foreign = named(catalogue, [pair for key in findings.keys for pair in key.pairs])
     return {
-        "Candidates, recall": measure("inclusions", evidence.candidates.pairs())["recall"],
+        "Foreign keys, F1": yardstick.measure(foreign, *answers["keys"])["f1"],
+        "Primary keys right": np.mean([primary.get(t) == set(key) for t, key in wanted.items()]),
+    }
+
+
+def score_product(evidence, models, name, answers, with_ablations):
+    catalogue = evidence.catalogue
+
+    def measure(pairs):
+        return yardstick.measure(named(catalogue, pairs), *answers["inclusions"])
+
+    findings = discover(evidence, models, verified=True)
+    unverified = discover(evidence, models, verified=False)
+    inclusions = measure(inclusions_of(findings))
+    scores = {
+        "Candidates, recall": measure(evidence.candidates.pairs())["recall"],
         "Inclusions, F1": inclusions["f1"],
         "Inclusions, precision": inclusions["precision"],
         "Inclusions, recall": inclusions["recall"],
-        "Inclusions, F1, verify=False": measure("inclusions", inclusions_of(unverified))["f1"],
-        "Foreign keys, F1": measure("keys", [p for k in findings.keys for p in k.pairs])["f1"],
-        "Primary keys right": np.mean([primary.get(t) == set(key) for t, key in wanted.items()]),
-    }
+        "Inclusions, F1, verify=False": measure(inclusions_of(unverified))["f1"],
+    } | score_keys(catalogue, findings, name, answers)
+    if with_ablations:
+        exact = evidence.candidates.features["row_containment"]
+        plain = without_key_models(models)
+        rated = plain.score_as_key(evidence.candidates.features)
+        by_rules = Findings(keys=find_keys(evidence, plain, rated, exact, verified=True))
+        for label, value in score_keys(catalogue, by_rules, name, answers).items():
+            scores[f"{label}, by rules alone"] = value
+    return scores
+
+
+def without_key_models(models):
+    """Put a plain rule in place of each model for keys, and keep all the other rules."""
+
+    def rule(score):
+        return SimpleNamespace(score=lambda features: score(features).astype(float))
+
+    reference = rule(lambda each: each["reference"] * each["is_best"])
+    return dataclasses.replace(
+        models,
+        foreign=reference,
+        foreign_forest=reference,
+        composite=rule(lambda each: each["name_affinity"] * each["share_over_expected"]),
+        primary=rule(lambda each: 0.1 ** (each["skipped"] + each["spare"] + 1 - each["is_sound"])),
+    )
 
 
 def fit_ablations(lessons, models):
@@ -94,24 +130,23 @@ def score_ablations(evidence, ablations, answers):
 
 
 def score_enrich(copies, name, setting):
-    """Follow each true foreign key with text in it. Return rows: mistyped, followed, right."""
+    """Follow some true foreign keys with text in them. Return rows: mistyped, followed, right."""
+    clean, dirty = (copies.catalogue(name, each) for each in ("clean", setting))
 
-    def match(setting, key, **options):
-        catalogue = copies.catalogue(name, setting)
-        own, other = (
+    def ends(catalogue, key):
+        return [
             [catalogue.column(catalogue.table(key[table]), column) for column in key[columns]]
             for table, columns in (("table", "columns"), ("ref_table", "ref_columns"))
-        )
-        return match_rows(own, other, **options), any(column.is_text for column in own)
+        ]
 
+    keys = [k for k in declared(name)["foreign_keys"] if any(c.is_text for c in ends(clean, k)[0])]
     counts = np.zeros(3, int)
-    for key in declared(name)["foreign_keys"]:
-        clean, is_text = match("clean", key, follow_typos=False)
-        if is_text:
-            found, _ = match(setting, key)
-            followed = found.how == TYPO
-            mistyped = (clean.how == EXACT) & (found.how != EXACT)
-            counts += mistyped.sum(), followed.sum(), (followed & (found.rows == clean.rows)).sum()
+    for key in random.Random(name).sample(keys, min(len(keys), ENRICHED_KEYS)):
+        meant = match_rows(*ends(clean, key), follow_typos=False)
+        found = match_rows(*ends(dirty, key))
+        followed = found.how == TYPO
+        mistyped = (meant.how == EXACT) & (found.how != EXACT)
+        counts += mistyped.sum(), followed.sum(), (followed & (found.rows == meant.rows)).sum()
     return counts
 
 
@@ -141,7 +176,7 @@ def print_scores(copies, folds, settings, with_ablations):
         for name, setting in ((name, setting) for name in held for setting in settings):
             evidence, answers = copies.evidence(name, setting), copies.answers(name)
             checked = len(evidence.checks)
-            found = score_product(evidence, models, name, answers)
+            found = score_product(evidence, models, name, answers, with_ablations)
             for label, value in (found | score_ablations(evidence, ablations, answers)).items():
                 scores[label][setting][name] = value
             if len(evidence.checks) > checked + 100:

@@ -8,7 +8,7 @@ import msgspec
 from pyoxigraph import NamedNode
 
 from ..errors import GraphBusyError
-from ..graph import Writer
+from ..graph import View, Writer
 from ..ingest.ledger import Ledger
 from ..ingest.scan.scanner import digest
 from ..ingest.settings import Settings
@@ -74,8 +74,13 @@ class Analysis:
 
     @cached_property
     def _stamp(self) -> str:
-        files = _file_stamps(self.database, Ledger.from_graph(self.database.view))
+        files = self._file_stamps(self.database.view)
         return digest(_METHOD_VERSION, self.catalogue.digest, files, hash_files(self._models))
+
+    def _file_stamps(self, view: View) -> list[str]:
+        paths = {table.path for table in self.catalogue.tables}
+        records = Ledger.from_graph(view).files.values()
+        return sorted(record.stamp for record in records if record.path in paths)
 
     def _file(self, *, verified: bool) -> str:
         """It holds numbers only: neither a name nor a cell."""
@@ -90,8 +95,7 @@ class Analysis:
         return None
 
     def _save(self, writer: Writer, findings: Findings) -> None:
-        ledgers = map(Ledger.from_graph, (writer, self.database.view))
-        if _file_stamps(self.database, next(ledgers)) != _file_stamps(self.database, next(ledgers)):
+        if self._file_stamps(writer) != self._file_stamps(self.database.view):
             return  # an ingest came between, and these findings describe what it replaced
         writer.write_file(self._file(verified=self.verified), msgspec.json.encode(findings))
         if self.verified or not self._stored(verified=True):
@@ -139,8 +143,3 @@ class Analysis:
                 sources = map(NamedNode, sorted(files[table]))
                 triples.add_all(triples.graph, PROV.wasDerivedFrom, sources)
             yield triples
-
-
-def _file_stamps(database: Database, ledger: Ledger) -> list[str]:
-    paths = {table.path for table in database.catalogue.tables}
-    return sorted(record.stamp for record in ledger.files.values() if record.path in paths)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from ..ingest.typed import as_texts
 from ..profiler.hashing import Hashes
 from .arrays import Indices
 from .catalogue import Column, Table
-from .values import Values, combine, hash_cells, read_batches
+from .values import NO_VALUES, Tally, Values, combine, hash_cells, read_batches
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
 LEADING_ROWS = 1_000_000
@@ -20,66 +21,83 @@ _SAMPLED_ROWS, _SAMPLED_AMONG = 400, 50_000
 
 
 class Contents:
-    """Holds all distinct values of some columns, and the leading rows of others."""
+    """Holds the distinct keys of some columns, with or without their texts, and leading rows."""
 
     def __init__(self) -> None:
-        self._values: dict[int, Values] = {}
-        self._rows: dict[int, Hashes] = {}
-        self._samples: dict[int, tuple[Indices, list[str]]] = {}
+        self._tallies: dict[Column, Tally] = {}
+        self._values: dict[Column, Values] = {}
+        self._rows: dict[Column, Hashes] = {}
+        self._samples: dict[Column, tuple[Indices, list[str]]] = {}
+
+    def tally(self, column: Column) -> Tally:
+        self.load(tallies=[column])
+        return self._tallies[column]
 
     def values(self, column: Column) -> Values:
-        if column.number not in self._values:
-            self.load(values=[column])
-        return self._values[column.number]
+        self.load(values=[column])
+        return self._values[column]
 
     def rows(self, columns: Sequence[Column]) -> Hashes:
         """Return the key that these columns give each leading row of their table."""
         self.load(rows=columns)
-        return combine(self._rows[column.number] for column in columns)
+        return combine(self._rows[column] for column in columns)
 
     def sample(self, column: Column) -> tuple[Indices, list[str]]:
         """Return some early rows and their texts. A short table gives each row several times."""
         self.load(rows=[column])
-        return self._samples[column.number]
+        return self._samples[column]
 
-    def load(self, *, values: Iterable[Column] = (), rows: Iterable[Column] = ()) -> None:
+    def load(
+        self,
+        *,
+        tallies: Iterable[Column] = (),
+        values: Iterable[Column] = (),
+        rows: Iterable[Column] = (),
+    ) -> None:
         """Read what will be asked for, so that no table is read once for each column."""
-        wanted = defaultdict[Table, tuple[set[Column], set[Column]]](lambda: (set(), set()))
-        for column in (each for each in values if each.number not in self._values):
-            wanted[column.table][0].add(column)
-        for column in (each for each in rows if each.number not in self._rows):
-            wanted[column.table][1].add(column)
-        if wanted:
-            largest_first = sorted(wanted, key=lambda table: -table.rows)
-            with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
-                list(pool.map(lambda table: self._read(table, *wanted[table]), largest_first))
+        spelled = {column for column in values if column not in self._values}
+        tallied = {column for column in tallies if column not in self._tallies}
+        kept = {column for column in rows if column not in self._rows}
 
-    def _read(self, table: Table, counted: set[Column], kept: set[Column]) -> None:
-        empty = np.zeros(0, np.uint64)
-        parts: dict[Column, list[Values]] = {column: [] for column in counted}
-        leading = {column: [empty] for column in kept}
-        done = 0
+        def read(table: Table) -> None:
+            kinds = tallied, spelled, kept
+            self._read(table, *({c for c in some if c.table == table} for some in kinds))
+
+        if tables := {column.table for column in tallied | spelled | kept}:
+            with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+                list(pool.map(read, sorted(tables, key=lambda table: -table.rows)))
+
+    def _read(
+        self, table: Table, tallied: set[Column], spelled: set[Column], kept: set[Column]
+    ) -> None:
+        counted, done = tallied | spelled, 0
+        parts: dict[Column, list[Any]] = {column: [] for column in counted}
+        leading = {column: [NO_VALUES.hashes] for column in kept}
         for size, cells in read_batches(table, list(counted | kept)):
             for column in counted | kept if done < LEADING_ROWS else counted:
-                hashes = hash_cells(cells[column.name], column)
+                own = cells[column.name]
+                hashes = hash_cells(own, column)
                 if column in kept and done < LEADING_ROWS:
                     leading[column].append(hashes[: LEADING_ROWS - done])
                 if column in kept and size and not done:
                     rows = np.arange(_SAMPLED_ROWS) * min(size, _SAMPLED_AMONG) // _SAMPLED_ROWS
-                    texts = as_texts(cells[column.name].take(rows)).to_pylist()
-                    self._samples[column.number] = rows, texts
+                    self._samples[column] = rows, as_texts(own.take(rows)).to_pylist()
                 if column in counted:
-                    parts[column].append(Values.from_rows(hashes, cells[column.name], done))
-                    if len(parts[column]) > _PARTS_BEFORE_MERGING:
-                        parts[column] = [Values.merged(parts[column])]
+                    some = parts[column]
+                    some.append(
+                        Values.from_rows(hashes, own, done)
+                        if column in spelled
+                        else Tally.from_hashes(hashes)
+                    )
+                    if len(some) > _PARTS_BEFORE_MERGING:
+                        some[:] = [some[0].merged(some[1:])]
             done += size
             if done >= LEADING_ROWS and not counted:
                 break
-        for column, some in parts.items():
-            self._values[column.number] = Values.merged(
-                some or [Values.from_rows(empty, pa.nulls(0))]
-            )
-        self._rows |= {column.number: np.concatenate(some) for column, some in leading.items()}
+        merged = {c: some[0].merged(some[1:]) if some else NO_VALUES for c, some in parts.items()}
+        self._tallies |= merged
+        self._values |= {column: merged[column] for column in spelled}
+        self._rows |= {column: np.concatenate(some) for column, some in leading.items()}
 
 
 def read_cells(wanted: Iterable[tuple[Column, int]]) -> dict[tuple[Column, int], str]:

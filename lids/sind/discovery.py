@@ -35,7 +35,11 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     checks = {}
     if verified:
         pairs = _shortlist(candidates, scores, key_scores)
-        scores[pairs] = models.verified.score(evidence.verify(pairs))
+        # Coincidences are the most by far, and are seldom asked for.
+        is_idle = (candidates.could_be_chance() & (key_scores < _WORTH_VERIFYING / 10))[pairs]
+        is_idle &= candidates.features["dependent_kind"][pairs] == 0
+        features = evidence.verify(pairs[~is_idle], roughly=pairs[is_idle])
+        scores[pairs[~is_idle]] = models.verified.score(features)
         checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
         exact[pairs] = [check.exact for check in checks.values()]
     else:

@@ -63,17 +63,22 @@ def composite_options(
         # The few typos of a short parent can take more than their share of the rows.
         expected = intact.prod() - 2 * np.sqrt((1 - intact.prod()) / len(run_starts(matched)))
         is_named = max(each[name][pairs].max() for name in _NAMING) > 0.7
+        # Wholly within a much longer table, as returns are within sales.
+        is_detail = share >= expected and columns[own[0]].total < parent_rows / 4
         records.append(
             {
                 "share_over_expected": min(share / max(expected, 0.1), 1),
-                "uniqueness": len(run_starts(rows)) / len(rows),
+                "uniqueness": min(
+                    len(run_starts(rows)) / len(rows), parent_rows / columns[own[0]].total
+                ),
                 "name_affinity": each["name_affinity"][pairs].mean(),
                 "least_affinity": each["name_affinity"][pairs].min(),
                 "named_after_table": each["named_after_table"][pairs].max(),
                 "referenced_like_table": each["referenced_like_table"][pairs].max(),
                 "owned_part": 1 - each["referenced_refers"][pairs].min(),
                 # Two tables of facts about the same things, each with one row for each of those.
-                "sibling": (not is_named) * (len(run_starts(matched)) / len(matched)) ** 2,
+                "sibling": (not (is_named or is_detail))
+                * (len(run_starts(matched)) / len(matched)) ** 2,
             }
         )
     for key, record in zip(keys, records, strict=True):

@@ -26,7 +26,11 @@ def rescore_self_reference(
     rooted = rooted_share(contents.rows([dependent]), contents.rows([referenced]))
     is_parent = "parent" in split_words(dependent.name)
     is_keylike = sounds_like_key(dependent.name)
-    if not is_parent and (rooted < 0.5 or (rooted == 0.5 and not is_keylike)):
+    if (
+        dependent.is_number
+        and not is_parent
+        and (rooted < 0.5 or (rooted == 0.5 and not is_keylike))
+    ):
         return score / 3
     gaps = dependent.missing / dependent.total
     is_telling = 0 < gaps <= (_MOST_GAPS_IN_A_KEY if is_keylike else _MOST_GAPS)

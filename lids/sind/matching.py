@@ -13,7 +13,7 @@ from ..profiler.hashing import Hashes
 from .arrays import Indices, find
 from .catalogue import Column
 from .typos import Misses
-from .values import GAP, Values, combine, hash_cells, read_batches
+from .values import GAP, NO_VALUES, Values, combine, hash_cells, read_batches
 
 MATCHES = ("exact", "typo", "missing", "ambiguous", "duplicated", "absent")
 EXACT, TYPO, MISSING, AMBIGUOUS, DUPLICATED, ABSENT = range(len(MATCHES))
@@ -50,12 +50,11 @@ def match_rows(
 
 def _read_keys(columns: Sequence[Column]) -> tuple[Hashes, Values]:
     """Return the key of each row, and the distinct ones."""
-    keys, done = [np.zeros(0, np.uint64)], 0
-    parts = [Values.from_rows(keys[0], pa.nulls(0))]
+    keys, parts, done = [NO_VALUES.hashes], [], 0
     for size, cells in read_batches(columns[0].table, columns):
         keys.append(combine(hash_cells(cells[column.name], column) for column in columns))
         texts = [as_texts(cells[column.name]) for column in columns]
         joined = pc.binary_join_element_wise(*texts, pa.scalar(_BETWEEN_PARTS, pa.large_string()))
         parts.append(Values.from_rows(keys[-1], joined, done))
         done += size
-    return np.concatenate(keys), Values.merged(parts)
+    return np.concatenate(keys), NO_VALUES.merged(parts)

@@ -43,13 +43,15 @@ class Models:
     def score_as_primary(self, features: Features) -> Floats:
         if not features:
             return np.zeros(0)
+        each, score = features, self.primary.score(features)
         # A code that other tables refer to comes before a row number that none does.
-        is_passed_over = (features["behind_most_referenced"] > 0.5) & (features["size"] == 1)
+        score *= np.where((each["behind_most_referenced"] > 0.5) & (each["size"] == 1), 0.1, 1)
         # Enough columns are unique by chance, so the set that chance explains least is favoured.
-        by_chance = np.exp(-features["behind_tightest"].clip(0) / 2)
-        favour = (1 + 19 * features["ordinal"]) * np.sqrt(1 + features["echoes"])
-        favour *= np.where(features["is_whole"], 10, 0.35 ** features["beyond_fewest"].clip(0))
-        return self.primary.score(features) * (1 - 0.9 * is_passed_over) * by_chance * favour
+        score *= np.exp(-each["behind_tightest"].clip(0) / 2)
+        # So are few columns, a timestamp over its pieces, line numbers, and what others repeat.
+        score *= np.where(each["is_whole"], 10, 0.35 ** each["beyond_fewest"].clip(0))
+        score *= np.where(each["is_spelled_out"], 0.1, 1) * np.where(each["ordinal"], 20, 1)
+        return score * np.sqrt(1 + each["echoes"])
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

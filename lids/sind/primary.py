@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from .arrays import Features, Floats, from_records
-from .candidates import Candidates, kind_of
+from .candidates import kind_of
 from .catalogue import Catalogue, Column
 from .contents import LEADING_ROWS, Contents
 from .findings import Key
 from .names import sounds_like_key, sounds_like_time
-from .primary_features import Options, Roles, TableOptions
+from .primary_features import Options, TableOptions
+from .roles import Roles
 from .uniqueness import NEARLY_UNIQUE, SEARCHED_ROWS, KeyRows, Parts, Uniqueness
 
 _LEADING_COLUMNS, _MOST_COLUMNS, _WIDEST = 6, 10, 5
@@ -27,26 +28,27 @@ class PrimaryOptions:
     rates: Floats  # the share of typos in each column
 
 
-def key_parts(columns: Sequence[Column]) -> list[Column]:
+def key_parts(columns: Sequence[Column], roles: Roles) -> list[Column]:
     """The columns of a table that a key of several is sought in: the first, and the key-like."""
     usable = [column for column in columns if _is_usable(column) and kind_of(column) != 1]
+    if any(roles.is_id[column.number] and column.uniqueness == 1 for column in usable):
+        return []
     later = [c for c in usable if sounds_like_key(c.name) or _is_time(c)]
     later.sort(key=lambda column: column.missing > 0)
     return list(dict.fromkeys([*usable[:_LEADING_COLUMNS], *later]))[:_MOST_COLUMNS]
 
 
 def primary_options(
-    catalogue: Catalogue, candidates: Candidates, contents: Contents | None
+    catalogue: Catalogue, roles: Roles, contents: Contents | None
 ) -> PrimaryOptions:
     """List the possible keys. Without `contents` they have one column each."""
     keys: list[Key] = []
     records: list[dict[str, float]] = []
-    roles = Roles(catalogue, candidates)
     for columns in catalogue.columns_of.values():
         usable = [column for column in columns if _is_usable(column)]
         found: Options = {(c,): Uniqueness.from_graph(c, roles.rate[c.number]) for c in usable}
         rows = None
-        if contents and (parts := key_parts(columns)):
+        if contents and (parts := key_parts(columns, roles)):
             rows = KeyRows({part: roles.rate[part.number] for part in parts}, contents)
             _search(parts, rows, found)
         table = TableOptions(usable, found, roles, rows)

@@ -6,10 +6,9 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from .candidates import Candidates, kind_of
-from .catalogue import Catalogue, Column, Table
-from .names import Names, sounds_like_ordinal, sounds_like_quantity, sounds_like_time
-from .noise import NOISY
+from .catalogue import Column, Table
+from .names import sounds_like_ordinal, sounds_like_time
+from .roles import Roles
 from .uniqueness import NEARLY_UNIQUE, KeyRows, Parts, Uniqueness
 
 Options = dict[Parts, Uniqueness]
@@ -17,55 +16,6 @@ Options = dict[Parts, Uniqueness]
 _JUNCTION_EXTRAS = 2  # the columns that a junction table may have beside its links
 _MOST_REPEATS, _MOST_REPEATED_IDS = 0.03, 0.12
 _FEW_GAPS, _TIGHT = 0.002, 1.0
-
-
-class Roles:
-    """How each column stands to the other tables. Arrays go by the numbers of columns."""
-
-    def __init__(self, catalogue: Catalogue, candidates: Candidates) -> None:
-        columns = catalogue.columns
-        self.referenced, self.dependents, self.rate = np.zeros((3, len(columns)))
-        self.is_link = np.zeros(len(columns), bool)
-        self.rate[list(candidates.noises)] = [noise.rate for noise in candidates.noises.values()]
-        self.distinct = np.ones(len(columns))  # without the typos
-        for number, noise in candidates.noises.items():
-            share = (noise.real > 0.5).sum() / max(len(noise.real), 1)
-            self.distinct[number] = max(share * columns[number].distinct, 1)
-        self.kind = np.array([kind_of(column) for column in columns])
-        names = Names(columns)
-        self.is_keylike, self.like_table = names.is_keylike, names.like_table
-        self.is_owned = self.like_table > 0.7
-        is_varied = np.array([column.uniqueness >= NEARLY_UNIQUE for column in columns])
-        self.is_id = self.is_keylike & (self.like_table > 0.95) & is_varied
-        self.is_measure = np.array([_is_measure(column) for column in columns]) & ~self.is_keylike
-        self.echoed_in = defaultdict[int, set[Table]](set)  # tables with its name and its values
-        if not len(candidates):
-            return
-        each, dependent, referenced = (
-            candidates.features,
-            candidates.dependent,
-            candidates.referenced,
-        )
-        strength = each["reference"] * (each["same_table"] == 0)
-        np.maximum.at(self.referenced, referenced, strength)
-        np.add.at(self.dependents, referenced, strength * (strength > 0.5))
-        self.is_link[dependent[strength > 0.5]] = True
-        self.is_link &= ~self.is_id
-        # Where only some columns have typos, those in a reference show as rows without a parent.
-        is_best = (strength > 0.5) & (each["is_best"] > 0)
-        np.maximum.at(
-            self.rate,
-            dependent[is_best],
-            (1 - each["row_containment"][is_best]) * (each["typo_rate"][is_best] < NOISY),
-        )
-        self.is_measure &= ~self.is_link & ((self.referenced < 0.7) | (self.kind == 1))
-        self.is_owned |= self.referenced > 0.7
-        is_echo = (each["name_affinity"] > 0.85) & (each["same_table"] == 0)
-        is_echo &= each["containment"] > 0.75
-        for own, other in zip(
-            dependent[is_echo].tolist(), referenced[is_echo].tolist(), strict=True
-        ):
-            self.echoed_in[other].add(columns[own].table)
 
 
 class TableOptions:
@@ -113,27 +63,26 @@ class TableOptions:
                 return is_sound or repeats <= _MOST_REPEATED_IDS
             if parts[0].position == 0 and not roles.is_link[numbers[0]]:
                 return repeats <= _MOST_REPEATS
-        if any(
-            roles.is_id[c.number] and self._options[(c,)].unexplained(2.5) < _MOST_REPEATS
-            for c in parts
-        ):
-            return False  # nothing needs adding to that
         is_named = (roles.is_keylike | roles.is_link | roles.is_owned)[numbers].all()
         has_gaps = len(parts) > 1 and any(part.missing > _FEW_GAPS * part.total for part in parts)
-        if repeats > _MOST_REPEATS * (is_sound and is_named) or (
-            has_gaps and self._share(parts) < 1
-        ):
-            return False
-        # Measurements are soon unique by chance, and a table seldom begins with them.
-        is_leading = parts[-1].position == len(parts) - 1 and not roles.is_measure[numbers[0]]
-        measures = [part for part in parts if roles.is_measure[part.number]]
-        if any(part.uniqueness > 0.5 for part in measures) or (
-            measures and not is_leading and _tightness(parts, roles) < _TIGHT
-        ):
-            return False
-        return not any(set(parts) < set(whole) for whole in self._wholes) and not any(
-            self._is_attribute(part, parts) for part in parts
+        ids = (self._options[(part,)] for part in parts if roles.is_id[part.number])
+        return not (
+            repeats > _MOST_REPEATS * (is_sound and is_named)
+            or (has_gaps and self._share(parts) < 1)
+            or any(alone.unexplained(2.5) < _MOST_REPEATS for alone in ids)
+            or self._is_by_measurement(parts)
+            or any(set(parts) < set(whole) for whole in self._wholes)
+            or any(self._is_attribute(part, parts) for part in parts)
         )
+
+    def _is_by_measurement(self, parts: Parts) -> bool:
+        """Measurements are soon unique by chance, and a table seldom begins with them."""
+        measures = [part for part in parts if self._roles.is_measure[part.number]]
+        if not measures or any((part,) in self._sound for part in measures):
+            return bool(measures)
+        is_leading = parts[-1].position == len(parts) - 1 and parts[0] not in measures
+        is_coarse = all(part.uniqueness < 0.5 for part in measures)
+        return not (is_leading or (is_coarse and _tightness(parts, self._roles) >= _TIGHT))
 
     def _is_spare(self, part: Column, parts: Parts) -> bool:
         rest = tuple(other for other in parts if other is not part)
@@ -184,6 +133,8 @@ class TableOptions:
                 "spare": len(spare),
                 "spare_plain": sum(not roles.is_link[part.number] for part in spare),
                 "ordinal": size == fewest > 1 and sounds_like_ordinal(parts[-1].name),
+                "is_spelled_out": size > fewest
+                and sum(sounds_like_time(c.name) for c in parts) > 1,
                 "gain": (share - best_subset) / (1 - best_subset + 1 / parts[0].total),
                 "links_left_out": len(links - set(parts)),
                 "is_whole": is_whole,
@@ -206,14 +157,6 @@ class TableOptions:
                 "last_kind": kinds[-1],
                 "left_over": min(len(usable) - size, 3),
             }
-
-
-def _is_measure(column: Column) -> bool:
-    """A number that neither counts the rows nor is named like a part of a key."""
-    is_counter = column.uniqueness >= NEARLY_UNIQUE and (column.is_run or column.position == 0)
-    is_named = sounds_like_time(column.name) or sounds_like_ordinal(column.name)
-    is_counter &= not sounds_like_quantity(column.name)
-    return kind_of(column) == 1 or (column.is_number and not is_counter and not is_named)
 
 
 def _tightness(parts: Parts, roles: Roles) -> float:

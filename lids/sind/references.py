@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from .arrays import Floats, Indices, Mask, find
 from .candidates import FEW_VALUES
@@ -13,6 +11,7 @@ from .evidence import Evidence
 from .findings import Key
 from .foreign import LEAST_SCORE, choose_foreign
 from .hierarchy import rescore_self_reference
+from .uniqueness import NEARLY_UNIQUE
 from .values import GAP
 
 _SURE = 0.8
@@ -31,7 +30,8 @@ class References:
         # Whatever the names say, the values must agree.
         self._holds = (exact >= 0.5) | ((exact > 0) & (each["containment"] >= 0.45))
         tables = [column.table.iri for column in evidence.catalogue.columns]
-        self._tables = np.unique(tables, return_inverse=True)[1]
+        table_of = np.unique(tables, return_inverse=True)[1]
+        self._starts, self._ends = table_of[self._dependent], table_of[self._referenced]
 
     def choose(self, primary: Sequence[Key], *, verified: bool) -> list[Key]:
         ids = [key.columns[0] for key in primary if len(key.columns) == 1]
@@ -45,9 +45,7 @@ class References:
             self._follow_round_trips(is_open)
         self._join_lone_tables(is_open)
         chosen = self._chosen()
-        parents = dict(
-            zip(self._dependent[chosen].tolist(), self._referenced[chosen].tolist(), strict=True)
-        )
+        parents = {int(self._dependent[pair]): int(self._referenced[pair]) for pair in chosen}
         return [
             self._key(self._nearest_kin(pair, parents, is_primary), pair)
             for pair in chosen.tolist()
@@ -62,6 +60,11 @@ class References:
         keys = {self._key(pair, pair): pair for pair in pairs}
         return np.array([keys[key] for key in choose_foreign(list(keys))], int)
 
+    def _is_free(self, chosen: Indices) -> Mask:
+        """Whether the dependent has no part in any key so far."""
+        taken = np.append(self._dependent[chosen], self._referenced[chosen])
+        return ~np.isin(self._dependent, taken) & (self._each["own_id"] < 0.5)
+
     def _follow_hierarchies(self) -> None:
         evidence = self._evidence
         for pair in np.flatnonzero(evidence.candidates.could_refer_to_itself()).tolist():
@@ -75,21 +78,20 @@ class References:
         each = self._each
         is_unnamed = each["named_after_table"] < 0.95
         is_counted = is_unnamed & (each["range_density"] >= 0.5)
-        is_quantity = is_unnamed & (each["dependent_quantity"] > 0)
+        is_quantity = is_unnamed & (each["dependent_quantity"] > 0) & (each["referenced_kind"] < 2)
         is_own_counter = is_counted & (each["own_id"] > 0.75) & (each["dependent_gaps"] == 0)
         # Columns that were copied from a parent's row lie within it too.
         is_namesake = (each["name_affinity"] > 0.8) | (each["name_distance"] == 0)
         is_code = (each["dependent_keylike"] > 0) | (each["surprise"] > 0.5)
-        is_copy = ~is_primary & ~(
-            is_namesake & is_code & (is_id | (each["dependent_uniqueness"] < 0.9))
-        )
+        is_code &= is_id | (each["dependent_uniqueness"] < 0.9)
+        is_copy = ~is_primary & ~(is_namesake & is_code)
         # Two or three short codes are in any long list of them, or among its typos.
         is_chance = (
             (each["dependent_real_distinct"] < FEW_VALUES)
             & (each["real_in_real"] < 0.75)
             & (each["name_affinity"] < 0.5)
         )
-        self._scores *= np.where(is_quantity | is_own_counter | is_copy | is_chance, 0.4, 1)
+        self._scores *= np.where(is_quantity | is_own_counter | is_copy | is_chance, 0.3, 1)
 
     def _trust_plain_names(self, is_primary: Mask) -> None:
         """`order_id` refers to the key of `orders` if most of its rows are there."""
@@ -100,46 +102,38 @@ class References:
 
     def _follow_round_trips(self, is_open: Mask) -> None:
         """A country's capital is a city that refers back to that very country."""
-        evidence, chosen = self._evidence, self._chosen()
-        is_open = is_open & ~np.isin(self._dependent, self._dependent[chosen])
-        is_open &= (self._each["dependent_uniqueness"] > 0.7) & (self._each["same_table"] == 0)
-        is_open &= (
-            np.maximum(self._each["dependent_rows"], self._each["referenced_rows"]) <= LEADING_ROWS
-        )
-        is_open &= (self._each["own_id"] < 0.5) & ~np.isin(
-            self._dependent, self._referenced[chosen]
-        )
-        starts, ends = self._tables[self._dependent], self._tables[self._referenced]
-        trips = [
-            (pair, (*evidence.ends(pair), *evidence.ends(back)))
-            for back in chosen.tolist()
-            for pair in np.flatnonzero(
-                is_open & (starts == ends[back]) & (ends == starts[back])
-            ).tolist()
-            if self._referenced[pair] != self._dependent[back]
-        ]
+        evidence, each, chosen = self._evidence, self._each, self._chosen()
+        is_open = is_open & self._is_free(chosen) & (each["same_table"] == 0)
+        is_open &= each["dependent_uniqueness"] > NEARLY_UNIQUE
+        is_open &= np.maximum(each["dependent_rows"], each["referenced_rows"]) <= LEADING_ROWS
+        trips = []
+        for back in chosen.tolist():
+            is_opposite = (self._starts == self._ends[back]) & (self._ends == self._starts[back])
+            is_opposite &= self._referenced != self._dependent[back]
+            for pair in np.flatnonzero(is_open & is_opposite).tolist():
+                trips.append((pair, (*evidence.ends(pair), *evidence.ends(back))))
         evidence.contents.load(rows=(column for _, columns in trips for column in columns))
         for pair, columns in trips:
-            out, ids, back, home = (evidence.contents.rows([column]) for column in columns)
+            out, ids, owners, home = (evidence.contents.rows([column]) for column in columns)
             order = np.argsort(ids)
             places = find(ids[order], out)
             arrived = (places >= 0) & (out != GAP)
-            returned = np.count_nonzero(back[order[places[arrived]]] == home[arrived])
+            returned = np.count_nonzero(owners[order[places[arrived]]] == home[arrived])
             if returned >= max(_LEAST_ROUND_TRIPS, arrived.sum() / 2):
                 self._scores[pair] = max(self._scores[pair], _SURE)
 
     def _join_lone_tables(self, is_open: Mask) -> None:
         """Where nearly all tables hang together, one that is left over is likely referred to."""
-        each, chosen, size = self._each, self._chosen(), self._tables.max() + 1
-        starts, ends = self._tables[self._dependent], self._tables[self._referenced]
-        edges = coo_array((np.ones(len(chosen)), (starts[chosen], ends[chosen])), (size, size))
-        group = connected_components(edges, directed=False)[1]
-        sizes = np.bincount(group)[group]
-        is_open = is_open & (sizes[starts] >= 0.75 * size) & (sizes[ends] == 1)
-        is_open &= ~np.isin(self._dependent, [*self._dependent[chosen], *self._referenced[chosen]])
-        is_open &= (each["behind_best_fit"] < 0.1) & (each["own_id"] < 0.5)
-        for table in np.unique(ends[is_open]):
-            pairs = np.flatnonzero(is_open & (ends == table))
+        each, chosen = self._each, self._chosen()
+        across = chosen[each["same_table"][chosen] == 0]
+        joined = np.union1d(self._starts[across], self._ends[across])
+        if len(joined) < 0.75 * len(self._evidence.catalogue.tables):
+            return
+        is_open = is_open & self._is_free(chosen) & (each["behind_best_fit"] < 0.1)
+        is_open &= np.isin(self._starts, joined) & ~np.isin(self._ends, joined)
+        is_open &= (each["dependent_keylike"] > 0) | (each["name_distance"] < 0.65)
+        for table in np.unique(self._ends[is_open]):
+            pairs = np.flatnonzero(is_open & (self._ends == table))
             best = pairs[self._scores[pairs].argmax()]
             self._scores[best] = 10 * self._scores[best] / (1 + 9 * self._scores[best])
 
@@ -149,17 +143,11 @@ class References:
         The parent is the smallest that holds the dependent beyond chance, and else the root.
         """
         each, root = self._each, _root(int(self._referenced[pair]), parents)
-        kin = {
-            int(self._referenced[other]): other
-            for other in np.flatnonzero(
-                (self._dependent == self._dependent[pair]) & self._holds
-            ).tolist()
-            if is_primary[other] and _root(int(self._referenced[other]), parents) == root
-        }
-        if (
-            root not in kin
-            or each["named_after_table"][pair] > each["named_after_table"][kin[root]]
-        ):
+        is_rival = (self._dependent == self._dependent[pair]) & self._holds & is_primary
+        rivals = {int(self._referenced[at]): at for at in np.flatnonzero(is_rival).tolist()}
+        kin = {key: other for key, other in rivals.items() if _root(key, parents) == root}
+        naming = each["named_after_table"]
+        if root not in kin or naming[pair] > naming[kin[root]]:
             return pair
         sizes = each["referenced_real_distinct"]
 

@@ -20,7 +20,7 @@ def find_keys(
     """`scores` rates each candidate as a foreign key, and `exact` is its share of matching rows."""
     catalogue, candidates = evidence.catalogue, evidence.candidates
     contents = evidence.contents if verified else None
-    options = evidence.primary if verified else primary_options(catalogue, candidates, None)
+    options = evidence.primary if verified else primary_options(catalogue, evidence.roles, None)
     rated = models.score_as_primary(options.features)
     primary = choose_primary(catalogue, options, rated, contents)
     if not len(candidates):

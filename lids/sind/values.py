@@ -1,8 +1,10 @@
 """Read columns as join keys, by the same rules as the profiler's sketches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +15,7 @@ from ..ingest.lone import naming, open_lone
 from ..ingest.readers import explained
 from ..ingest.typed import Cells, as_texts, parse
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
+from ..profiler.numbers import COMMA
 from ..profiler.placeholders import PLACEHOLDERS, real_values
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
@@ -21,6 +24,7 @@ from .catalogue import Column, Table
 
 GAP = np.uint64(0)  # the hash of a missing value
 _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
+_PLAIN_NUMBERS = {"int": pa.int64(), "float": pa.float64()}
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -46,12 +50,11 @@ def find_gaps(texts: pa.Array, column: Column) -> Mask:
 
 def hash_cells(cells: pa.Array, column: Column) -> Hashes:
     """Return the key of each cell, or GAP."""
-    if column.type == "int" and not cells.null_count and not pa.types.is_floating(cells.type):
-        try:
-            cells.slice(0, 64).cast(pa.int64())  # a cast is slow to fail on many values
-            return hash_numbers(cells.cast(pa.int64()).to_numpy())
-        except pa.ArrowException:
-            pass  # there are gaps, or other spellings
+    kind = _PLAIN_NUMBERS.get(column.type) if column.spelling != COMMA else None
+    if kind and not pa.types.is_floating(cells.type):
+        with suppress(pa.ArrowException):  # there are placeholders, or other spellings
+            cells.slice(0, 64).cast(kind)  # a cast is slow to fail on many values
+            return _hash_typed(cells.cast(kind))
     is_typed = pa.types.is_floating(cells.type) or pa.types.is_timestamp(cells.type)
     if is_typed and not column.is_text:
         return _hash_typed(cells)
@@ -69,14 +72,16 @@ def hash_cells(cells: pa.Array, column: Column) -> Hashes:
 
 
 def _hash_typed(cells: pa.Array) -> Hashes:
-    is_filled = ~cells.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
-    hashes, filled = np.full(len(cells), GAP), cells.filter(is_filled)
-    if pa.types.is_floating(cells.type):
-        hashes[is_filled] = hash_numbers(filled.cast(pa.float64()).to_numpy())
-    else:
-        instants = filled.cast(pa.timestamp("us", cells.type.tz), safe=False).cast(pa.int64())
-        hashes[is_filled] = hash_instants(instants.to_numpy())
-    return hashes
+    if pc.any(is_gap := cells.is_null(nan_is_null=True)).as_py():
+        hashes, is_filled = np.full(len(cells), GAP), ~is_gap.to_numpy(zero_copy_only=False)
+        hashes[is_filled] = _hash_typed(cells.filter(is_filled))
+        return hashes
+    if pa.types.is_timestamp(cells.type):
+        instants = cells.cast(pa.timestamp("us", cells.type.tz), safe=False).cast(pa.int64())
+        return hash_instants(instants.to_numpy())
+    return hash_numbers(
+        (cells if cells.type == pa.int64() else cells.cast(pa.float64())).to_numpy()
+    )
 
 
 def combine(parts: Iterable[Hashes]) -> Hashes:
@@ -89,13 +94,40 @@ def combine(parts: Iterable[Hashes]) -> Hashes:
 
 
 @dataclass
-class Values:
+class Tally:
     """The distinct keys of a column, in the order of their hashes."""
 
     hashes: Hashes
     counts: Indices
+
+    @classmethod
+    def from_hashes(cls, hashes: Hashes) -> "Tally":
+        ordered = np.sort(hashes)[np.count_nonzero(hashes == GAP) :]
+        starts = run_starts(ordered)
+        return Tally(ordered[starts], np.diff(starts, append=len(ordered)))
+
+    def merged(self, later: Sequence[Self]) -> Self:
+        """Add the keys of the batches that follow."""
+        parts = [part for part in (self, *later) if len(part.hashes)] or [self]
+        if len(parts) == 1:
+            return parts[0]
+        hashes = np.concatenate([part.hashes for part in parts])
+        order = np.argsort(hashes, kind="stable")
+        starts = run_starts(hashes[order])
+        firsts = order[starts]
+        counts = np.add.reduceat(np.concatenate([part.counts for part in parts])[order], starts)
+        return replace(self, hashes=hashes[firsts], counts=counts, **self._rest(parts, firsts))
+
+    def _rest(self, parts: Sequence[Self], firsts: Indices) -> dict[str, Any]:
+        return {}
+
+
+@dataclass
+class Values(Tally):
+    """The same, with where and how each key was first written."""
+
     first_rows: Indices
-    texts: pa.Array  # as each was first written
+    texts: pa.Array
 
     @classmethod
     def from_rows(cls, hashes: Hashes, cells: pa.Array, first_row: int = 0) -> "Values":
@@ -106,27 +138,17 @@ class Values:
         counts = np.diff(starts, append=len(order))
         return cls(hashes[firsts], counts, firsts + first_row, as_texts(cells.take(firsts)))
 
-    @classmethod
-    def merged(cls, parts: Sequence["Values"]) -> "Values":
-        """Add up the values of successive batches."""
-        if len(parts) == 1:
-            return parts[0]
-        hashes = np.concatenate([part.hashes for part in parts])
-        order = np.argsort(hashes, kind="stable")
-        starts = run_starts(hashes[order])
-        firsts = order[starts]
-        return cls(
-            hashes[firsts],
-            np.add.reduceat(np.concatenate([part.counts for part in parts])[order], starts),
-            np.concatenate([part.first_rows for part in parts])[firsts],
-            pa.concat_arrays([part.texts for part in parts]).take(firsts),
-        )
+    def _rest(self, parts: Sequence[Self], firsts: Indices) -> dict[str, Any]:
+        return {
+            "first_rows": np.concatenate([part.first_rows for part in parts])[firsts],
+            "texts": pa.concat_arrays([part.texts for part in parts]).take(firsts),
+        }
 
     @cached_property
     def spellings(self) -> list[str]:
         """The texts that edit distances are taken between."""
-        return spell(self.texts).to_pylist()
+        lower = pc.utf8_lower(self.texts)
+        return pc.replace_substring_regex(lower, r"^(-?\d+)\.0+$", r"\1").to_pylist()
 
 
-def spell(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+)\.0+$", r"\1")
+NO_VALUES = Values.from_rows(np.zeros(0, np.uint64), pa.nulls(0))

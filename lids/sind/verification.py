@@ -40,6 +40,18 @@ class Check:
 WHOLE = Check(1.0, 0.0, [], dict.fromkeys(_OF_MISSES, 0.0) | {"exact_share": 1.0, "misses": 0})
 
 
+def count_misses(
+    dependent: Column, referenced: Column, contents: Contents, noises: Mapping[int, Noise]
+) -> Check:
+    """Go by the dependent's noise alone for which of its misses are typos. That is much quicker."""
+    own = contents.tally(dependent)
+    lacked = np.flatnonzero(find(contents.tally(referenced).hashes, own.hashes) < 0)
+    shares, noise = own.counts[lacked] / max(own.counts.sum(), 1), noises[dependent.number]
+    exact, real = float(1 - shares.sum()), _judge(dependent, noise, own.hashes[lacked])[0]
+    features = WHOLE.features | {"exact_share": exact, "misses": len(lacked)}
+    return Check(exact, float(shares @ (1 - real)) if noise.rate else 0.0, [], features)
+
+
 def verify(
     dependent: Column, referenced: Column, contents: Contents, noises: Mapping[int, Noise]
 ) -> Check:

@@ -19,7 +19,7 @@ from lids.sind.foreign import choose_foreign
 from lids.sind.hierarchy import rooted_share
 from lids.sind.nearest import FAR, find_nearest, find_one_edit_away
 from lids.sind.slips import Slips
-from lids.sind.values import Values
+from lids.sind.values import NO_VALUES, Tally, Values
 
 texts = st.sets(st.text("abé", min_size=1, max_size=9), min_size=1, max_size=12)
 numbers = st.lists(st.integers(0, 12), max_size=30)
@@ -50,7 +50,12 @@ def test_values_add_up_over_batches(batches):
         hashes = hash_numbers(np.array(batch, np.int64))
         parts.append(Values.from_rows(hashes, pa.array(batch, pa.int64()), len(rows)))
         rows += batch
-    values = Values.merged(parts)
+    values = NO_VALUES.merged(parts)
+    tally = Tally.from_hashes(hash_numbers(np.array(rows, np.int64)))
+    assert (tally.hashes.tolist(), tally.counts.tolist()) == (
+        values.hashes.tolist(),
+        values.counts.tolist(),
+    )
     held = list(map(int, values.spellings))
     assert dict(zip(held, values.counts, strict=True)) == Counter(rows)
     assert values.first_rows.tolist() == list(map(rows.index, held))

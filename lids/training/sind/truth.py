@@ -1,6 +1,7 @@
 """What holds in a clean database: the labels that the models learn."""
 
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Self
 
 import numpy as np
@@ -38,26 +39,22 @@ class Truth:
         stated = frozenset[Pair]().union(*foreign)
         columns = [column for column in catalogue.columns if column.is_comparable]
         contents = Contents()
-        contents.load(values=columns)
+        contents.load(tallies=columns)
+        hashes = {column: contents.tally(column).hashes for column in columns}
         inclusions, coincidences = set[Pair](), set[Pair]()
-        for dependent in columns:
-            own = contents.values(dependent).hashes
-            for referenced in columns:
-                other = contents.values(referenced).hashes
-                if referenced is dependent or len(own) > len(other):
-                    continue
-                if all(find(other, some).min(initial=0) >= 0 for some in (own[:16], own)):
-                    pair = name_of(dependent), name_of(referenced)
-                    by_chance = pair not in stated and _is_by_chance(dependent, len(own), other)
-                    (coincidences if by_chance else inclusions).add(pair)
+        for (dependent, own), (referenced, other) in permutations(hashes.items(), 2):
+            if all(find(other, some).min(initial=0) >= 0 for some in (own[:16], own)):
+                pair = name_of(dependent), name_of(referenced)
+                by_chance = pair not in stated and _is_by_chance(dependent, other)
+                (coincidences if by_chance else inclusions).add(pair)
         return cls(frozenset(inclusions), frozenset(coincidences), primary, foreign)
 
 
-def _is_by_chance(dependent: Column, distinct: int, referenced: np.ndarray) -> bool:
+def _is_by_chance(dependent: Column, referenced: np.ndarray) -> bool:
     """The dependent has few values, or is a small part of a nearly unbroken run of integers."""
-    if distinct < _FEW_VALUES:
+    if dependent.distinct < _FEW_VALUES:
         return True
-    if dependent.type != "int" or distinct >= _COVERAGE * len(referenced):
+    if dependent.type != "int" or dependent.distinct >= _COVERAGE * len(referenced):
         return False
     if _DENSE * (dependent.maximum - dependent.minimum + 1) > len(referenced):
         return False
