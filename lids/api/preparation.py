@@ -1,0 +1,213 @@
+"""Recommend and apply data preparation, under KGDataPrep's names. `Preparer` is beside them."""
+
+import os
+import warnings
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..errors import LidsError, LidsWarning, nearest
+from ..gnn.advice import Advice, advise_on
+from ..gnn.facts import EMPTY, FLAG, NUMBER, Column
+from ..gnn.network import load_networks
+from ..gnn.operations import CLEANING, FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, SCALING, UNARY
+from ..gnn.reasons import listed
+from ..ingest.location import PathLike
+from ..ingest.typed import read_frame
+from ..prepare.described import Described, find_labels
+
+if TYPE_CHECKING:
+    from .knowledge_graph import KnowledgeGraph
+
+_CLEANING, _TRANSFORMATION = "Cleaning Operation", "Recommended_transformation"
+_SIMILAR_TABLES, _LEAST_SIMILARITY = 30, 0.3
+
+
+def recommend_cleaning_operations(
+    table: Any,
+    target: Any = None,
+    *,
+    model: str | None = None,
+    graph: "str | KnowledgeGraph | None" = None,
+    save: bool = False,
+    member: str | None = None,
+    models: PathLike | None = None,
+) -> pd.DataFrame:
+    """Return the three best ways to fill a table's gaps; with no gaps, no rows and a warning.
+
+    `model` is the family that will follow: linear, neighbours or trees. A `graph` adds the
+    notebooks that did the same to similar tables, and `save` writes the advice into it.
+
+    >>> people = pd.DataFrame({"id": [1, 2, 3], "age": [30, None, 50], "job": ["a", "a", None]})
+    >>> recommend_cleaning_operations(people).loc[0, "Feature"]
+    ['age', 'job']
+    """
+    described = Described.from_frame(read_frame(table, member), target)
+    advice, evidence = consult(table, described, [CLEANING], model, graph, save, member, models)
+    warn_of_empty_columns(described)
+    if not advice:
+        warnings.warn("There is nothing to clean: no gap can be filled.", LidsWarning, stacklevel=2)
+    columns = {_CLEANING: [each.operation for each in advice]}
+    return _to_frame(columns, described, advice, evidence)
+
+
+def recommend_transformation_operations(
+    table: Any,
+    target: Any = None,
+    *,
+    model: str | None = None,
+    graph: "str | KnowledgeGraph | None" = None,
+    save: bool = False,
+    member: str | None = None,
+    models: PathLike | None = None,
+) -> pd.DataFrame:
+    """Rank the scalers, and the functions for each numeric column, as rec1, rec2 and rec3.
+
+    The arguments are those of `recommend_cleaning_operations`.
+    """
+    described = Described.from_frame(read_frame(table, member), target)
+    kinds = [SCALING, UNARY]
+    advice, evidence = consult(table, described, kinds, model, graph, save, member, models)
+    if not advice:
+        message = "There is nothing to transform: no column holds quantities."
+        warnings.warn(message, LidsWarning, stacklevel=2)
+    columns = {
+        _TRANSFORMATION: [each.operation for each in advice],
+        "Recommendation": [f"rec{each.rank}" for each in advice],
+    }
+    return _to_frame(columns, described, advice, evidence)
+
+
+def apply_cleaning_operations(
+    operations: Any, table: Any, target: Any = None, *, member: str | None = None
+) -> pd.DataFrame:
+    """Return the table with its gaps filled, by one row of recommendations or by several.
+
+    Where several rows name a column, the first decides.
+
+    >>> people = pd.DataFrame({"age": [30, None, 50]})
+    >>> apply_cleaning_operations({"Cleaning Operation": "Fillna"}, people)["age"].tolist()
+    [30.0, 40.0, 50.0]
+    """
+    from ..prepare.applying import clean
+
+    described, chosen = _choose(operations, _CLEANING, read_frame(table, member), target)
+    return clean(described, {c: name for c, name in chosen[CLEANING].items() if c.missing})
+
+
+def apply_transformation_operations(
+    operations: Any, table: Any, target: Any = None, *, member: str | None = None
+) -> pd.DataFrame:
+    """Return the table transformed by one row of recommendations or by several.
+
+    A column takes the first function and then the first scaler that name it.
+    """
+    from ..prepare.applying import transform
+
+    described, chosen = _choose(operations, _TRANSFORMATION, read_frame(table, member), target)
+    functions = {column: name for column, name in chosen[UNARY].items() if name != NO_UNARY}
+    return transform(described, [functions, chosen[SCALING]])
+
+
+def consult(
+    table: Any,
+    described: Described,
+    kinds: Sequence[str],
+    model: str | None,
+    graph: "str | KnowledgeGraph | None",
+    save: bool,
+    member: str | None,
+    models: PathLike | None,
+) -> tuple[list[Advice], list[list[str]] | None]:
+    """Return the advice by rank, and with a graph the evidence for each piece."""
+    if model not in (None, *FAMILIES):
+        raise LidsError(f"model must be one of {', '.join(FAMILIES)}; not {model!r}.")
+    if save and (graph is None or not isinstance(table, str | os.PathLike)):
+        raise LidsError("Saving needs a graph, and the path of a table that is in it.")
+    advice = advise_on(described.table, load_networks(models), kinds, model)
+    advice.sort(key=lambda each: each.rank)
+    if graph is None:
+        return advice, None
+    from ..gnn.evidence import Similar, find_evidence
+    from ..gnn.saving import save_advice
+    from ..ingest.stored import find_table
+    from .knowledge_graph import KnowledgeGraph
+
+    graph = graph if isinstance(graph, KnowledgeGraph) else KnowledgeGraph(graph)
+    # As a frame, a table that is in the graph finds itself too, and so its own notebooks.
+    found = graph.recommend_k_unionable_tables(described.frame, _SIMILAR_TABLES)
+    rows = found[["table", "path", "score", "matches"]].itertuples(index=False)
+    similar = [Similar(*row) for row in rows if row[2] >= _LEAST_SIMILARITY]
+    if save:
+        save_advice(graph.folder, find_table(graph.view(), table, member), kinds, advice)
+    return advice, find_evidence(graph.view(), similar, advice)
+
+
+def warn_of_empty_columns(described: Described) -> None:
+    if empty := [c.name for c in described.table.columns if c.role == EMPTY and c.total]:
+        message = f"Left as it is, with no value to fill from: {listed(empty)}."
+        warnings.warn(message, LidsWarning, stacklevel=3)
+
+
+def _to_frame(
+    first: Mapping[str, list[str]],
+    described: Described,
+    advice: Sequence[Advice],
+    evidence: list[list[str]] | None,
+) -> pd.DataFrame:
+    labels = {column.name: described.label(column) for column in described.table.columns}
+    targets = [label for name, label in labels.items() if name in described.table.left_out]
+    columns = {
+        **first,
+        "Feature": [[labels[name] for name in each.columns] for each in advice],
+        "Confidence": [each.confidence for each in advice],
+        "Expected gain": [each.gain for each in advice],
+        "Reason": [each.reason for each in advice],
+        **({} if evidence is None else {"Evidence": evidence}),
+        # A row carries its target, so that applying it cannot fill other columns from that.
+        "Target": [targets for _ in advice],
+    }
+    return pd.DataFrame(columns)
+
+
+def _choose(
+    operations: Any, field: str, frame: pd.DataFrame, target: Any
+) -> tuple[Described, dict[str, dict[Column, str]]]:
+    """Return, for each kind, the operation of each column that may be touched."""
+    rows, kinds = list(_rows(operations, field)), (CLEANING,) if field == _CLEANING else _OTHERS
+    targets: list[Hashable] = find_labels(frame, target)
+    for row in rows:  # new rows may come without their target
+        carried = row.get("Target")
+        targets += [t for t in carried if t in frame] if isinstance(carried, list) else []
+    described = Described.from_frame(frame, targets)
+    usable = described.table.features if field == _CLEANING else described.table.playing(NUMBER)
+    # Those that were named may be constant or only 0 and 1 among these rows.
+    named = {described.label(c): c for c in (*usable, *described.table.playing(FLAG))}
+    chosen: dict[str, dict[Column, str]] = {kind: {} for kind in kinds}
+    for row in rows:
+        operation, known = str(row[field]), [name for kind in kinds for name in OPERATIONS[kind]]
+        if operation not in known:
+            raise LidsError(f"There is no operation {operation!r}.{nearest(operation, known)}")
+        labels = find_labels(frame, row.get("Feature"))
+        columns = (
+            [named[label] for label in labels if label in named] if "Feature" in row else usable
+        )
+        for column in columns:
+            if field == _CLEANING or column.spelling != "words":
+                chosen[KIND_OF[operation]].setdefault(column, operation)
+    return described, chosen
+
+
+_OTHERS = (SCALING, UNARY)
+
+
+def _rows(operations: Any, field: str) -> Iterator[Mapping[Any, Any]]:
+    if isinstance(operations, pd.DataFrame) and field in operations:
+        yield from operations.to_dict("records")
+    elif isinstance(operations, pd.Series | Mapping) and field in operations:
+        yield dict(operations)
+    elif isinstance(operations, list | tuple):
+        yield from (row for each in operations for row in _rows(each, field))
+    else:
+        raise LidsError(f"Give recommendations first: a row with the field {field!r}, or several.")

@@ -1,0 +1,211 @@
+"""`lids.Preparer`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn import config_context
+from sklearn.base import BaseEstimator, TransformerMixin, is_classifier, is_regressor
+from sklearn.utils import check_array, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..errors import LidsError
+from ..gnn.advice import advise_on
+from ..gnn.network import load_networks
+from ..ingest.location import PathLike
+from ..ingest.typed import read_frame
+from ..prepare.applying import quietly
+from ..prepare.described import Described
+from ..prepare.export import to_code
+from ..prepare.judge import Judge, make_splits
+from ..prepare.plan import describe_plan
+from ..prepare.recipe import Builder, Recipe
+from ..prepare.search import Search
+
+_ROWS_TO_SEARCH, _MOST_CLASSES = 40, 30
+
+
+class UnfitDataError(LidsError, ValueError):
+    """The data is not of a shape that `Preparer` can take."""
+
+
+class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turn a raw table into numbers that a model can learn from. It learns only in `fit`.
+
+    Without `y` it follows the first recommendations. With `y` it tries those and more in a short
+    cross-validation, and leaves the plain recipe only on clear evidence.
+
+    Parameters
+    ----------
+    estimator : classifier or regressor, optional
+        The model that will follow. By default, recipes are judged by a linear model, nearest
+        neighbours and a forest together.
+    cv : int, splitter or iterable of splits, optional
+        For grouped or time-ordered rows. Groups go to `fit`.
+    models : path, optional
+        The folder that `lids train` wrote.
+
+    Attributes
+    ----------
+    plan_ : DataFrame
+        The steps, with their columns.
+    trials_ : DataFrame
+        Each recipe that was tried, with its gain over the plain one and the standard error.
+    pipeline_ : Pipeline
+        What does the work; `to_code` spells it out.
+
+    Examples
+    --------
+    >>> people = pd.DataFrame({"id": [7, 8, 9], "age": [30, None, 50], "job": ["a", "b", "a"]})
+    >>> list(Preparer().fit_transform(people))
+    ['age', 'job=a', 'job=b']
+    """
+
+    def __init__(self, estimator: Any = None, cv: Any = None, models: PathLike | None = None):
+        self.estimator = estimator
+        self.cv = cv
+        self.models = models
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        self._fit(X, y, groups)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Any:
+        """As with `TargetEncoder`, the result is cross-fitted where it is made from `y`."""
+        prepared = self._fit(X, y, groups)
+        return self.transform(X) if prepared is None else self._like(X, prepared)
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        frame = self._to_frame(X, reset=False)
+        with quietly(), _clearly():
+            return self._like(X, self.pipeline_.transform(frame))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        check_is_fitted(self)
+        if input_features is not None:
+            if len(input_features) != self.n_features_in_:
+                raise UnfitDataError("input_features should have length equal to n_features_in_.")
+            if list(input_features) != list(getattr(self, "feature_names_in_", input_features)):
+                raise UnfitDataError("input_features is not equal to feature_names_in_.")
+        return self._names_out.copy()
+
+    def to_code(self) -> str:
+        """Return a Python module that builds the same pipeline, and needs nothing of LiDS."""
+        check_is_fitted(self)
+        return to_code(self.pipeline_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> pd.DataFrame | None:
+        """Return the prepared rows, unless some had to be left out for lack of a label."""
+        frame = self._to_frame(X, reset=True)
+        with _clearly():
+            check_consistent_length(frame, y, groups)
+        labels = _one_target(y)
+        described = Described.from_frame(frame, _copy_of_target(frame, y))
+        if not described.table.features:
+            raise UnfitDataError("No column is left to prepare: all are empty or identify rows.")
+        known = np.full(len(frame), True) if labels is None else labels.notna().to_numpy()
+        if labels is None or known.sum() < _ROWS_TO_SEARCH:
+            recipe = Recipe() if y is not None else Recipe().following(self._advise(described))
+            builder, target, attempts, known = Builder(described), None, [], known | True
+        else:
+            builder = Builder(described, self._classifies(labels[known]))
+            target = pd.factorize(labels, sort=True)[0] if builder.classifies else _numbers(labels)
+            recipe, attempts = self._search(builder, target, known, groups)
+        self.pipeline_ = builder.pipeline(recipe)
+        with quietly(), _clearly():
+            rows = frame if known.all() else frame[known]
+            prepared = self.pipeline_.fit_transform(rows, None if target is None else target[known])
+        self._names_out = prepared.columns.to_numpy(object)
+        self.plan_ = describe_plan(builder, recipe)
+        self.trials_ = pd.DataFrame(
+            [(a.name, a.gain, a.error, a.recipe == recipe) for a in attempts],
+            columns=["recipe", "gain", "error", "chosen"],
+        )
+        return prepared if known.all() else None
+
+    def _advise(self, described: Described, family: str | None = None) -> Any:
+        if self.estimator is not None:
+            family = Judge.for_estimator(self.estimator).family
+        # Rows that come later need not lie side by side, so nothing is interpolated.
+        table = replace(described.table, may_interpolate=False)
+        return advise_on(table, load_networks(self.models), family=family)
+
+    def _search(self, builder: Builder, y: Any, known: Any, groups: Any) -> Any:
+        judge = Judge.for_any_model(builder.classifies)
+        if self.estimator is not None:
+            judge = Judge.for_estimator(self.estimator)
+        with quietly(), _clearly(), config_context(transform_output="default"):
+            if not (splits := make_splits(self.cv, y, known, groups, builder.classifies)):
+                return Recipe(), []
+            search = Search(builder, judge, y, splits, groups)
+            return search.run(self._advise(builder.described)), search.attempts
+
+    def _classifies(self, labels: "pd.Series[Any]") -> bool:
+        if self.estimator is not None:
+            if not hasattr(self.estimator, "__sklearn_tags__") or not (
+                is_classifier(self.estimator) or is_regressor(self.estimator)
+            ):
+                raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
+            return is_classifier(self.estimator)
+        if labels.dtype.kind not in "iuf":
+            return True
+        return bool((labels % 1 == 0).all()) and labels.nunique() <= _MOST_CLASSES
+
+    def _to_frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        with _clearly():
+            if _is_table(X):
+                frame = read_frame(X)
+                if not frame.size:
+                    raise ValueError(f"The table is empty; its shape is {frame.shape}.")
+                if any(isinstance(label, str) for label in frame.columns):
+                    frame = frame.set_axis([str(label) for label in frame.columns], axis=1)
+            else:
+                frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False))
+            validate_data(self, frame, reset=reset, skip_check_array=True)
+        numbered = [f"x{at}" for at in range(frame.shape[1])]
+        return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
+
+    @staticmethod
+    def _like(X: Any, prepared: pd.DataFrame) -> Any:
+        return prepared.astype(float) if _is_table(X) else prepared.to_numpy(float, copy=True)
+
+
+@contextmanager
+def _clearly() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UnfitDataError(str(error)) from error
+
+
+def _is_table(X: Any) -> bool:
+    return hasattr(X, "columns") or isinstance(X, str | os.PathLike)
+
+
+def _one_target(y: Any) -> "pd.Series[Any] | None":
+    """Several targets at once cannot guide the search."""
+    values = np.asarray(y)
+    if values.ndim == 0 or values.size != len(values):
+        return None
+    return pd.Series(values.ravel()).infer_objects()
+
+
+def _copy_of_target(frame: pd.DataFrame, y: Any) -> Any:
+    """Return the label of the column that `y` was taken from, if it is still in the frame."""
+    is_named = isinstance(y, pd.Series) and str(y.name) in frame
+    return str(y.name) if is_named and y.array.equals(frame[str(y.name)].array) else None
+
+
+def _numbers(labels: "pd.Series[Any]") -> Any:
+    with _clearly():
+        return labels.to_numpy(float, na_value=np.nan)

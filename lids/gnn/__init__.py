@@ -1,0 +1,1 @@
+"""Recommend how to prepare a table, from what the graph says of it."""

@@ -1,0 +1,1 @@
+"""Apply preparation to rows: the recommended operations, and `Preparer`."""

@@ -1,0 +1,124 @@
+"""Apply recommended operations to a frame. The result is a new frame, with the same rows."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+
+from ..gnn.facts import DATE, NUMBER, TEXT, Column
+from ..gnn.operations import INTERPOLATE
+from .cells import as_numbers, interpolate
+from .described import Described
+from .estimators import FUNCTIONS, MEDIAN, SCALERS, STRATEGIES, make_imputer
+
+NO_TEXT = "missing"
+
+
+def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
+    """Fill the gaps of each column by its operation. Known values are copied, never computed."""
+    result = described.frame.copy()
+    numbers = [c for c in chosen if c.role == NUMBER and described.cells(c).dtype.kind in "iuf"]
+    for operation in dict.fromkeys(chosen[column] for column in numbers):
+        columns = [column for column in numbers if chosen[column] == operation]
+        for column, guesses in _guess(described, operation, columns):
+            result.isetitem(column.position, _with_numbers(described.cells(column), guesses))
+    for column in chosen.keys() - numbers:
+        result.isetitem(column.position, _with_known_values(described, column, chosen[column]))
+    return result
+
+
+def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd.DataFrame:
+    """Apply a function or scaler to each column of each step. Gaps and infinities stay."""
+    result = described.frame.copy()
+    for column in {column for step in steps for column in step}:
+        cells, values = described.cells(column), read_numbers(described, [column])
+        for operation in (step[column] for step in steps if column in step):
+            if operation in FUNCTIONS:
+                values = FUNCTIONS[operation](values)
+            elif not np.isnan(values).all():
+                # Squares of huge numbers overflow, and no scaler minds a change of unit.
+                values = SCALERS[operation]().fit_transform(values / _unit(values))
+        values = values[:, 0]
+        if cells.dtype.kind == "f":
+            before = cells.to_numpy(float, na_value=np.nan)
+            values = np.where(np.isinf(before), before, values)
+        result.isetitem(column.position, values)
+    return result
+
+
+def read_numbers(described: Described, columns: Sequence[Column]) -> Any:
+    matrix = np.empty((len(described.frame), len(columns)), order="F")
+    for at, column in enumerate(columns):
+        cells = described.cells(column).to_frame("cells")
+        matrix[:, at] = as_numbers(cells, ["cells"] * (column.decimal == ","))["cells"]
+    return matrix
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Fits here are cut short on purpose, and constant columns are expected."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        for category in (ConvergenceWarning, UserWarning, RuntimeWarning):
+            warnings.simplefilter("ignore", category)
+        yield
+
+
+def _unit(values: Any) -> float:
+    return float(2.0 ** np.frexp(np.nanmax(np.abs(values)))[1].clip(max=1023))
+
+
+def _guess(
+    described: Described, operation: str, columns: Sequence[Column]
+) -> Iterator[tuple[Column, Any]]:
+    """Yield for each column one value, or one for every row."""
+    if operation in STRATEGIES or operation == INTERPOLATE:
+        for column in columns:
+            known = pd.Series(read_numbers(described, [column])[:, 0])
+            if operation == INTERPOLATE:
+                yield column, interpolate(known.to_frame()).to_numpy()[:, 0]
+            elif operation == "SimpleImputer" and known.count():
+                yield column, known.mode().iloc[0]
+            else:
+                yield column, known.median() if operation == MEDIAN else known.mean()
+        return
+    table = described.table
+    inputs = [*{*columns, *table.playing(NUMBER), *table.numeric_flags}]
+    inputs.sort(key=lambda column: column.position)
+    matrix = read_numbers(described, inputs)
+    with quietly():
+        filled = make_imputer(operation, *matrix.shape).fit_transform(matrix)
+    yield from ((column, filled[:, inputs.index(column)]) for column in columns)
+
+
+def _with_numbers(cells: "pd.Series[Any]", guesses: Any) -> Any:
+    if isinstance(cells.dtype, pd.SparseDtype):
+        cells = cells.astype(cells.dtype.subtype)
+    gaps, filled = cells.isna().to_numpy(), cells.array.copy()
+    guesses = np.broadcast_to(guesses, len(cells))[gaps]
+    filled[gaps] = pd.array(guesses.round() if cells.dtype.kind in "iu" else guesses, filled.dtype)
+    return filled
+
+
+def _with_known_values(described: Described, column: Column, operation: str) -> Any:
+    """Fill with a value that the column has: its neighbour's, the middle date or the commonest."""
+    cells = described.cells(column).reset_index(drop=True)
+    gaps = cells.isna()
+    if placeholders := described.placeholders(column):
+        gaps |= cells.isin(placeholders)
+    known = np.flatnonzero(~gaps.to_numpy())
+    if operation == INTERPOLATE:
+        donors = known[(known.searchsorted(np.arange(len(cells)), "right") - 1).clip(0)]
+    elif column.role == TEXT and pd.api.types.is_string_dtype(cells.dtype):
+        return cells.mask(gaps, NO_TEXT).array  # another row's sentence would be an invention
+    elif column.role == DATE and cells.dtype.kind == "M":
+        donors = known[cells.iloc[known].argsort().iloc[len(known) // 2]]
+    else:
+        values = cells.iloc[known]
+        codes = pd.factorize(values.astype(str) if values.dtype == object else values)[0]
+        donors = known[(codes == np.bincount(codes).argmax()).argmax()]
+    filled = cells.take(np.where(gaps, donors, np.arange(len(cells))))
+    return pd.Series(filled.array, described.frame.index, dtype=cells.dtype)

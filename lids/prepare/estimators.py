@@ -1,0 +1,37 @@
+"""The published operations, as scikit-learn's estimators and plain functions."""
+
+from typing import Any
+
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from .cells import signed_log, signed_sqrt
+from .steps import FillFromOthers
+
+MEDIAN = "Median"  # the default, which everything else is measured against
+STRATEGIES = {MEDIAN: "median", "Fillna": "mean", "SimpleImputer": "most_frequent"}
+SCALERS = {scaler.__name__: scaler for scaler in (StandardScaler, MinMaxScaler, RobustScaler)}
+FUNCTIONS = {"Log": signed_log, "Sqrt": signed_sqrt}
+
+_ROWS_TO_COMPARE_ALL = 3000
+_SAMPLE, _PREDICTORS, _COORDINATES = 10_000, 30, 4
+
+
+def make_imputer(operation: str, rows: int, columns: int) -> Any:
+    """Return an imputer for numbers whose time grows no faster than a table of this shape."""
+    if operation in STRATEGIES:
+        return SimpleImputer(strategy=STRATEGIES[operation], keep_empty_features=True)
+    if operation == "KNNImputer" and rows <= _ROWS_TO_COMPARE_ALL:
+        return FillFromOthers(KNNImputer(), rows)
+    imputer = IterativeImputer(max_iter=3, skip_complete=True, random_state=0)
+    if columns > _PREDICTORS:
+        imputer.set_params(n_nearest_features=_PREDICTORS)
+    if operation == "KNNImputer":
+        # Comparing all pairs of rows would take hours; a tree over a few columns finds neighbours.
+        closest = SelectKBest(f_regression, k=min(_COORDINATES, max(columns - 1, 1)))
+        imputer.set_params(estimator=make_pipeline(closest, KNeighborsRegressor()), max_iter=1)
+    return FillFromOthers(imputer, _SAMPLE)

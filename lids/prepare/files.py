@@ -1,0 +1,90 @@
+"""Read a file to prepare, and write the prepared table or the plan's code."""
+
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from ..errors import LidsError, LidsWarning
+from ..gnn.advice import Advice
+from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
+from ..ingest.lone import locate, naming
+from ..ingest.typed import read_frame
+from .described import Described
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def check_destinations(source: str, out: Path | None, code: Path | None) -> None:
+    with naming(source):
+        file = locate(source).file
+    if out and out.suffix.lower() not in (*_SEPARATORS, ".parquet"):
+        raise LidsError(f"Cannot tell how to write {out}; end it in .csv, .tsv or .parquet.")
+    if out and code and os.path.realpath(out) == os.path.realpath(code):
+        raise LidsError("The table and the code need a file each.")
+    for path in filter(None, (out, code)):
+        is_inside = Path(os.path.realpath(path)).is_relative_to(file.resolve())
+        if is_inside or (os.path.exists(path) and path.samefile(file)):  # noqa: PTH110 - never raises
+            raise LidsError(f"{path} is the input, which is never written to. Give another name.")
+
+
+def read_as_written(file: str, member: str | None, target: str | None) -> Described:
+    """Read a file, keeping words such as yes and no, which would come back as true and false."""
+    frame = read_frame(file, member)
+    if truths := [name for name, dtype in frame.dtypes.items() if dtype.kind == "b"]:
+        with warnings.catch_warnings(action="ignore", category=LidsWarning):
+            frame = read_frame(file, member, dict.fromkeys(map(str, truths), "string"))
+    return Described.from_frame(frame, target)
+
+
+def write_prepared(described: Described, advice: Sequence[Advice], out: Path) -> None:
+    """Apply the first choices, and write the table with the columns that it had."""
+    from .applying import clean, transform
+
+    by_name = {column.name: column for column in described.table.columns}
+    cleaning, unary, scaling = (
+        {
+            by_name[name]: each.operation
+            for each in advice
+            if (each.kind, each.rank) == (kind, 1) and each.operation != NO_UNARY
+            for name in each.columns
+        }
+        for kind in (CLEANING, UNARY, SCALING)
+    )
+    frame = transform(replace(described, frame=clean(described, cleaning)), [unary, scaling])
+    if separator := _SEPARATORS.get(out.suffix.lower()):
+        options = pyarrow.csv.WriteOptions(delimiter=separator)
+        _write(out, lambda draft: pyarrow.csv.write_csv(_spelled(frame), draft, options))
+    else:
+        _write(out, lambda draft: frame.to_parquet(draft, index=False))
+
+
+def write_code(described: Described, advice: Sequence[Advice], out: Path) -> None:
+    from .export import to_code
+    from .recipe import Builder, Recipe
+
+    code = to_code(Builder(described).pipeline(Recipe().following(advice)))
+    _write(out, lambda draft: draft.write_text(code, "utf-8"))
+
+
+def _spelled(frame: pd.DataFrame) -> pa.Table:
+    """Arrow writes CSV ten times as fast as pandas, but spells dates badly and lists not at all."""
+    odd = [name for name, dtype in frame.dtypes.items() if dtype.kind in "Mm" or dtype == "object"]
+    return pa.Table.from_pandas(frame.astype(dict.fromkeys(odd, "string")), preserve_index=False)
+
+
+def _write(out: Path, write: Callable[[Path], object]) -> None:
+    """A file that was there stays whole until the new one is."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+            write(Path(folder, "draft"))
+            Path(folder, "draft").replace(out)
+    except (OSError, pa.ArrowException) as error:
+        raise LidsError(f"Cannot write {out}: {getattr(error, 'strerror', error)}.") from error

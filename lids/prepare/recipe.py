@@ -1,0 +1,181 @@
+"""One way of preparing a table for a model, and the scikit-learn pipeline that does it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.feature_selection import SelectFromModel
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.model_selection import KFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    QuantileTransformer,
+    SplineTransformer,
+    StandardScaler,
+    TargetEncoder,
+)
+
+from ..gnn.advice import Advice
+from ..gnn.facts import CATEGORY, DATE, FLAG, NUMBER, TEXT, Column
+from ..gnn.operations import CLEANING, INTERPOLATE, SCALING, UNARY
+from . import cells
+from .described import Described
+from .estimators import FUNCTIONS, MEDIAN, SCALERS, make_imputer
+from .placeholders import find_placeholder
+from .steps import HashedWords, KernelScores
+
+QUANTILES = "QuantileTransformer"
+SELECTION, KERNEL = "SelectFromModel", "KernelScores"
+MANY_LEVELS, _MOST_LEVELS, _MOST_CODES = 10, 30, 12
+
+Branch = tuple[str, Any, list[Column]]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are the plain recipe, which anything else has to beat."""
+
+    cleaning: str = MEDIAN
+    unary: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each function, and its columns' names
+    scaling: str = "StandardScaler"
+    scales_flags: bool = True
+    doubts_extremes: bool = False  # take a suspect 0 or -1 for a gap
+    marks_gaps: bool = False
+    encodes_integers: bool = False
+    encodes_by_target: bool = False
+    splines: bool = False
+    features: str | None = None
+
+    def following(self, advice: Sequence[Advice], rank: int = 1) -> Self:
+        """Take the cleaning and scaling of that rank, and each column's best function."""
+        chosen = {each.kind: each.operation for each in advice if each.rank == rank}
+        functions = (a for a in advice if a.kind == UNARY and a.rank == 1)
+        return replace(
+            self,
+            cleaning=chosen.get(CLEANING, self.cleaning),
+            scaling=chosen.get(SCALING, self.scaling),
+            unary=tuple((a.operation, a.columns) for a in functions if a.operation in FUNCTIONS),
+            scales_flags=False,
+        )
+
+
+@dataclass(frozen=True)
+class Builder:
+    described: Described
+    classifies: bool = True
+
+    def pipeline(self, recipe: Recipe) -> Pipeline:
+        steps = [("columns", self.columns(recipe))]
+        if recipe.features:
+            steps.append(("features", self.features(recipe.features)))
+        return Pipeline(steps).set_output(transform="pandas")
+
+    def columns(self, recipe: Recipe) -> ColumnTransformer:
+        label = self.described.label
+        branches = [
+            (name, step, [label(column) for column in columns])
+            for name, step, columns in self.branches(recipe)
+        ]
+        whole = ColumnTransformer(branches, verbose_feature_names_out=False)
+        return whole.set_output(transform="pandas")
+
+    def features(self, name: str) -> Any:
+        kind = ExtraTreesClassifier if self.classifies else ExtraTreesRegressor
+        forest = kind(n_estimators=30, min_samples_leaf=3, max_features=0.4, random_state=0)
+        if len(self.described.table.features) > 60:
+            forest.set_params(max_features="sqrt")
+        if name == KERNEL:
+            return KernelScores(forest)
+        return SelectFromModel(forest, threshold="0.75*mean")
+
+    def branches(self, recipe: Recipe) -> Iterator[Branch]:
+        return (branch for branch in self._branches(recipe) if branch[2])
+
+    def codes(self) -> list[Column]:
+        """The whole numbers that may stand for categories."""
+        numbers = self.described.table.playing(NUMBER)
+        return [c for c in numbers if c.type == "int" and 2 < c.distinct <= _MOST_CODES]
+
+    def placeholders(self, recipe: Recipe, columns: Sequence[Column]) -> dict[Any, list[Any]]:
+        found = {
+            self.described.label(column): find_placeholder(column, recipe.doubts_extremes)
+            if column.role == NUMBER
+            else sorted({text.strip() for text in self.described.placeholders(column)})
+            for column in columns
+        }
+        return {label: values for label, values in found.items() if values}
+
+    def _branches(self, recipe: Recipe) -> Iterator[Branch]:
+        table = self.described.table
+        codes = self.codes() if recipe.encodes_integers else []
+        flags = [c for c in table.numeric_flags if self.described.cells(c).dtype.kind in "iuf"]
+        numbers = [c for c in table.playing(NUMBER) if c not in codes]
+        words = [c for c in table.playing(CATEGORY, FLAG) if c not in flags]
+        if recipe.scales_flags:
+            numbers = sorted(numbers + flags, key=lambda column: column.position)
+        else:
+            fill = SimpleImputer(strategy="most_frequent", keep_empty_features=True)
+            yield "flags", make_pipeline(_step(cells.as_numbers), fill), flags
+        yield "numbers", self._numbers(recipe, numbers), numbers
+        if recipe.marks_gaps:
+            marked = [c for c in numbers if c.missing or self.placeholders(recipe, [c])]
+            marks = MissingIndicator(features="all")
+            yield "gaps", make_pipeline(*self._read_numbers(recipe, marked), marks), marked
+        many = [c for c in words if recipe.encodes_by_target and c.distinct > MANY_LEVELS]
+        few = [c for c in words if c not in many] + codes
+        one_hot = OneHotEncoder(
+            handle_unknown="ignore",
+            max_categories=_MOST_LEVELS,
+            sparse_output=False,
+            feature_name_combiner=cells.name_level,
+        )
+        yield "categories", make_pipeline(*self._read_words(recipe, few), one_hot), few
+        by_target = TargetEncoder(cv=KFold(shuffle=True, random_state=0))
+        by_target.set_params(target_type="auto" if self.classifies else "continuous")
+        steps = *self._read_words(recipe, many), by_target, StandardScaler()
+        yield "many_levels", make_pipeline(*steps), many
+        for name, day_first in (("dates", True), ("month_first_dates", False)):
+            parts = _step(cells.date_parts, day_first=day_first)
+            steps = parts, make_imputer(MEDIAN, 0, 0), StandardScaler()
+            dates = [c for c in table.playing(DATE) if c.is_day_first == day_first]
+            yield name, make_pipeline(*steps), dates
+        yield "texts", HashedWords(), table.playing(TEXT)
+
+    def _read_numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
+        commas = [self.described.label(column) for column in columns if column.decimal == ","]
+        yield _step(cells.as_numbers, decimal_commas=commas) if commas else _step(cells.as_numbers)
+        if placeholders := self.placeholders(recipe, columns):
+            yield _step(cells.blank, placeholders=placeholders)
+
+    def _read_words(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
+        yield _step(cells.as_texts)
+        if placeholders := self.placeholders(recipe, [c for c in columns if c.role != NUMBER]):
+            yield _step(cells.blank, placeholders=placeholders)
+        if not recipe.marks_gaps:  # or else a gap is a level of its own
+            yield SimpleImputer(strategy="most_frequent", keep_empty_features=True)
+
+    def _numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Pipeline:
+        steps, rows = [*self._read_numbers(recipe, columns)], len(self.described.frame)
+        if recipe.cleaning == INTERPOLATE:
+            steps += [_step(cells.interpolate), make_imputer(MEDIAN, rows, len(columns))]
+        else:
+            steps.append(make_imputer(recipe.cleaning, rows, len(columns)))
+        for function, names in recipe.unary:
+            labels = [self.described.label(column) for column in columns if column.name in names]
+            steps.append(_step(cells.on_columns, function=FUNCTIONS[function], columns=labels))
+        if recipe.splines:
+            steps += [QuantileTransformer(n_quantiles=20, random_state=0), SplineTransformer(4, 2)]
+        elif recipe.scaling == QUANTILES:
+            steps += [QuantileTransformer(n_quantiles=20, random_state=0), StandardScaler()]
+        else:
+            steps.append(SCALERS[recipe.scaling]())
+        return make_pipeline(*steps)
+
+
+def _step(function: Any, /, **arguments: Any) -> FunctionTransformer:
+    names = cells.name_date_parts if function is cells.date_parts else "one-to-one"
+    return FunctionTransformer(function, feature_names_out=names, kw_args=arguments or None)

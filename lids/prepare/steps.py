@@ -1,0 +1,104 @@
+"""Steps built of scikit-learn's. Exported code quotes them, so they use nothing of LiDS."""
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone, is_classifier
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
+from sklearn.preprocessing import StandardScaler, label_binarize
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import validate_data
+
+# mypy: allow-untyped-defs, allow-subclassing-any
+
+
+class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Run `imputer` on standardised columns, fitted on a sample, and stay in the known range."""
+
+    def __init__(self, imputer, rows):
+        self.imputer = imputer
+        self.rows = rows
+
+    def fit(self, X, y=None):
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        gaps = np.isnan(X)
+        drawn = np.random.default_rng(0).permutation(len(X))[: self.rows]
+        # However rare a column's gaps or values are, the sample has one of each.
+        sample = X[np.unique([*drawn, *gaps.argmax(axis=0), *gaps.argmin(axis=0)])]
+        sample[:, gaps.all(axis=0)] = 0
+        self.range_ = np.nanmin(sample, axis=0), np.nanmax(sample, axis=0)
+        self.scaler_ = StandardScaler().set_output(transform="default").fit(sample)
+        self.imputer_ = clone(self.imputer).fit(self.scaler_.transform(sample))
+        return self
+
+    def transform(self, X):
+        X = np.array(X, float)
+        gapped = np.flatnonzero(np.isnan(X).any(axis=1))
+        for start in range(0, len(gapped), 10_000):
+            rows = gapped[start : start + 10_000]
+            guesses = self.imputer_.transform(self.scaler_.transform(X[rows]))
+            guesses = self.scaler_.inverse_transform(guesses).clip(*self.range_)
+            X[rows] = np.where(np.isnan(X[rows]), guesses, X[rows])
+        return X
+
+
+class KernelScores(TransformerMixin, BaseEstimator):
+    """Weight columns by a forest's importances, and add the scores of a kernel ridge regression.
+
+    Neighbours then lie close in what matters, and a linear model can follow a curve.
+    """
+
+    def __init__(self, forest, landmarks=400, rows=20_000):
+        self.forest = forest
+        self.landmarks = landmarks
+        self.rows = rows
+
+    def fit(self, X, y):
+        X, y = validate_data(self, X, y, dtype=float)
+        drawn = np.random.default_rng(0).permutation(len(X))[: self.rows]
+        X, y, row_weights = X[drawn], y[drawn], None
+        importances = clone(self.forest).fit(X, y).feature_importances_
+        # The weighted columns vary as much in all as the given ones, and the scores twice as much.
+        self.centre_, spread, total = X.mean(axis=0), X.std(axis=0), X.var(axis=0).sum() or 1
+        self.weights_ = np.sqrt(importances * total) / np.where(spread > 0, spread, 1)
+        if is_classifier(self.forest):
+            row_weights = compute_sample_weight("balanced", y) ** 0.5
+            y = label_binarize(y, classes=np.unique(y))
+        self.kernel_ = Nystroem(gamma=0.5 / total, n_components=min(self.landmarks, len(X)))
+        self.kernel_.set_params(random_state=0).set_output(transform="default")
+        mapped = self.kernel_.fit_transform((X - self.centre_) * self.weights_)
+        self.ridge_ = RidgeCV(np.logspace(-3, 1, 5)).fit(mapped, y, row_weights)
+        scores = self.ridge_.predict(mapped).reshape(len(X), -1)
+        self.offsets_ = scores.mean(axis=0)
+        self.scale_ = np.sqrt(2 * total / (scores.var(axis=0).sum() or 1))
+        return self
+
+    def transform(self, X):
+        X = (np.asarray(X, float) - self.centre_) * self.weights_
+        parts = np.array_split(X, 1 + len(X) // self.rows)
+        scores = np.concatenate([self.ridge_.predict(self.kernel_.transform(p)) for p in parts])
+        return np.hstack([X, (scores.reshape(len(X), -1) - self.offsets_) * self.scale_])
+
+    def get_feature_names_out(self, input_features=None):
+        scores = [f"kernel_score.{at}" for at in range(len(self.offsets_))]
+        return np.array([*self.feature_names_in_, *scores], object)
+
+
+class HashedWords(TransformerMixin, BaseEstimator):
+    """Count the words of each text into a few columns. Nothing is learnt, so any word will do."""
+
+    def __init__(self, size=64):
+        self.size = size
+
+    def fit(self, X, y=None):
+        self.names_ = [f"{name}.words{at}" for name in X for at in range(self.size)]
+        return self
+
+    def transform(self, X):
+        words = HashingVectorizer(n_features=self.size)
+        texts = (pd.Series(X[name], dtype="string").fillna("") for name in X)
+        return np.hstack([words.transform(each).toarray() for each in texts])
+
+    def get_feature_names_out(self, input_features=None):
+        return np.array(self.names_, object)

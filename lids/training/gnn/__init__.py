@@ -1,0 +1,5 @@
+"""Train the recommenders of preparation. See docs/preparation.md."""
+
+from .training import train_preparation
+
+__all__ = ["train_preparation"]

@@ -1,0 +1,58 @@
+import json
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import lids
+from lids.cli.prepare import prepare
+
+
+def run(*arguments):
+    return CliRunner().invoke(prepare, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def file(people, tmp_path):
+    frame = people.assign(tall=people["tall"].map({0: "no", 1: "yes"}))
+    frame.to_csv(tmp_path / "people.csv", index=False, sep=";", decimal=",")
+    return tmp_path / "people.csv"
+
+
+def test_it_prints_the_plan_and_writes_the_table_and_its_code(file, people, tmp_path):
+    out, code = tmp_path / "new" / "out.csv", tmp_path / "plan.py"
+    result = run(file, "--target", "tall", "--out", out, "--code", code)
+    assert result.stdout.startswith("cleaning 1: ")
+    written = pd.read_csv(out)
+    assert list(written.columns) == list(people.columns)
+    assert list(written.columns[written.isna().any()]) == ["person_id", "tall"]
+    assert set(written["tall"].dropna()) == {"yes", "no"}
+    assert written["born"].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
+    by_code = runpy.run_path(code)["pipeline"].fit_transform(people)
+    assert np.corrcoef(by_code["weight"], written["weight"])[0, 1] > 0.99
+
+
+def test_all_choices_as_json(file):
+    rows = json.loads(run(file, "--all", "--format", "json").stdout)
+    assert [row["rank"] for row in rows if row["kind"] == "cleaning"] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("option", ["--out", "--code"])
+@pytest.mark.parametrize("way", ["itself", "symlink_to", "hardlink_to"])
+def test_the_input_is_never_overwritten(file, option, way):
+    before, other = file.read_bytes(), file if way == "itself" else file.with_name("link.csv")
+    if other != file:
+        getattr(other, way)(file)
+    with pytest.raises(lids.LidsError, match="is the input"):
+        run(file, option, other)
+    assert file.read_bytes() == before
+
+
+def test_a_destination_that_cannot_be_written_is_explained(file):
+    with pytest.raises(lids.LidsError, match="Cannot tell how"):
+        run(file, "--out", "a.docx")
+    (folder := file.with_name("folder.csv")).mkdir()
+    with pytest.raises(lids.LidsError, match="Cannot write"):
+        run(file, "--out", folder)
