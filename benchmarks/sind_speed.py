@@ -14,10 +14,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from sind_copies import RELATIONAL, yardstick
+from timing import measure
 
 TPCDS = """
 import sys, duckdb, duckdb_extension_tpcds, pathlib
@@ -48,36 +48,13 @@ print(time.monotonic() - started)
 """
 
 
-def tree_memory(pid):
-    """The resident bytes of a process and all its descendants, on Linux."""
-    try:
-        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        children = [
-            c for f in Path(f"/proc/{pid}/task").glob("*/children") for c in f.read_text().split()
-        ]
-    except OSError:
-        return 0
-    return own + sum(map(tree_memory, children))
-
-
 def timed(label, command, home=None):
     """Print and return the wall time of a process, and return that of its call as well."""
-    before, started, peak = os.times(), time.monotonic(), 0
-    environment = os.environ | {"LIDS_HOME": str(home)}
-    with subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.PIPE) as run:
-        while run.poll() is None:
-            peak = max(peak, tree_memory(run.pid))
-            time.sleep(0.05)
-        wall, printed = time.monotonic() - started, run.stdout.read().split()
-    if run.returncode:
-        sys.exit(f"{label} failed")
-    cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    call = float(printed[-1]) if home else wall
-    print(
-        f"{label}: {wall:.2f} s ({call:.2f} in the call), {cpu:.2f} s of CPU, {peak / 1e9:.2f} GB",
-        flush=True,
-    )
-    return wall, call
+    os.environ["LIDS_HOME"] = str(home)
+    run = measure(list(map(str, command)))
+    call = float(run.output.split()[-1]) if home else run.wall
+    print(f"{label}: {run}, {call:.2f} s in the call", flush=True)
+    return run.wall, call
 
 
 class Bench:

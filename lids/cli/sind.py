@@ -91,12 +91,19 @@ def _print_keys(primary: "pd.DataFrame", foreign: "pd.DataFrame", output_format:
     """A terminal gets two tables. CSV and JSON hold one, so they get the foreign keys."""
     if output_format == "table":
         click.echo("Primary keys\n")
-        print_frame(primary.round(3), output_format)
+        print_frame(_rounded(primary), output_format)
         click.echo("\nForeign keys\n")
-    print_frame(foreign.round(3) if output_format == "table" else foreign, output_format)
+    print_frame(_rounded(foreign) if output_format == "table" else foreign, output_format)
+
+
+def _rounded(found: "pd.DataFrame") -> "pd.DataFrame":
+    """Three places, but a few broken rows must not read as none."""
+    shares = found.select_dtypes(float)
+    rounded = shares.round(3).clip(0.001, 0.999).mask(shares.isin([0, 1]), shares)
+    return found.assign(**rounded.to_dict("series"))
 
 
 def _for_reading(found: "pd.DataFrame") -> "pd.DataFrame":
     examples = [", ".join(map(" → ".join, some[:2])) for some in found["examples"]]
-    found = found.round(3).assign(examples=examples)
+    found = _rounded(found).assign(examples=examples)
     return found if found["coincidence"].any() else found.drop(columns="coincidence")

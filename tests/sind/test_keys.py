@@ -149,3 +149,11 @@ def test_a_table_that_refers_to_itself_forms_a_tree(folder_of):
         "coach": pd.array([None, *(draw.randint(1, 1 + n // 5) for n in range(59))], "Int64"),
     }
     assert list(foreign(folder_of({"staff": pd.DataFrame(staff)}))) == [("staff", "coach", "staff")]
+
+
+def test_the_command_does_not_round_a_broken_row_away(folder_of):
+    posts = pd.DataFrame({"user_id": [9999, *(1 + row % 50 for row in range(4000))]})
+    folder = folder_of({"users": pd.DataFrame({"id": range(1, 51)}), "posts": posts})
+    lines = CliRunner().invoke(command, [str(folder), "--jobs", "0"]).stdout.splitlines()
+    (shown,) = [line.split() for line in lines if line.startswith("posts")]
+    assert shown[-3:] == ["0.999", "0", "0.001"]
