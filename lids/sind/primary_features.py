@@ -50,7 +50,10 @@ class TableOptions:
         if len(links) > 1 and len(usable) - len(links) <= _JUNCTION_EXTRAS:
             wholes.append(links if links in self._sound else tuple(usable[: len(links) + 1]))
         for parts, tables in self._echoes.items():
-            if tables > 1 and parts == tuple(usable[: len(parts)]) and parts in self._sound:
+            is_leading = parts == tuple(usable[: len(parts)])
+            # Beside a column that is unique alone, the others are only copied along with it.
+            is_needed = all(part.uniqueness < 1 for part in parts)
+            if tables > 1 and is_leading and is_needed and parts in self._sound:
                 wholes.append(tuple(part for part in parts if not self._is_attribute(part, parts)))
         return [parts for parts in wholes if len(parts) > 1 and parts in self._sound]
 
