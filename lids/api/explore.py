@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import LidsError
 from ..explore.coherency import Rules
-from ..explore.environment import Terms
+from ..explore.environment import Setup
 from ..explore.exploration import Exploration
 from ..explore.policy import Policy
 from ..explore.source import Source
@@ -54,7 +54,7 @@ def explore_table(
     fine_tune = _import_training() if train else None
     settings = Settings(models=None if models is None else str(Path(models).expanduser()))
     policy = Policy.load(Path(settings.models) if settings.models else None)
-    terms = Terms(
+    setup = Setup(
         steps,
         OPERATORS if operators is None else tuple(_listed(operators)),
         AGGREGATES
@@ -63,9 +63,8 @@ def explore_table(
         Rules.load(None if rules is None else Path(rules).expanduser()),
         policy.labels,
     )
-    path = (
-        os.path.abspath(Path(table).expanduser()) if isinstance(table, str | os.PathLike) else None
-    )
+    is_path = isinstance(table, str | os.PathLike)
+    path = str(Path(table).expanduser().absolute()) if is_path else None
     if graph is None:
         view, node = graph_of_one(table, settings, member)
     elif path is None:
@@ -82,8 +81,8 @@ def explore_table(
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
     )
     subject = Subject.choose(source, usable_columns(source), labels)
-    policy, curve = fine_tune(policy, subject, terms, int(seed)) if fine_tune else (policy, ())
-    return Tour(Exploration.run(subject, terms, policy, int(seed), curve), path, member)
+    policy, curve = fine_tune(policy, subject, setup, int(seed)) if fine_tune else (policy, ())
+    return Tour(Exploration.run(subject, setup, policy, int(seed), curve), path, member)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -35,8 +35,8 @@ def explore(file: str, out: Path | None, overwrite: bool, record: bool, **option
 
     if record and not options["graph"]:
         raise click.UsageError("--record needs --graph.")
-    limits = {name: options[name] or None for name in ("operators", "aggregates")}
-    tour = explore_table(file, **options | limits)
+    options |= {name: options[name] or None for name in ("operators", "aggregates")}
+    tour = explore_table(file, **options)
     paths = tour.save(out or Path(f"{file_stem(tour.name)}-exploration"), overwrite=overwrite)
     click.echo(repr(tour).partition("\n")[2])
     complain(f"Wrote {paths[0]}, and beside it {', '.join(path.name for path in paths[1:])}.")

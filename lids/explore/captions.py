@@ -1,6 +1,6 @@
 """Give each step a title, and say what its view shows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,10 @@ import pandas as pd
 
 from .columns import CONTINUOUS, Column
 from .history import BACK, Step
-from .layouts import MOST_BARS, Form, Layout
+from .layouts import MOST_BARS, SOLID, Form, Layout
 from .subject import Subject
-from .views import Filter, TableView
-from .wording import cell, condition, count, in_level, listed, name, numbers, share
+from .views import Filter
+from .wording import conditions, count, in_level, level, listed, name, numbers, share
 
 _AGGREGATES = {
     "sum": "Total",
@@ -21,7 +21,6 @@ _AGGREGATES = {
     "max": "Greatest",
 }
 _PERIODS = {"min": "minute", "h": "hour", "D": "day", "W": "week", "M": "month", "Y": "year"}
-_SOLID = 10  # rows, for a group to be called the highest or the lowest
 _CLEAR = 4  # standard errors, for a share to be remarked on; a view has many
 
 
@@ -29,30 +28,28 @@ def title(step: Step, subject: Subject) -> str:
     """Titles name no cell but the terms of filters, so a graph may hold them."""
     view = step.view
     if step.kind == BACK:
-        back_to = (
-            f"step {next(s.number for s in step.path if s.view is view)}"
-            if view.parent
-            else "all rows"
-        )
-        return f"Back to {back_to}"
+        number = next((each.number for each in step.path if each.view is view), None)
+        return f"Back to step {number}" if view.parent else "Back to all rows"
     if not view.keys:
-        return f"The rows where {_where(view, subject)}"
-    layout, focus = Layout.of(view, subject), None
+        return f"The rows where {conditions(subject, view.filters)}"
+    layout = Layout.of(view, subject)
     what, keys = "Rows", [_key(key) for key in layout.keys]
-    if layout.aggregates:
+    if layout.aggregates and layout.is_rate:
+        what = f"Rate of {name(layout.aggregates[-1][1].name)}"
+    elif layout.aggregates:
         aggregate, column = layout.aggregates[-1]
         what = f"{_AGGREGATES[aggregate]} {name(column.name)}"
     elif focus := layout.focus:
-        what = name(focus.name)
+        what = f"{'Rate' if len(focus.levels) == 2 else 'Mix'} of {name(focus.name)}"
     elif layout.form is Form.CROSSED_COUNTS:
-        what = keys.pop()
+        what = f"Mix of {keys.pop()}"
     return f"{what} by {listed(keys)}" + (
-        f", where {_where(view, subject)}" if view.filters else ""
+        f", where {conditions(subject, view.filters)}" if view.filters else ""
     )
 
 
 def remarks(
-    step: Step, subject: Subject, view: pd.DataFrame, rows: pd.DataFrame, is_telling: bool
+    step: Step, subject: Subject, view: pd.DataFrame, rows: pd.DataFrame, is_weak: bool
 ) -> str:
     """Say what there is to see in `view`, the table that the step's code made of `rows`."""
     layout, whole, said = Layout.of(step.view, subject), subject.source.frame, []
@@ -74,36 +71,30 @@ def remarks(
     else:
         said += _of_values(layout, view)
         measured = layout.focus or layout.aggregates[-1][1]
-        if len(layout.keys) == 1 and measured in subject.focus and not is_telling:
-            said.append("The differences are slight, or could well be chance.")
+        if len(layout.keys) == 1 and measured in subject.focus and is_weak:
+            said.append("That is too weak to count as a finding.")
     if len(layout.keys) == 1:
         said += _left_out(layout, rows[layout.keys[0].name])
     return " ".join(said)
 
 
-def _where(view: TableView, subject: Subject) -> str:
-    return listed(condition(subject.column(at), op, term) for at, op, term in view.filters)
-
-
 def _key(column: Column) -> str:
-    return (
-        f"{_PERIODS[column.period]} of {name(column.name)}" if column.period else name(column.name)
-    )
+    return (f"{_PERIODS[column.period]} of " if column.period else "") + name(column.name)
 
 
-def _group(keys: list[Column], label: Any) -> str:
-    labels = label if len(keys) > 1 else [label]
-    return listed(in_level(key, each) for key, each in zip(keys, labels, strict=True))
+def _group(keys: list[Column], label: Any, say: Callable[[Column, Any], str] = in_level) -> str:
+    return listed(map(say, keys, label if len(keys) > 1 else [label]))
 
 
 def _of_rows(focus: Column, view: pd.DataFrame) -> Iterator[str]:
     if focus.is_quantity:
-        here, everywhere = numbers(*view.loc["mean"].tolist())
+        here, everywhere = numbers(*view.T["mean"].tolist())
         yield f"In them {name(focus.name)} averages {here}, against {everywhere} in all rows."
     elif not focus.is_ordered and len(view):
         at = int((view["these rows"] - view["all rows"]).to_numpy().argmax())
         here, everywhere = numbers(*view.iloc[at].tolist(), percent=True)
-        yield f"{in_level(focus, view.index[at])} in {here} of them, against {everywhere} of all rows."
+        what = in_level(focus, view.index[at])
+        yield f"In {here} of them {what}, against {everywhere} of all rows."
 
 
 def _of_counts(layout: Layout, view: pd.DataFrame, rows: pd.DataFrame) -> Iterator[str]:
@@ -121,12 +112,9 @@ def _of_counts(layout: Layout, view: pd.DataFrame, rows: pd.DataFrame) -> Iterat
     if top["rows"].iloc[0] <= 1.1 * view["rows"].min():
         yield f"The {len(view)} groups are much the same size."
         return
-    first, *others = zip(top.index, top["share"], strict=True)
-    labels = [listed(map(cell, label if len(layout.keys) > 1 else [label])) for label, _ in others]
-    runners_up = listed(
-        f"{label} ({share(part)})" for label, (_, part) in zip(labels, others, strict=True)
-    )
-    yield f"Most often {_group(layout.keys, first[0])} ({share(first[1])}), followed by {runners_up}."
+    (first, most), *others = top["share"].items()
+    next_ones = listed(f"{_group(layout.keys, at, level)} ({share(part)})" for at, part in others)
+    yield f"Most often {_group(layout.keys, first)} ({share(most)}), followed by {next_ones}."
 
 
 def _of_shift(key: Column, view: pd.DataFrame) -> Iterator[str]:
@@ -164,23 +152,27 @@ def _of_values(layout: Layout, view: pd.DataFrame) -> Iterator[str]:
     if layout.form is Form.CROSSED_VALUES:
         values: Any = view.stack().dropna()
     else:
-        is_solid = view["rows"] >= _SOLID
+        is_solid = view["rows"] >= SOLID
         values = view[layout.value_name][is_solid | (is_solid.sum() < 2)].dropna()
     if values.nunique() < 2:
         yield "The groups do not differ."
         return
     what = "It"
-    if focus := layout.focus:
-        what = f"The share of rows in which {in_level(focus, focus.value(focus.notable_level))}"
+    if layout.is_rate:
+        rated = layout.focus or layout.aggregates[-1][1]
+        notable = rated.value(rated.notable_level)
+        what = "The rate" if notable == 1 else f"The share of {level(rated, notable)}"
     high, low = numbers(float(values.max()), float(values.min()), percent=layout.is_rate)
     yield (
         f"{what} is highest where {_group(layout.keys, values.idxmax())} ({high}), "
-        f"and lowest where {_group(layout.keys, values.idxmin())} ({low})."
+        f"and lowest for {_group(layout.keys, values.idxmin(), level)} ({low})."
     )
 
 
 def _left_out(layout: Layout, cells: pd.Series) -> Iterator[str]:
     if not layout.is_ordered and (groups := cells.nunique()) > MOST_BARS:
-        yield f"These are the {MOST_BARS} largest of {groups:,} groups."
+        least = layout.extremes_from
+        shown = f"highest and lowest with {least} rows or more" if least else f"{MOST_BARS} largest"
+        yield f"Of {groups:,} groups, these are the {shown}."
     if (gaps := cells.isna().mean()) >= 0.005:
-        yield f"{name(layout.keys[0].name)} is missing in {share(gaps)} of the rows, which are left out."
+        yield f"The {share(gaps)} of rows without {name(layout.keys[0].name)} are left out."

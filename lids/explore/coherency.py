@@ -17,6 +17,7 @@ RULES = Path(__file__).with_name("rules")
 # How often a vote is taken to be right before any are seen. An objection is surer than praise.
 _PRIOR = {1: 0.7, -1: 0.95}
 _USERS_WEIGHT = {1: 3.0, -1: 12.0}  # log-odds; a user's objection outweighs all praise
+_BIAS = -1.0  # a step that no rule speaks for is more likely aimless than not
 _PRIOR_SHARE, _ROUNDS = 0.6, 20
 
 
@@ -93,7 +94,7 @@ class LabelModel:
         weights = [_logit(np.array(self.accuracies.get(name, unseen))) for name in rules.shipped]
         weights += [np.array([_USERS_WEIGHT[1], _USERS_WEIGHT[-1]])] * len(rules.users)
         praise, objection = np.array(weights).T
-        return _sigmoid((votes > 0) @ praise - (votes < 0) @ objection)
+        return _sigmoid(_BIAS + (votes > 0) @ praise - (votes < 0) @ objection)
 
 
 def _logit(chance: Floats) -> Floats:

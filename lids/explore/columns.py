@@ -22,7 +22,8 @@ RARE = 5  # a cell that occurs less often is never named by a step or a finding
 
 _MOST_WHOLE_LEVELS, _MOST_FRACTIONAL_LEVELS = 24, 10
 _CODE_WORDS = {"id", "code", "key", "no", "nr", "number", "zip", "zipcode", "fips", "phone", "idx"}
-_COUNT_WORDS = {"of", "num", "n", "count", "total"}
+_CODE_WORDS |= {"store", "department", "dept", "district", "region", "zone", "station", "type"}
+_COUNT_WORDS = {"of", "num", "n", "count", "total", "per", "in", "to", "at"}
 # The longest span, in days, that each of pandas' periods is used for.
 _PERIODS = {"min": 1 / 12, "h": 2, "D": 45, "W": 200, "M": 4 * 366, "Y": math.inf}
 
@@ -54,6 +55,11 @@ class Column:
     def is_quantity(self) -> bool:
         """Whether an analyst would sooner average it than count its values."""
         return self.kind in (ORDINAL, CONTINUOUS)
+
+    @property
+    def has_few_values(self) -> bool:
+        """Whether, as the focus, its shares fit beside any count."""
+        return not self.is_binned and len(self.levels) <= 8
 
     @property
     def can_be_aggregated(self) -> bool:
@@ -128,7 +134,7 @@ def _by_value(facts: Facts, kind: str, cells: pd.Series, numbers: Floats | None)
     if kind != ORDINAL:
         order = np.argsort(-sizes, kind="stable")
         codes, levels, sizes = np.append(order.argsort(), -1)[codes], levels[order], sizes[order]
-    return Column(facts, kind, codes.astype(np.int32), levels, sizes, numbers)
+    return Column(facts, kind, codes.astype(np.int32), pd.Index(levels), sizes, numbers)
 
 
 def _in_periods(facts: Facts, cells: pd.Series) -> Column:
@@ -147,7 +153,7 @@ def _in_bins(facts: Facts, numbers: Floats) -> Column:
     edges = _round_edges(np.sort(known[:: len(known) // 50_000 + 1]), is_whole)
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, side="right"))
     sizes = np.bincount(codes + 1, minlength=len(edges) + 2)[1:]
-    names = pd.Index(_name_bins(edges, is_whole))
+    names = pd.Index(_name_bins(edges, is_whole, plain_value(known.min(initial=np.inf))))
     return Column(facts, CONTINUOUS, codes.astype(np.int32), names, sizes, numbers, edges)
 
 
@@ -188,9 +194,13 @@ def _round(number: float) -> float:
     return math.copysign(factor * power, number)
 
 
-def _name_bins(edges: tuple[Any, ...], is_whole: bool) -> list[str]:
+def _name_bins(edges: tuple[Any, ...], is_whole: bool, least: Any) -> list[str]:
     if not edges:
         return ["all"]
-    ends = [edge - 1 if is_whole else edge for edge in edges[1:]]
-    inner = [f"{a}" if a == b else f"{a} to {b}" for a, b in zip(edges, ends, strict=False)]
-    return [f"under {edges[0]}", *inner, f"{edges[-1]} or more"]
+    # Small whole numbers are named up to the last that a bin holds, as in "20 to 29".
+    step = 1 if is_whole and max(map(abs, edges)) < 3000 else 0
+    starts = [f"{edge:,}" if abs(edge) >= 10_000 else f"{edge}" for edge in edges]
+    ends = [f"{edge - 1}" for edge in edges] if step else starts
+    inner = [a if a == b else f"{a} to {b}" for a, b in zip(starts, ends[1:], strict=False)]
+    first = f"{least}" if step and least == edges[0] - 1 else f"under {starts[0]}"
+    return [first, *inner, f"{starts[-1]} or more"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,20 @@ from .terms import CONTAINS, common_words, containing
 
 FEWEST_ROWS = 8  # on either side of a comparison
 _MOST_CLASSES, _MOST_SPIKES = 24, 400
+_LEAST_DEVIATION = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class Measure:
+class Measure(NamedTuple):
     """A column's number, or whether a row has one of its values."""
 
     column: Column
     level: int | None = None
+
+    @property
+    def name(self) -> str:
+        if self.level is None:
+            return f"mean {self.column.name}"
+        return f"share with {self.column.name} = {self.column.value(self.level)}"
 
     def values(self) -> Floats:
         """Return one for each row, with NaN for a gap."""
@@ -53,8 +59,7 @@ class Partition:
         return "in" if self.column.is_binned else "==", self.column.value(at)
 
 
-@dataclass(frozen=True)
-class Contrasts:
+class Contrasts(NamedTuple):
     """One entry for each subgroup, that of the gaps first."""
 
     sizes: Ints
@@ -78,10 +83,19 @@ class Scores:
         """The values in standard deviations, once the wildest have been reined in."""
         values = self.values
         if self.measure.level is None:
-            low, high = np.quantile(values[:: len(values) // 50_000 + 1], [0.002, 0.998])
-            values = values.clip(low, high) if low < high else values
+            ends = np.quantile(values[:: len(values) // 50_000 + 1], [0.002, 0.05, 0.95, 0.998])
+            least, low, high, most = ends.tolist()
+            if low < high:
+                least, most = low - 2 * (high - low), high + 2 * (high - low)
+            values = values.clip(least, most) if least < most else values
         values = values / (np.abs(values).max() or 1)  # squares must not overflow
-        return (values - values.mean()) / (values.std() or 1)
+        # A rare class would make a few points of its rate look like a great deal.
+        least = 0 if self.measure.level is None else _LEAST_DEVIATION
+        return (values - values.mean()) / (max(values.std(), least) or 1)
+
+    @cached_property
+    def _deviation(self) -> float:
+        return float(self.standard.std())
 
     @cached_property
     def _ranks(self) -> tuple[Floats, float, float, float]:
@@ -103,10 +117,11 @@ class Scores:
         sums = np.bincount(codes, self.standard, len(sizes))
         rank_sums = sums if ranks is self.standard else np.bincount(codes, ranks, len(sizes))
         spread = np.maximum(sizes * (rows - sizes) / rows, 1e-9)
-        differences = sums / spread
+        differences: Floats = sums / spread
         if partition.values is not None:
             differences = _above_neighbours(sums / np.maximum(sizes, 1), sizes, differences)
-        effects = np.sign(differences) * np.maximum(np.abs(differences) - 2 / np.sqrt(spread), 0)
+        noise = 2 * self._deviation / np.sqrt(spread)
+        effects = np.sign(differences) * np.maximum(np.abs(differences) - noise, 0)
         # Bennett's inequality stays true for rare values, where the normal curve does not.
         reach = np.where((rank_sums > 0) == (sizes < rows / 2), highest, -lowest)
         ratio = reach * np.abs(rank_sums) / (spread * variance)
@@ -133,7 +148,7 @@ def partitions_of(column: Column) -> Iterator[Partition]:
         for word in common_words(column):
             yield Partition(column, containing(column, word).astype(np.int8) - 1, 1, word)
     is_coarse = column.kind == CONTINUOUS and column.facts.distinct <= _MOST_SPIKES
-    if is_coarse and column.numbers is not None:
+    if is_coarse and column.facts.type == "int" and column.numbers is not None:
         values = np.unique(column.numbers[column.codes >= 0])
         codes = np.where(column.codes < 0, -1, values.searchsorted(column.numbers))
         yield Partition(column, codes.astype(np.int32), len(values), values=values)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .columns import Column, Floats, Ints
+from .columns import Column, Floats, Ints, Mask
 
 LEVELS = 32  # the first is for gaps, and the last for all the rarest values
 CLASSES = 7  # of the focus, in the same way
@@ -33,17 +33,15 @@ def cross_count(cells: Ints, classes: Ints) -> Floats:
 
 def association(counts: Floats) -> Floats:
     """Return each column's correlation with the classes, from their mutual information."""
-    counts = counts[1:]  # a gap in the focus is no class
-    by_level, by_class = counts.sum(axis=0), counts[:, 0].sum(axis=1)
-    rows = by_class.sum()
-    information = (
-        _x_log_x(counts).sum(axis=0).sum(axis=1)
-        - _x_log_x(by_level).sum(axis=1)
-        - _x_log_x(by_class).sum()
-        + _x_log_x(rows)
-    )
+    information, by_level, by_class = _shared_information(counts)
     freedom = ((by_level > 0).sum(axis=1) - 1) * ((by_class > 0).sum() - 1)
-    return _as_correlation(information, freedom, rows)
+    return _as_correlation(information, freedom, by_class.sum())
+
+
+def is_restatement(counts: Floats) -> Mask:
+    """Return whether each column all but settles the classes, or they settle it."""
+    information, by_level, by_class = _shared_information(counts)
+    return information > 0.85 * by_class.sum() * np.minimum(entropy(by_level), entropy(by_class))
 
 
 def divergence(counts: Floats, wider: Floats) -> Floats:
@@ -57,6 +55,13 @@ def divergence(counts: Floats, wider: Floats) -> Floats:
 def entropy(counts: Floats) -> Floats:
     rows = np.maximum(counts.sum(axis=-1), 1)
     return np.log(rows) - _x_log_x(counts).sum(axis=-1) / rows
+
+
+def _shared_information(counts: Floats) -> tuple[Floats, Floats, Floats]:
+    counts = counts[1:]  # a gap in the focus is no class
+    by_level, by_class = counts.sum(axis=0), counts[:, 0].sum(axis=1)
+    together = _x_log_x(counts).sum(axis=0).sum(axis=1) + _x_log_x(by_class.sum())
+    return together - _x_log_x(by_level).sum(axis=1) - _x_log_x(by_class).sum(), by_level, by_class
 
 
 def _as_correlation(information: Floats, freedom: Ints, rows: float) -> Floats:

@@ -16,7 +16,7 @@ from .columns import KINDS, RARE, Column, Floats, Ints, Mask
 from .history import BACK, COLUMN_USES, FILTER, GROUP, OPEN, PROGRESS, VOID, History, Step
 from .rewards import VOID_REWARD, Rewards, Weights
 from .subject import Subject
-from .terms import OPERATORS, suits
+from .terms import OPERATORS, RANGES, suits
 from .views import (
     AGGREGATES,
     COLUMN_STATISTICS,
@@ -41,15 +41,15 @@ BY_AGGREGATE = slice(BY_TERM_BIN.stop, BY_TERM_BIN.stop + len(AGGREGATES))
 CHOICES = BY_AGGREGATE.stop
 
 # The first two features say that a column is no padding, and whether it is the focus.
-COLUMN_FEATURES = 11 + len(KINDS) + COLUMN_USES + 3 * COLUMN_STATISTICS
+COLUMN_FEATURES = 12 + len(KINDS) + COLUMN_USES + 3 * COLUMN_STATISTICS
 OVERALL_FEATURES = PROGRESS + 3 * VIEW_STATISTICS
 
 MOST_STEPS, _MOST_KEYS = 100, 4
 
 
 @dataclass(frozen=True)
-class Terms:
-    """The terms on which an exploration takes place."""
+class Setup:
+    """What an episode may do, and how it is rewarded."""
 
     steps: int = 12
     operators: tuple[str, ...] = OPERATORS
@@ -71,8 +71,8 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
 
     metadata = {"autoreset_mode": AutoresetMode.DISABLED}  # noqa: RUF012
 
-    def __init__(self, subject: Subject, terms: Terms, num_envs: int = 1) -> None:
-        self.subject, self.terms, self.num_envs = subject, terms, num_envs
+    def __init__(self, subject: Subject, setup: Setup, num_envs: int = 1) -> None:
+        self.subject, self.setup, self.num_envs = subject, setup, num_envs
         self.views = Views(subject)
         self._rewards = Rewards(self.views)
         self._profiles = np.array(
@@ -98,7 +98,7 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self.history = History(self.subject, self.views, self.terms.steps)
+        self.history = History(self.subject, self.views, self.setup.steps)
         root = self.views.root
         self.latest = [Step(OPEN, root, shown=(root,))]
         self.history.write(self.latest)
@@ -110,17 +110,17 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         self.latest = list(map(self._advance, self.latest, actions.tolist(), chances))
         self.history.write(self.latest)
         self._observation = self._observe()
-        terms, rewards = self.terms, self._rewards
-        votes = terms.rules.vote(self.history, len(self.latest))
-        parts = np.zeros((len(self.latest), len(terms.weights)))
-        parts[:, -1] = terms.labels.predict(terms.rules, votes)
+        setup, rewards = self.setup, self._rewards
+        votes = setup.rules.vote(self.history, len(self.latest))
+        parts = np.zeros((len(self.latest), len(setup.weights)))
+        parts[:, -1] = setup.labels.predict(setup.rules, votes)
         for at, step in enumerate(self.latest):
             if step.move:
                 parts[at, :2] = rewards.interestingness(step.view), rewards.diversity(step)
         is_void = np.array([step.kind == VOID for step in self.latest])
         parts[is_void] = 0
-        reward = parts @ terms.weights + VOID_REWARD * is_void
-        is_over = np.full(len(reward), self.latest[0].number == terms.steps)
+        reward = parts @ setup.weights + VOID_REWARD * is_void
+        is_over = np.full(len(reward), self.latest[0].number == setup.steps)
         info = dict(zip(Weights._fields, parts.T, strict=True)) | {"votes": votes, "void": is_void}
         return self._observation, reward, is_over, np.zeros_like(is_over), info
 
@@ -167,8 +167,8 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
                 if view.parent is step.view and isinstance(view.move, Group):
                     allowed[at, view.move.column, TO_GROUP] = 0
             # Most steps show something, and so does the last.
-            backs, left = step.number + 1 - len(step.shown), self.terms.steps - step.number
-            may_return = 2 * (backs + 1) < self.terms.steps and left > 1
+            backs, left = step.number + 1 - len(step.shown), self.setup.steps - step.number
+            may_return = 2 * (backs + 1) < self.setup.steps and left > 1
             kinds[at, -1] = bool(step.view.parent) and may_return
         kinds[:, :-1] = allowed[:, :, [TO_FILTER, TO_GROUP]].max(axis=1)
         profiles = np.broadcast_to(self._profiles, (len(allowed), *self._profiles.shape))
@@ -177,12 +177,15 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
 
     def _find_possible(self) -> Floats:
         possible = np.ones((len(self.subject.seen), CHOICES), np.float32)
-        possible[:, BY_AGGREGATE] = [name in self.terms.aggregates for name in AGGREGATES]
+        possible[:, BY_AGGREGATE] = [name in self.setup.aggregates for name in AGGREGATES]
         for at, column in enumerate(self.subject.seen):
             possible[at, TO_AGGREGATE] = column.can_be_aggregated
             possible[at, TO_GROUP] = column.sizes.max() >= RARE or column.is_ordered
+            # Bins are ranges, so they go where comparisons do; the focus needs them regardless.
+            if column.is_binned and at >= self.views.focus:
+                possible[at, TO_GROUP] = not {*self.setup.operators}.isdisjoint(RANGES)
             possible[at, BY_OPERATOR] = [
-                name in self.terms.operators and suits(column, name) for name in OPERATORS
+                name in self.setup.operators and suits(column, name) for name in OPERATORS
             ]
         return possible
 
@@ -210,5 +213,5 @@ def _profile(column: Column, at: int, focus: int) -> Iterable[float]:
         *(1, at < focus, at == 0, facts.is_read, facts.is_predicted, column.can_be_aggregated),
         *(np.log10(len(column.levels)), facts.distinct / facts.total, facts.missing / facts.total),
         *(min(skew, 10) / 5, column.sizes.max() / column.sizes.sum()),
-        *(column.kind == kind for kind in KINDS),
+        *(column.has_few_values, *(column.kind == kind for kind in KINDS)),
     ]

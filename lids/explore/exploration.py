@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from .environment import Terms
+from .environment import Setup
 from .findings import RISK, Findings, find
 from .history import Step
 from .policy import Policy
@@ -27,12 +27,12 @@ class Exploration:
     def run(
         cls,
         subject: Subject,
-        terms: Terms,
+        setup: Setup,
         policy: Policy,
         seed: int,
         learning_curve: Sequence[tuple[Any, ...]] = (),
     ) -> Self:
-        episode = best_episode(subject, terms, policy, seed)
+        episode = best_episode(subject, setup, policy, seed)
         findings = find(subject, episode.steps, episode.selections_tried)
         return cls(subject, episode.steps, findings, episode.rewards, seed, learning_curve)
 

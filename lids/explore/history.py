@@ -18,7 +18,7 @@ from .views import COLUMN_STATISTICS, VIEW_STATISTICS, Filter, Group, TableView,
 
 STEP_KINDS = FILTER, GROUP, BACK, VOID = "filter", "group", "back", "void"
 OPEN = "open"
-COLUMN_USES, PROGRESS = 2, 3 + len(STEP_KINDS)
+COLUMN_USES, PROGRESS = 3, 3 + len(STEP_KINDS)
 
 _HISTORY = iris.aside(iris.KNOWLEDGE_GRAPH, "history")
 _NEW = iris.aside(_HISTORY, "new")
@@ -129,10 +129,13 @@ class History:
             triples.add_all(
                 node, PIPELINE.comesAfterGroupingBy, (self._columns[k] for k in earlier)
             )
+        # For each column: its filters, its groupings, and its likeness to the nearest key so far.
         vector = np.zeros(len(self._columns) * COLUMN_USES + PROGRESS, np.float32)
         for view in step.shown:
             if view.move:
                 vector[COLUMN_USES * view.move.column + isinstance(view.move, Group)] += 1
+        if grouped := [view.keys[-1] for view in step.shown if view.keys]:
+            vector[2:-PROGRESS:COLUMN_USES] = self._views.likeness[grouped].max(axis=0)
         kinds = (step.kind == kind for kind in STEP_KINDS)
         vector[-PROGRESS:] = (
             step.number / self._steps,
@@ -153,4 +156,6 @@ class History:
         triples.add_all(
             node, PIPELINE.isFilteredBy, (self._columns[f.column] for f in view.filters)
         )
+        measures = {self._columns[group.of] for group in view.groups if group.of is not None}
+        triples.add_all(node, PIPELINE.hasMeasure, measures)
         triples.add(node, PIPELINE.hasViewVector, self._views.statistics(view).tobytes())

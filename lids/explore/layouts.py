@@ -5,12 +5,13 @@ from enum import Enum, auto
 from typing import Self
 
 from .columns import Column
-from .dependence import CLASSES
+from .contrasts import Measure
 from .subject import Subject
 from .views import TableView
 
 MOST_BARS = 15
-_MOST_GRID_ROWS, _MOST_GRID_COLUMNS = 25, 12
+SOLID = 10  # rows, for a group to be called the highest or the lowest
+_MOST_DOWN, _MOST_ACROSS = 25, 12
 
 
 class Form(Enum):
@@ -29,46 +30,43 @@ class Layout:
     keys: list[Column]
     aggregates: list[tuple[str, Column]]  # the last is charted
     focus: Column | None  # one that is shown though no step asked for it
+    extremes_from: int = 0  # of many groups, show the highest and lowest with so many rows
 
     @classmethod
     def of(cls, view: TableView, subject: Subject) -> Self:
-        distinct = view.selection.distinct
+        distinct, foci = view.selection.distinct, len(subject.focus)
         fixed = {*view.keys, *(each.column for each in view.filters)}
-        free = [
-            subject.focus[at]
-            for at in range(len(subject.focus))
-            if at not in fixed and distinct[at] > 1
-        ]
+        free = [subject.focus[at] for at in range(foci) if at not in fixed and distinct[at] > 1]
         if not view.keys:
             return cls(Form.ROWS, [], [], next(iter(free), None))
-        pairs = dict.fromkeys((g.aggregate, g.of) for g in view.groups)
+        pairs = dict.fromkeys((group.aggregate, group.of) for group in view.groups)
         aggregates = [(name, subject.column(of)) for name, of in pairs if of is not None]
-        has_focus = bool(aggregates) or min(view.keys) < len(subject.focus)
-        few = (c for c in free if not c.is_ordered and len(c.levels) < CLASSES and not has_focus)
-        focus = next(few, None)
+        has_focus = bool(aggregates) or min(view.keys) < foci
+        focus = next((each for each in free if each.has_few_values and not has_focus), None)
         has_value = bool(aggregates) or (focus is not None and len(focus.levels) == 2)
-        # Of two keys, the one that runs across the page is the focus, or else the shorter.
-        across = sorted(
-            view.keys,
-            key=lambda k: (distinct[k] > _MOST_GRID_COLUMNS, k >= len(subject.focus), distinct[k]),
-        )
-        if (
-            len(across) == 2
-            and distinct[across[0]] <= _MOST_GRID_COLUMNS
-            and distinct[across[1]] <= _MOST_GRID_ROWS
-        ):
-            form = Form.CROSSED_VALUES if has_value else Form.CROSSED_COUNTS
-            keys = [subject.column(key) for key in reversed(across)]
-            return cls(form, keys, aggregates[-1:], focus if has_value else None)
         keys = [subject.column(key) for key in view.keys]
-        if has_value or (focus and len(keys) == 1):
-            return cls(Form.VALUES if has_value else Form.SHARES, keys, aggregates, focus)
-        is_compared = (
-            view.filters
-            and len(keys) == 1
-            and (not keys[0].is_ordered or distinct[view.keys[0]] <= 24)
+        if len(keys) == 2:
+            # The key that runs across the page is the focus if that fits, or else the shorter.
+            across, down = sorted(
+                view.keys, key=lambda at: (distinct[at] > _MOST_ACROSS, at >= foci, distinct[at])
+            )
+            if distinct[across] <= _MOST_ACROSS and distinct[down] <= _MOST_DOWN:
+                keys = [subject.column(down), subject.column(across)]
+                if has_value:
+                    return cls(Form.CROSSED_VALUES, keys, aggregates[-1:], focus)
+                return cls(Form.CROSSED_COUNTS, keys, [], None)
+        if has_value:
+            least = max(SOLID, len(subject.source.frame) // 2000)
+            has_many = len(keys) == 1 and (view.sizes >= SOLID).sum() > MOST_BARS
+            return cls(Form.VALUES, keys, aggregates, focus, least * int(has_many))
+        if len(keys) > 1:
+            return cls(Form.COUNTS, keys, [], None)
+        is_long = keys[0].is_ordered and distinct[view.keys[0]] > _MOST_DOWN
+        if focus and not is_long:
+            return cls(Form.SHARES, keys, [], focus)
+        return cls(
+            Form.AGAINST_ALL if view.filters and not is_long else Form.COUNTS, keys, [], None
         )
-        return cls(Form.AGAINST_ALL if is_compared else Form.COUNTS, keys, [], None)
 
     @property
     def is_ordered(self) -> bool:
@@ -85,6 +83,7 @@ class Layout:
     @property
     def value_name(self) -> str:
         """The heading of the charted value."""
-        if self.aggregates or self.focus is None:
-            return f"{self.aggregates[-1][0]} {self.aggregates[-1][1].name}"
-        return f"share with {self.focus.name} = {self.focus.value(self.focus.notable_level)}"
+        if self.focus:
+            return Measure(self.focus, self.focus.notable_level).name
+        name, column = self.aggregates[-1]
+        return f"{name} {column.name}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from .code import literal
 from .exploration import Exploration
+from .expressions import literal
 from .story import CHARTS, Section, Story
 from .wording import markdown, name
 
@@ -42,10 +42,10 @@ def write_notebook(exploration: Exploration, story: Story, data_file: str) -> No
     ]
     way_back = ""
     for section in story.steps:
-        number = f"Step {section.step.number}: " if section.step else ""
+        step = f"Step {section.step.number}: " if section.step else ""
         if section.code:
-            cells += _cells(section, f"{way_back}## {number}")
-        way_back = "" if section.code else f"{way_back}*{number}{markdown(section.title)}.*\n\n"
+            cells += _cells(section, f"{way_back}## {step}")
+        way_back = "" if section.code else f"{way_back}*{step}{markdown(section.title)}.*\n\n"
     cells += _cells(story.findings, listing="\n".join(found))
     cells += _cells(story.learning) if story.learning else []
     for number, cell in enumerate(cells):

@@ -38,7 +38,7 @@ def paths_in(folder: Path, name: str, *, source: Path | None, overwrite: bool) -
         raise LidsError(f"Cannot write to {folder}: {error.strerror}.") from error
     if taken and not overwrite and not _is_untouched(paths[0], paths[2]):
         raise LidsError(
-            f"{taken[0]} exists, and is not as LiDS left it. Choose another folder, or overwrite it."
+            f"{taken[0]} is not as LiDS left it. Choose another folder, or overwrite it."
         )
     return paths
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import LidsError
 from .columns import Floats, Ints
-from .environment import ExplorationEnv, Terms
+from .environment import ExplorationEnv, Setup
 from .history import Step
 from .policy import Policy
 from .rewards import Weights
@@ -18,7 +18,10 @@ from .subject import Subject
 from .views import TableView
 
 EPISODES = 256
-_INCOHERENT = 0.3
+# With a user's rules some episodes stray, so that there is a way on if the favourite is forbidden.
+_HEATS = np.geomspace(1 / 16, 6, EPISODES).clip(min=1)[:, None]
+_PRESSURE = 4.0  # the odds of going on are exp(pressure * reward)
+_USERS_PRAISE = 8.0  # times those odds
 _SHORTLIST = 4  # the best-rewarded one in so many
 
 
@@ -29,21 +32,21 @@ class Episode:
     selections_tried: int  # by all episodes, for which the findings are corrected
 
 
-def best_episode(subject: Subject, terms: Terms, policy: Policy, seed: int) -> Episode:
+def best_episode(subject: Subject, setup: Setup, policy: Policy, seed: int) -> Episode:
     """Among the best-rewarded episodes, return the one with most in common with all the others.
 
-    Reward alone would pick out the luckiest oddity. An episode that takes a void or incoherent step
-    is replaced by a copy of a sound one, so a rule counts even if the policy has never met it.
+    After each step the better episodes multiply and the worse die out, as in a particle filter, so
+    a rule counts even if the policy has never met it.
     """
-    env, rng = ExplorationEnv(subject, terms, EPISODES), np.random.default_rng(seed)
+    env, rng = ExplorationEnv(subject, setup, EPISODES), np.random.default_rng(seed)
     seen, _ = env.reset(seed=seed)
-    episodes, earned = env.latest, np.zeros((EPISODES, len(terms.weights)))
-    for _ in range(terms.steps):
-        *_, info = env.step(policy.act(seen, rng))
+    episodes, earned = env.latest, np.zeros((EPISODES, len(setup.weights)))
+    for _ in range(setup.steps):
+        _, reward, _, _, info = env.step(policy.act(seen, rng, _HEATS if setup.rules.users else 1))
         if info["void"].all():
             break  # a small table has run out of views
-        earned += np.stack([info[name] for name in Weights._fields], axis=1) * terms.weights
-        kept = survivors(info, rng)
+        earned += np.stack([info[name] for name in Weights._fields], axis=1) * setup.weights
+        kept = survivors(_odds(reward, env.latest), info, setup, rng)
         seen = env.branch(kept)
         episodes, earned = env.latest, earned[kept]
     shortlist = np.argsort(-earned.sum(axis=1), kind="stable")[: EPISODES // _SHORTLIST]
@@ -60,11 +63,21 @@ def best_episode(subject: Subject, terms: Terms, policy: Policy, seed: int) -> E
     return Episode(steps, rewards, len(env.views.selections))
 
 
-def survivors(info: dict[str, Any], rng: np.random.Generator) -> Ints:
-    """Return the episodes to go on with: each sound one, and one of those for each other."""
-    coherency, episodes = info["coherency"], np.arange(len(info["void"]))
-    is_sound = coherency >= min(_INCOHERENT, coherency.max() / 2)  # a void step has none
-    return np.where(is_sound, episodes, rng.choice(episodes[is_sound], len(episodes)))
+def survivors(odds: Any, info: dict[str, Any], setup: Setup, rng: np.random.Generator) -> Ints:
+    """Draw the episodes to go on with, from those that were least objected to."""
+    shipped, users = np.split(info["votes"], [len(setup.rules.shipped)], axis=1)
+    faults = (shipped < 0).sum(axis=1) + 100 * (users < 0).sum(axis=1) + 1e9 * info["void"]
+    odds = odds * (faults == faults.min()) * _USERS_PRAISE ** (users > 0).any(axis=1)
+    # Evenly spaced draws lose no episode to luck.
+    draws = (np.arange(len(odds)) + rng.random()) * odds.sum() / len(odds)
+    return rng.permutation(odds.cumsum()[:-1].searchsorted(draws, side="right"))
+
+
+def _odds(reward: Floats, steps: list[Step]) -> Floats:
+    """Let steps compete with their own kind alone, since a step back pays only later."""
+    kinds = np.unique([step.kind for step in steps], return_inverse=True)[1]
+    odds = np.exp(_PRESSURE * reward)
+    return odds / (np.bincount(kinds, odds) / np.bincount(kinds))[kinds]
 
 
 def _typicality(episodes: list[Step]) -> Floats:

@@ -1,5 +1,7 @@
 """A table to explore: what the graph says of it, and its rows in types that behave alike."""
 
+import os
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -53,22 +55,20 @@ class Source:
         # "Yes" reads better than True.
         types = {each.name: "string" for each in facts if each.spelling == WORDS}
         types |= {each.name: each.declared for each in facts if each.declared}
-        try:
-            opened = open_frame(read_frame(table, member, types))
-        except LidsError as error:
-            raise LidsError(f"{error} If {name} has changed, ingest it again.") from error
-        if (opened.columns, opened.rows) != (
-            [f.name for f in facts],
-            facts[0].total if facts else opened.rows,
-        ):
+        opened = open_frame(read_frame(table, member, types))
+        if opened.columns != [f.name for f in facts] or any(f.total != opened.rows for f in facts):
             raise LidsError(f"{name} has changed since it was ingested; ingest it again.")
-        plain = {f.name: _plain(cells, f) for f, cells in zip(facts, opened.series, strict=True)}
-        unique = len(set(map(repr, opened.labels))) == len(opened.labels)
-        labels = dict(zip(opened.columns, opened.labels if unique else opened.columns, strict=True))
+        is_file = isinstance(table, str | os.PathLike)
+        plain = {}
+        for each, cells in zip(facts, opened.series, strict=True):
+            plain[each.name] = _plain(cells) if is_file else _parsed(_plain(cells), each)
+        repeats = Counter(map(repr, opened.labels))
+        pairs = zip(opened.columns, opened.labels, strict=True)
+        labels = {own: label if repeats[repr(label)] == 1 else own for own, label in pairs}
         return cls(name, graph, node, facts, pd.DataFrame(plain, copy=False), labels)
 
 
-def _plain(cells: pd.Series, facts: Facts) -> pd.Series:
+def _plain(cells: pd.Series) -> pd.Series:
     """Return numpy's numbers, booleans or times, or else text, with NaN for every sort of gap.
 
     Nullable types would make `!=` drop the gaps, and categories would make empty groups.
@@ -81,18 +81,20 @@ def _plain(cells: pd.Series, facts: Facts) -> pd.Series:
         return pd.Series(pd.DatetimeIndex(cells).tz_localize(None))
     if kind in "iub" and not gaps.any():
         return pd.Series(cells.to_numpy(getattr(cells.dtype, "numpy_dtype", None), copy=True))
-    if kind in "iuf":
+    if kind == "f" or (kind in "iu" and not (cells.abs() > 2**53).any()):
         numbers = cells.to_numpy(np.float64, na_value=np.nan)
         return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan))
     texts = (cells if isinstance(cells.dtype, pd.StringDtype) else _spelled(cells)).astype("str")
-    texts = texts.mask(gaps)
-    if facts.type not in ("int", "float", "date") or facts.is_ambiguous:
-        return texts
-    # A frame may hold as text what the profiler found to be numbers or dates.
+    return texts.mask(gaps)
+
+
+def _parsed(cells: pd.Series, facts: Facts) -> pd.Series:
+    """A frame may hold as text what the profiler found to be numbers or dates."""
+    if cells.dtype.kind != "O" or facts.type not in ("int", "float", "date") or facts.is_ambiguous:
+        return cells
     reading = Reading(facts.name, facts.type, facts.spelling, lambda t: np.zeros(len(t), bool))
-    batch = {facts.name: pa.array(texts.fillna("").tolist(), pa.string())}
-    typed = to_frame([(len(texts), batch)], [reading])[facts.name]
-    return _plain(typed, facts._replace(type="string"))
+    batch = {facts.name: pa.array(cells.fillna("").tolist(), pa.string())}
+    return _plain(to_frame([(len(cells), batch)], [reading])[facts.name])
 
 
 def _spelled(cells: pd.Series) -> pd.Series:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from . import captions, code
 from .exploration import Exploration
+from .expressions import rows_name
 from .history import Step
-from .layouts import Layout
 from .wording import count, listed, name, share
 
 CHARTS = (Path(__file__).parent / "templates" / "charts.py.txt").read_text("utf-8")
@@ -64,12 +64,10 @@ def tell(exploration: Exploration) -> Story:
         for step in steps:
             remarks, outputs = "", {}
             if step.move:
-                outputs = kernel.run(
-                    code.step_code(step, steps, Layout.of(step.view, subject), subject)
-                )
-                rows = kernel.names[code.rows_name(steps, step.view.filters)]
-                is_telling = findings.telling.get(step.number, True)
-                remarks = captions.remarks(step, subject, outputs["table"], rows, is_telling)
+                outputs = kernel.run(code.step_code(step, steps, subject))
+                rows = kernel.names[rows_name(steps, step.view.filters)]
+                is_weak = step.number in findings.weak_steps
+                remarks = captions.remarks(step, subject, outputs["table"], rows, is_weak)
             sections.append(Section(captions.title(step, subject), remarks, step=step, **outputs))
         outputs = kernel.run(code.findings_code(findings.found, steps)) if findings.found else {}
         closing, learning = Section("Findings", exploration.verdict, **outputs), None
@@ -104,13 +102,12 @@ class _Kernel:
 
 def _introduction(exploration: Exploration) -> str:
     subject = exploration.subject
-    frame, facts = subject.source.frame, subject.source.facts
-    said = [f"It has {count(len(frame))} and {count(len(facts), 'column')}."]
-    if gappy := sorted((each for each in facts if each.missing), key=lambda each: -each.missing):
-        worst = listed(f"{name(f.name)} ({share(f.missing / f.total)})" for f in gappy[:3])
-        said.append(
-            f"There are gaps in {f'{len(gappy)} columns, above all in ' * (len(gappy) > 3)}{worst}."
-        )
+    frame = subject.source.frame
+    said = [f"It has {count(len(frame))} and {count(frame.shape[1], 'column')}."]
+    gaps = frame.isna().mean().sort_values(ascending=False, kind="stable")
+    if gappy := [f"{name(str(column))} ({share(part)})" for column, part in gaps.items() if part]:
+        many = f"{len(gappy)} columns, above all in " if len(gappy) > 3 else ""
+        said.append(f"There are gaps in {many}{listed(gappy[:3])}.")
     else:
         said.append("No cell is missing.")
     focus = listed(name(column.name) for column in subject.focus)

@@ -1,5 +1,6 @@
 """What is to be explored: a table's usable columns, the focus, and the part that the agent sees."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..errors import LidsError, nearest
 from ..profiler.encoders import split_words
-from .columns import CODE, DATE, RARE, TEXT, Column, encode
+from .columns import CODE, RARE, TEXT, Column, encode
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
 from .source import Source
 from .terms import common_words
@@ -18,9 +19,7 @@ MOST_COLUMNS = 24  # that steps can use; the findings look at all
 MOST_FOCUS_COLUMNS = 6
 SAMPLE_ROWS = 4096
 
-_OUTCOME_WORDS = frozenset(
-    ["target", "label", "class", "outcome", "result", "y", "price", "sales", "revenue", "profit", "churn", "survived"]
-)
+_OUTCOME = re.compile("target|label|class|outcome|result|y|price|sales|revenue|profit|churn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +93,12 @@ def _likely_focus(sample: dict[Column, Column]) -> Column:
     candidates = [
         column
         for column in sample
-        if (column.is_quantity or (len(column.levels) < CLASSES and column.kind != DATE))
+        if (column.is_quantity or column.has_few_values)
         and column.facts.missing < column.facts.total / 2
-    ] or list(sample)
+    ] or [min(sample, key=lambda column: len(column.levels))]
     candidates = (
         [c for c in candidates if c.facts.is_predicted]
-        or [c for c in candidates if _OUTCOME_WORDS.intersection(split_words(c.name)[-1:])]
+        or [c for c in candidates if any(map(_OUTCOME.fullmatch, split_words(c.name)[-1:]))]
         or candidates
     )[-MOST_COLUMNS:]
     cells = cells_of(list(sample.values())[: 4 * MOST_COLUMNS])

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from .columns import CATEGORY, DATE, ORDINAL, RARE, TEXT, Column, Mask
 
 CONTAINS = "contains"
-COMPARISONS = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -20,11 +21,15 @@ COMPARISONS = {
     ">=": operator.ge,
 }
 OPERATORS = (*COMPARISONS, CONTAINS)
+RANGES = ("<", "<=", ">", ">=")
 
 _MOST_TERMS, _MOST_WORDS, _CELLS_READ = 48, 16, 1000
 _WORD = re.compile(r"[^\W\d_][^\W_]{2,19}")
-_EMPTY_WORDS = frozenset(
-    ["about", "after", "all", "also", "and", "any", "are", "been", "but", "can", "com", "could", "did", "for", "from", "had", "has", "have", "her", "him", "his", "how", "http", "https", "into", "its", "just", "more", "not", "one", "our", "out", "she", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "too", "very", "was", "were", "what", "when", "which", "while", "who", "will", "with", "would", "www", "you", "your"]
+_EMPTY_WORD = re.compile(
+    "about|after|all|also|and|any|are|been|but|can|com|could|did|for|from|had|has|have|her|him|his|"
+    "how|https?|into|its|just|more|not|one|our|out|she|than|that|the|their|them|then|there|these|"
+    "they|this|too|very|was|were|what|when|which|while|who|will|with|would|www|you|your",
+    re.IGNORECASE,
 )
 
 
@@ -44,8 +49,10 @@ def terms_of(column: Column, name: str) -> list[Any]:
         return common_words(column)
     if name in ("==", "!="):
         return [column.value(at) for at in np.flatnonzero(column.sizes >= RARE)[:_MOST_TERMS]]
-    levels = range(len(column.levels))
-    terms = [column.value(at) for at in levels] if column.kind == ORDINAL else [*column.edges]
+    terms = [*column.edges]
+    if column.kind == ORDINAL:  # "at most the least" would be a roundabout ==
+        levels = range(name == "<=", len(column.levels) - (name == ">="))
+        terms = [column.value(at) for at in levels]
     return terms[:: len(terms) // _MOST_TERMS + 1]
 
 
@@ -74,7 +81,7 @@ def common_words(column: Column) -> list[str]:
         for word, size in rows.most_common()
         if cells[word] >= least
         and RARE <= size < 0.8 * sizes.sum()
-        and word.lower() not in _EMPTY_WORDS
+        and not _EMPTY_WORD.fullmatch(word)
     ][:_MOST_WORDS]
 
 

@@ -21,9 +21,9 @@ _FINDING |= {"measure": object, "rows": int, "there": float, "elsewhere": float,
 class Tour:
     """An exploration of one table. In Jupyter it shows itself, with its charts.
 
-    `steps` are dicts, and are numbered from 1. `findings` has a row for each subgroup that stands
-    out, best first: `column`, `operator` and `value` pick it from the rows of `step`, where 0 is the
-    whole table. The mean or rate of `measure` is `there` in it, and `elsewhere` in the rest of those
+    `steps` are dicts, numbered from 1. `findings` has a row for each subgroup that stands out, best
+    first: `column`, `operator` and `value` pick it from the rows of `step`, where 0 is the whole
+    table. The mean or rate of `measure` is `there` in it, and `elsewhere` in the rest of those
     rows; `p` is corrected for all that was tried.
     """
 
@@ -43,7 +43,12 @@ class Tour:
         self._findings = [
             (
                 *(plain(each.text), each.step, labels[each.column.name], *each.test[::-1]),
-                *(labels[each.measure.column.name], each.size, *each.means, each.chance),
+                *(
+                    labels[each.measure.column.name],
+                    int(each.size),
+                    *each.means,
+                    float(each.chance),
+                ),
             )
             for each in exploration.findings.found
         ]

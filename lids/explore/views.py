@@ -16,6 +16,7 @@ from .dependence import (
     cross_count,
     divergence,
     entropy,
+    is_restatement,
 )
 from .subject import Subject
 from .terms import passing, terms_of
@@ -88,6 +89,7 @@ class Views:
         self._class_masks = np.eye(CLASSES, dtype=np.float32)[self._classes[0]]
         self._terms: dict[tuple[int, str], tuple[list[Any], Mask]] = {}
         self.selections: dict[bytes, Selection] = {}
+        self.likeness = self._find_likeness()
         self.root = TableView(self._select(np.arange(self.size, dtype=np.int32), None))
 
     def child(self, view: TableView, move: Filter | Group) -> TableView:
@@ -147,6 +149,18 @@ class Views:
         whole += [len(view.filters) / 2, len(view.groups) / 2, columns[: self.focus, 5].max()]
         whole += [1 / groups, groups / rows, view.sizes.std() / rows] if groups else [0, 0, 0]
         return np.concatenate([columns.ravel(), whole], dtype=np.float32)
+
+    def _find_likeness(self) -> Floats:
+        """Return how closely each pair of columns is tied. A tie to the focus is what is sought,
+        so it counts only where a column merely restates it."""
+        some = slice(None, None, self.size // 1024 + 1)
+        likeness = np.eye(len(self.columns))
+        for at, column in enumerate(self.columns):
+            counts = cross_count(self._cells[some], coarse(column, CLASSES)[some])
+            ties = association(counts) if at >= self.focus else 0.9 * is_restatement(counts)
+            others = slice(max(at + 1, self.focus), None)
+            likeness[at, others] = ties[others]
+        return np.maximum(likeness, likeness.T)
 
     def _select(self, rows: Ints, whole: Selection | None) -> Selection:
         key = rows.tobytes()

@@ -7,7 +7,9 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from .columns import DATE, Column
+from .subject import Subject
 from .terms import CONTAINS
+from .views import Filter
 
 _OPEN, _PRIVATE, _CLOSE = "\x02", "\x03", "\x04"
 _MARKED = re.compile(f"([{_OPEN}{_PRIVATE}])(.*?){_CLOSE}")
@@ -37,11 +39,17 @@ def condition(column: Column, operator: str, term: Any) -> str:
     return f"{name(column.name)} {verbs[operator]} {spelled}"
 
 
+def conditions(subject: Subject, filters: Iterable[Filter]) -> str:
+    return listed(condition(subject.column(at), operator, term) for at, operator, term in filters)
+
+
+def level(column: Column, label: Any) -> str:
+    return str(label) if column.is_binned else cell(label)
+
+
 def in_level(column: Column, label: Any) -> str:
     """Say that a column has a value, or lies in the bin of that name."""
-    if column.kind == DATE:
-        return f"{name(column.name)} is in {label}"
-    return f"{name(column.name)} is {label if column.is_binned else cell(label)}"
+    return f"{name(column.name)} {'is in' if column.kind == DATE else 'is'} {level(column, label)}"
 
 
 def numbers(*values: float, percent: bool = False) -> list[str]:
@@ -62,7 +70,7 @@ def share(part: float) -> str:
 
 
 def count(size: int, thing: str = "row") -> str:
-    return f"{size:,} {thing}{'s' * (size != 1)}"
+    return f"{size:,} {thing}{'' if size == 1 else 's'}"
 
 
 def listed(items: Iterable[str]) -> str:
@@ -98,5 +106,5 @@ def _unmark(text: str, quote: Callable[[str], str]) -> str:
 
 def _number(value: float, digits: int) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e15:
-        return f"{value:,.0f}"
-    return f"{value + 0.0:,.{digits}g}"
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # it may be a year
+    return f"{value + 0.0:.{digits}g}"

@@ -1,7 +1,7 @@
 """Proximal policy optimisation (Schulman et al., 2017): rollout, advantages, update."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ _REWARD_SCALE = 0.2  # brings returns near to what a new critic can say
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    steps: int = 400_000
+    steps: int = 300_000
     steps_an_update: int = 3072
     epochs: int = 3
     minibatch: int = 256
@@ -25,7 +25,7 @@ class Hyperparameters:
     clip: float = 0.2
     discount: float = 0.995
     smoothing: float = 0.7  # the lambda of generalised advantage estimation
-    entropy_bonus: float = 0.05
+    entropy_bonus: float = 0.08
     value_weight: float = 0.5
     longest_gradient: float = 1.0
 
@@ -39,12 +39,11 @@ class Progress(NamedTuple):
 
 def optimise(
     policy: Policy, envs: Iterator[ExplorationEnv], settings: Hyperparameters, seed: int
-) -> Iterator[tuple[Policy, Progress]]:
-    """Yield the policy after each update. Each environment in turn gives one batch of episodes."""
+) -> Iterator[Progress]:
+    """Improve the policy in place. Each environment in turn gives one batch of episodes."""
     rng = np.random.default_rng(seed)
-    tensors = {name: torch.tensor(w, requires_grad=True) for name, w in policy.parameters.items()}
-    # The arrays share the tensors' memory, so acting always uses the latest weights.
-    policy = replace(policy, parameters={name: w.detach().numpy() for name, w in tensors.items()})
+    # The tensors share the arrays' memory, so acting always uses the latest weights.
+    tensors = {name: torch.from_numpy(w).requires_grad_() for name, w in policy.parameters.items()}
     optimiser = torch.optim.Adam(tensors.values(), eps=1e-5, fused=True)
     done = 0
     while done < settings.steps:
@@ -65,7 +64,7 @@ def optimise(
                 optimiser.step()
                 measures.append(measured)
         done += size
-        yield policy, Progress(done, float(batch["reward"].mean()), *np.mean(measures, 0).tolist())
+        yield Progress(done, float(batch["reward"].mean()), *np.mean(measures, 0).tolist())
 
 
 def _collect(
@@ -73,7 +72,7 @@ def _collect(
 ) -> Batch:
     seen, _ = env.reset(seed=int(rng.integers(1 << 31)))
     steps = []
-    for _ in range(env.terms.steps):
+    for _ in range(env.setup.steps):
         actions = policy.act(seen, rng)
         after, reward, *_ = env.step(actions)
         steps.append(seen | {"actions": actions, "reward": reward.astype(np.float32)})

@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode
 from ... import queries
 from ...errors import LidsError, LidsWarning
 from ...explore.columns import CODE, DATE, TEXT
-from ...explore.environment import Terms
+from ...explore.environment import Setup
 from ...explore.source import Source
 from ...explore.subject import Subject, usable_columns
 from ...explore.terms import OPERATORS
@@ -52,12 +52,12 @@ def read_subjects(graph: View, seed: int) -> tuple[list[Subject], list[Subject]]
     return (learnt, held_out) if learnt else (held_out, [])
 
 
-def vary(subjects: list[Subject], terms: Terms, seed: int) -> Iterator[tuple[Subject, Terms]]:
+def vary(subjects: list[Subject], setup: Setup, seed: int) -> Iterator[tuple[Subject, Setup]]:
     """Go through the tables for ever, with whatever focus, length and limits a user might give."""
     rng = np.random.default_rng(seed)
     while True:
         for at in rng.permutation(len(subjects)):
-            subject, changed = _refocus(subjects[at], rng), terms
+            subject, changed = _refocus(subjects[at], rng), setup
             if rng.random() < 0.2:
                 changed = replace(changed, steps=int(rng.integers(4, 21)))
             if rng.random() < 0.3:
@@ -72,7 +72,7 @@ def _refocus(subject: Subject, rng: np.random.Generator) -> Subject:
         return subject
     odds = np.array([0.2 if c.kind in (CODE, DATE, TEXT) else 1 for c in subject.columns])
     odds *= [1 if column.is_quantity else 2 for column in subject.columns]
-    chosen = rng.choice(len(odds), 1 + (rng.random() < 0.25), replace=False, p=odds / odds.sum())
+    chosen = rng.choice(len(odds), 1 + (rng.random() < 0.35), replace=False, p=odds / odds.sum())
     names = [subject.columns[at].name for at in chosen]
     return Subject.choose(subject.source, subject.columns, names, _SAMPLE_ROWS)
 

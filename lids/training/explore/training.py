@@ -1,13 +1,14 @@
 """Pretrain the policy on a graph's tables, or fine-tune it on one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
 
 from ...explore.coherency import LabelModel
-from ...explore.environment import ExplorationEnv, Terms
+from ...explore.environment import ExplorationEnv, Setup
 from ...explore.policy import Policy
 from ...explore.rewards import Weights
 from ...explore.search import survivors
@@ -31,54 +32,55 @@ def train_explorer(
     learnt, held_out = read_subjects(GraphFolder(graph_name).view(), seed)
     enough = min(Hyperparameters.steps, 50_000 + _STEPS_A_TABLE * len(learnt))
     settings = settings or Hyperparameters(steps=enough)
-    terms = Terms(labels=fit_labels(learnt, seed))
-    untrained = Policy.untrained(np.random.default_rng(seed), terms.labels)
-    policy, curve = pretrain(untrained, learnt, terms, settings, seed)
+    setup = Setup(labels=fit_labels(learnt, seed))
+    untrained = Policy.untrained(np.random.default_rng(seed), setup.labels)
+    policy, curve = pretrain(untrained, learnt, setup, settings, seed)
     folder = out / "explore"
     folder.mkdir(parents=True, exist_ok=True)
     policy.save(folder)
-    tasks = list(islice(vary(held_out, terms, seed), len(held_out)))
+    tasks = list(islice(vary(held_out, setup, seed), len(held_out)))
     publish(folder, _card(policy, untrained, tasks, len(learnt), curve, seed))
     return folder / "CARD.md"
 
 
 def fit_labels(subjects: list[Subject], seed: int) -> LabelModel:
     """Fit the label model to the votes on random steps, each taken after sound ones."""
-    rng, terms, votes = np.random.default_rng(seed), Terms(), []
-    policy = Policy.untrained(rng, terms.labels)
+    rng, setup, votes = np.random.default_rng(seed), Setup(), []
+    policy = Policy.untrained(rng, setup.labels)
     for subject, varied in islice(
-        vary(subjects, terms, seed), min(_LABELLED_TASKS, 4 * len(subjects))
+        vary(subjects, setup, seed), min(_LABELLED_TASKS, 4 * len(subjects))
     ):
         env = ExplorationEnv(subject, varied, EPISODES_A_TASK)
         seen, _ = env.reset(seed=seed)
         for _ in range(varied.steps):
             *_, info = env.step(policy.act(seen, rng))
-            seen = env.branch(survivors(info, rng))
+            seen = env.branch(survivors(1, info, setup, rng))
             votes.append(info["votes"][~info["void"]])
-    return LabelModel.fit(terms.rules.names, np.concatenate(votes))
+    return LabelModel.fit(setup.rules.names, np.concatenate(votes))
 
 
 def pretrain(
-    policy: Policy, subjects: list[Subject], terms: Terms, settings: Hyperparameters, seed: int
+    policy: Policy, subjects: list[Subject], setup: Setup, settings: Hyperparameters, seed: int
 ) -> tuple[Policy, list[Progress]]:
-    envs = (ExplorationEnv(*task, EPISODES_A_TASK) for task in vary(subjects, terms, seed))
+    envs = (ExplorationEnv(*task, EPISODES_A_TASK) for task in vary(subjects, setup, seed))
     return _train(policy, envs, settings, seed)
 
 
 def fine_tune(
-    policy: Policy, subject: Subject, terms: Terms, seed: int
+    policy: Policy, subject: Subject, setup: Setup, seed: int
 ) -> tuple[Policy, list[Progress]]:
     """Return a copy of the policy that has practised on one table, and its learning curve."""
-    episodes = FINE_TUNING.steps_an_update // terms.steps + 1
-    return _train(policy, repeat(ExplorationEnv(subject, terms, episodes)), FINE_TUNING, seed)
+    episodes = FINE_TUNING.steps_an_update // setup.steps + 1
+    return _train(policy, repeat(ExplorationEnv(subject, setup, episodes)), FINE_TUNING, seed)
 
 
 def _train(
     policy: Policy, envs: Iterator[ExplorationEnv], settings: Hyperparameters, seed: int
 ) -> tuple[Policy, list[Progress]]:
     curve = []
+    policy = replace(policy, parameters={name: w.copy() for name, w in policy.parameters.items()})
     with progress_bar("Training", settings.steps) as bar:
-        for policy, progress in optimise(policy, envs, settings, seed):  # noqa: B020
+        for progress in optimise(policy, envs, settings, seed):
             curve.append(progress)
             bar.set_postfix_str(f"reward {progress.reward:.2f} a step", refresh=False)
             bar.update(min(progress.steps, settings.steps) - bar.n)
@@ -88,7 +90,7 @@ def _train(
 def _card(
     policy: Policy,
     untrained: Policy,
-    tasks: list[tuple[Subject, Terms]],
+    tasks: list[tuple[Subject, Setup]],
     tables: int,
     curve: list[Progress],
     seed: int,
@@ -108,10 +110,10 @@ def _card(
         "The exploration agent",
         f"{tables} tables, one for each header, with the notebooks that read them; {len(tasks)} "
         "more were held out. The weights hold no cell and no name from them.",
-        f"PPO for {curve[-1].steps:,} steps from seed {seed}, on tasks with a varied focus, length, "
-        "operators and aggregates. `policy.npz` is the actor and the critic. `labels.json` gives "
-        "the estimated accuracy of each rule's praise and objection. The reward for a step rose "
-        f"from {curve[0].reward:.2f} to {np.mean([each.reward for each in curve[-5:]]):.2f}.",
+        f"PPO for {curve[-1].steps:,} steps from seed {seed}, on tasks with a varied focus, "
+        "length, operators and aggregates. `policy.npz` is the actor and the critic. `labels.json` "
+        "gives the estimated accuracy of each rule's praise and objection. The reward for a step "
+        f"went from {curve[0].reward:.2f} to {np.mean([each.reward for each in curve[-5:]]):.2f}.",
         Comparison(
             f"Reward for each step on the held-out tables, where every agent tries {BUDGET} steps "
             f"for each one of an episode.{shares}",
