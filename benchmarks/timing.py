@@ -40,7 +40,7 @@ def measure(command):
                     cpu[each.pid] = sum(each.cpu_times()[:2])
             peak = max(peak, memory)
             with suppress(psutil.TimeoutExpired):
-                status = process.wait(0.1)
+                status = process.wait(0.05)
                 break
         wall, after = time.perf_counter() - started, os.times()
         output.seek(0)

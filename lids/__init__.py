@@ -8,7 +8,15 @@ from .errors import LidsError, LidsWarning
 if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
+    from .api.explore import explore_table
     from .api.knowledge_graph import KnowledgeGraph
+    from .api.preparation import (
+        apply_cleaning_operations,
+        apply_transformation_operations,
+        recommend_cleaning_operations,
+        recommend_transformation_operations,
+    )
+    from .api.preparer import Preparer
     from .api.profiles import profile
     from .api.sind import (
         confirm_key,
@@ -36,6 +44,12 @@ _HOMES = {
     "get_sIND": "sind",
     "get_unmatched_rows": "sind",
     "reject_key": "sind",
+    "Preparer": "preparer",
+    "apply_cleaning_operations": "preparation",
+    "apply_transformation_operations": "preparation",
+    "recommend_cleaning_operations": "preparation",
+    "recommend_transformation_operations": "preparation",
+    "explore_table": "explore",
     "export_ontology": "exchange",
     "import_graph": "exchange",
 }
@@ -44,8 +58,12 @@ __all__ = [
     "KnowledgeGraph",
     "LidsError",
     "LidsWarning",
+    "Preparer",
+    "apply_cleaning_operations",
+    "apply_transformation_operations",
     "confirm_key",
     "enrich",
+    "explore_table",
     "export_keys",
     "export_ontology",
     "forget_key",
@@ -56,6 +74,8 @@ __all__ = [
     "import_graph",
     "match_columns",
     "profile",
+    "recommend_cleaning_operations",
+    "recommend_transformation_operations",
     "reject_key",
 ]
 

@@ -9,7 +9,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import exchange, graphs, profile, search, sind, train
+from . import exchange, explore, graphs, prepare, profile, search, serve, sind, train
 from .output import complain
 
 
@@ -32,6 +32,9 @@ for command in (
     profile.profile,
     search.search,
     sind.sind,
+    prepare.prepare,
+    explore.explore,
+    serve.serve,
     train.train,
 ):
     lids.add_command(command)

@@ -1,13 +1,21 @@
 """`lids train`."""
 
 import logging
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from ..errors import LidsError
+from .output import complain
 
 _ENCODERS = ("words", "entities", "colr")
+# Those that learn from the graph, each with its trainer's module and name.
+_LEARNERS = {
+    "sind": ("sind", "train_sind"),
+    "preparation": ("gnn", "train_preparation"),
+    "explore": ("explore", "train_explorer"),
+}
 _existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -18,8 +26,8 @@ _existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
     "--model",
     "models",
     multiple=True,
-    type=click.Choice([*_ENCODERS, "sind"]),
-    help="Train only this model; may be repeated. By default, all but sind.",
+    type=click.Choice([*_ENCODERS, *_LEARNERS]),
+    help="Train only this model; may be repeated. By default, all that the graph allows.",
 )
 @click.option("--seed", default=0, show_default=True)
 @click.option("--open-data", type=_existing_folder, help="Start from nothing, with this data.")
@@ -49,10 +57,15 @@ def train(
                 tables, out, models=encoders, seed=seed, open_data=open_data, teacher=teacher
             )
             click.echo("\n".join(map(str, cards.values())))
-        if "sind" in models:
-            from ..training.sind import train_sind
-
-            click.echo(train_sind([name], out, seed=seed))
+        for model in (model for model in models or _LEARNERS if model in _LEARNERS):
+            module, trainer = _LEARNERS[model]
+            learn = getattr(import_module(f"lids.training.{module}"), trainer)
+            try:
+                click.echo(learn([name] if model == "sind" else name, out, seed=seed))
+            except LidsError as error:
+                if models:
+                    raise
+                complain(f"warning: the {model} model stays as shipped. {error}")
     except ModuleNotFoundError as error:
         raise LidsError(
             f"Training needs {error.name}. Install LiDS with its extra: pip install '.[train]'."
