@@ -18,7 +18,7 @@ from ..ingest.links.columns.index import Index
 from ..ingest.links.columns.postings import Positions
 from ..ingest.links.columns.records import Described, read_tables, table_stem
 from ..ingest.settings import Settings
-from ..ingest.stored import several_tables
+from ..ingest.stored import is_at, several_tables
 from .conditions import NameSearch
 
 if TYPE_CHECKING:
@@ -120,9 +120,9 @@ class Catalogue:
 
     def _find(self, wanted: str, member: str | None) -> int | None:
         path, tables = Path(wanted).expanduser(), self.index.tables
-        paths = {str(path.absolute()), os.path.realpath(path)}
+        is_wanted = is_at(path)
         chosen = [number for number, table in enumerate(tables) if member in (None, table.member)]
-        found = [number for number in chosen if tables[number].path in paths]
+        found = [number for number in chosen if is_wanted(tables[number].path or "")]
         if not found and (os.path.isfile(path) or ".zip/" in wanted):  # noqa: PTH113 - never raises
             return None
         found = found or [number for number in chosen if wanted in self._names(number)]

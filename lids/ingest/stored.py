@@ -1,6 +1,7 @@
 """Find a table in a stored graph, so that a result can be saved beside it."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,8 +41,8 @@ def find_table(view: View, wanted: PathLike, member: str | None = None) -> Store
         if member in (None, rest[-1])
     ]
     name, path = os.fspath(wanted), Path(wanted).expanduser()
-    paths = {str(path.absolute()), os.path.realpath(path)}
-    found = [table for table in tables if table.path in paths]
+    is_wanted = is_at(path)
+    found = [table for table in tables if is_wanted(table.path)]
     if not found and os.path.isfile(path):  # noqa: PTH113 - never raises
         raise UnknownTableError(f"{name} is not in the graph; ingest it first.")
     found = found or [t for t in tables if name in (t.name, _stem(t), t.node.value)]
@@ -50,6 +51,14 @@ def find_table(view: View, wanted: PathLike, member: str | None = None) -> Store
     if len(found) > 1:
         raise several_tables(name, [(table.path, table.member) for table in found])
     return found[0]
+
+
+def is_at(path: Path) -> Callable[[str], bool]:
+    """Return a test for the stored paths that `path` means. An archive means the tables in it."""
+    whole = {os.path.abspath(path), os.path.realpath(path)}  # noqa: PTH100 - it also folds ..
+    whole.add(os.path.join(os.path.realpath(path.parent), path.name))  # noqa: PTH118
+    archives = tuple(each + os.sep for each in whole if each.lower().endswith(".zip"))
+    return lambda stored: stored in whole or stored.startswith(archives)
 
 
 def several_tables(wanted: str, places: list[tuple[str, str | None]]) -> UnknownTableError:

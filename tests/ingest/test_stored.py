@@ -3,6 +3,7 @@ import pytest
 from lids.errors import UnknownTableError, nearest
 from lids.graph import Writer
 from lids.ingest.stored import find_table
+from tests.support import zipped
 
 FILES = {"a/sales.csv": "n\n1\n", "b/sales.csv": "n\n2\n", "b/staff.csv": "n\n3\n"}
 
@@ -15,6 +16,11 @@ def test_a_table_is_found_by_name_or_path(graph_of, tmp_path):
         find_table(view, "sales")
     with pytest.raises(UnknownTableError, match="nearest are: staff"):
         find_table(view, "stuff")
+
+
+def test_an_archive_of_one_table_stands_for_it(graph_of, tmp_path):
+    view = graph_of({"a.zip": zipped({"t.csv": "n\n1\n"})}).view()
+    assert find_table(view, tmp_path / "lake/../lake/a.zip").name == "t.csv"
 
 
 def test_a_saved_result_goes_when_its_file_changes(graph_of):
