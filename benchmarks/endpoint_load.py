@@ -29,10 +29,8 @@ RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 
 
 def ingest(folder):
-    status = subprocess.run(
-        lids("ingest", folder, "--name", "load", "--jobs", 1), capture_output=True
-    ).returncode
-    assert status in (0, 3)
+    run = subprocess.run(lids("ingest", folder, "--name", "load", "--jobs", 1), capture_output=True)
+    assert run.returncode in (0, 3), run.stderr.decode()
 
 
 class Trial:

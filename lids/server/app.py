@@ -58,7 +58,7 @@ class _Routes:
                     request, editor.preview, Question(query, endpoint)
                 )
             except RefusedError as refusal:
-                error = refusal
+                error = refusal.with_traceback(None)
         html = render(
             "query",
             graph=self._name,

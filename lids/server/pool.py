@@ -136,7 +136,8 @@ class Pool:
         finally:
             self._places.release()
         if isinstance(outcome, RefusedError):
-            raise outcome
+            # Raising `outcome` itself would tie it in a cycle with the frames of the request.
+            raise RefusedError(outcome.status, outcome.message)
         return outcome
 
     async def tell_idle(self, function: Callable[..., object], *arguments: Any) -> None:

@@ -1,5 +1,6 @@
 """Listen, serve until interrupted, and leave nothing behind."""
 
+import gc
 import signal
 import socket
 import tempfile
@@ -78,6 +79,7 @@ def serve(
     on_ready: Callable[[str], None],
 ) -> None:
     GraphFolder(name).view()
+    gc.set_threshold(700)  # Python's own; the command line's is for short runs
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # under nohup it stays ignored

@@ -77,7 +77,8 @@ def _upstream(end: int, stops: Container[int], sources: Mapping[int, list[int]])
         for source in sources.get(waiting.pop(), ()):
             if source not in seen:
                 seen.add(source)
-                waiting += [source] * (source not in stops)
+                if source not in stops:
+                    waiting.append(source)
     return seen - {end}
 
 
@@ -102,14 +103,14 @@ def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
         kind = min((row.kind for row in found), key=_KINDS.index)
         own = [row for row in found if row.kind == kind]
         columns = _listed(row.column for row in own)
-        operations = _listed(row.name for row in found if row.kind == "prepare" != kind)
-        notes = [
-            columns and "predicts " * (kind == "model") + columns,
-            operations and f"with {operations}",
-        ]
+        operations = _listed(row.name for row in found if row.kind == "prepare")
+        notes = [f"predicts {columns}" if columns and kind == "model" else columns]
+        if operations and kind != "prepare":
+            notes.append(f"with {operations}")
         names = (_file_name(row) if kind == "read" else _api_name(row.name or "") for row in own)
         tables = {row.table: row.name for row in own if row.table}
-        notes += ["not in the graph"] * (kind == "read" and not tables)
+        if kind == "read" and not tables:
+            notes.append("not in the graph")
         steps[number] = Row(
             kind=kind, name=_listed(names) or "a model", notes=[*filter(None, notes)], tables=tables
         )

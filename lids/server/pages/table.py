@@ -42,10 +42,8 @@ def page(reader: Reader, given: Given) -> Page:
     similar = reader.ask("pages/similar", columns=nodes)
     is_quick = facts["data:hasColumnCount"][0] <= _MOST_ADVISED or "advice" in given
     try:
-        advice, no_advice = (
-            _advice(reader, table, afresh=is_quick),
-            "Nothing to recommend." * is_quick,
-        )
+        advice = _advice(reader, table, afresh=is_quick)
+        no_advice = "Nothing to recommend." if is_quick else None
     except LidsError as error:
         advice, no_advice = [], str(error)
     return "table", {
