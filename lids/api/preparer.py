@@ -145,7 +145,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.estimator is not None:
             judge = Judge.for_estimator(self.estimator)
         with quietly(), _clearly(), config_context(transform_output="default"):
-            if not (splits := make_splits(self.cv, y, known, groups, builder.classifies)):
+            width = len(builder.described.table.features)
+            if not (splits := make_splits(self.cv, y, known, groups, builder.classifies, width)):
                 return Recipe(), []
             search = Search(builder, judge, y, splits, groups)
             return search.run(self._advise(builder.described)), search.attempts

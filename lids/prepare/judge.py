@@ -10,7 +10,8 @@ from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
 from sklearn.pipeline import Pipeline
 
-_ROWS, _ROWS_FOR_THREE_FOLDS, _LEAST_ROWS, _TREES = 2000, 600, 10, 25
+_ROWS, _ROWS_IF_WIDE, _WIDE = 2000, 1300, 100
+_ROWS_FOR_THREE_FOLDS, _LEAST_ROWS, _TREES = 600, 10, 25
 _FORESTS = (
     ensemble.RandomForestClassifier,
     ensemble.RandomForestRegressor,
@@ -57,7 +58,7 @@ class Judge:
 
 
 def make_splits(
-    cv: Any, y: Any, known: Any, groups: Any, classifies: bool
+    cv: Any, y: Any, known: Any, groups: Any, classifies: bool, width: int
 ) -> list[tuple[Any, Any]]:
     """Split all rows, which respects groups and order; then thin each fold's `known` rows."""
     if cv is None or isinstance(cv, int):
@@ -73,8 +74,9 @@ def make_splits(
         rows = np.arange(len(y))[rows][known[rows]]
         return np.sort(random.choice(rows, most, replace=False)) if len(rows) > most else rows
 
-    most = -(-_ROWS // max(len(splits), 3))
-    thinned = [(thin(train, _ROWS - most), thin(test, most)) for train, test in splits]
+    rows = _ROWS if width <= _WIDE else _ROWS_IF_WIDE
+    most = -(-rows // max(len(splits), 3))
+    thinned = [(thin(train, rows - most), thin(test, most)) for train, test in splits]
     return [(train, test) for train, test in thinned if _can_judge(y[train], y[test])]
 
 

@@ -85,7 +85,7 @@ class Builder:
 
     def features(self, name: str) -> Any:
         kind = ExtraTreesClassifier if self.classifies else ExtraTreesRegressor
-        forest = kind(n_estimators=30, min_samples_leaf=3, max_features=0.4, random_state=0)
+        forest = kind(n_estimators=20, min_samples_leaf=3, max_features=0.4, random_state=0)
         if len(self.described.table.features) > 60:
             forest.set_params(max_features="sqrt")
         if name == KERNEL:

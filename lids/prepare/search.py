@@ -12,8 +12,9 @@ from .judge import Judge
 from .recipe import KERNEL, MANY_LEVELS, QUANTILES, SELECTION, Builder, Recipe
 from .scoring import macro_f1, r2, resamples
 
-# A gain is clear if it is this many standard errors, and this many points, above nothing.
-_ERRORS, _POINTS = 1.5, 0.3
+# A gain is clear if it is this many points, and standard errors, above nothing. Kernel features
+# need fewer, since on corpus tables they nearly always held what they promised.
+_POINTS, _ERRORS, _ERRORS_FOR_KERNEL = 0.3, 2.0, 1.25
 _ROWS_TO_GIVE_UP = 400
 _MOST_FOR_SPLINES, _MOST_CLASSES = 40, 50
 
@@ -30,7 +31,8 @@ class Attempt:
 
     @property
     def surely(self) -> float:
-        return self.gain - _ERRORS * self.error if self.is_complete else -np.inf
+        errors = _ERRORS_FOR_KERNEL if self.recipe.features == KERNEL else _ERRORS
+        return self.gain - errors * self.error if self.is_complete else -np.inf
 
 
 class Search:
@@ -48,9 +50,9 @@ class Search:
         """Settle how the columns are prepared, and then what is made of them."""
         for name, recipe in self._column_recipes(advice):
             self._try(name, recipe)
-        base = max(self.attempts, key=lambda each: each.surely, default=None)
         # Some evidence is enough to build on, since the whole is judged again.
-        start = base.recipe if base and base.is_complete and base.gain > base.error else Recipe()
+        hopeful = [each for each in self.attempts if each.is_complete and each.gain > each.error]
+        start = max(hopeful, key=lambda each: each.surely).recipe if hopeful else Recipe()
         if not self._builder.classifies or self._y.max() < _MOST_CLASSES:
             self._try("kernel features", replace(start, features=KERNEL, splines=False))
         if self._prepared(start, 0)[0].shape[1] > 4:

@@ -114,7 +114,7 @@ def test_groups_are_kept_apart_so_that_memorising_them_is_no_gain():
 
 def test_thinned_folds_keep_the_order_of_time():
     y = np.arange(50_000) % 2
-    splits = make_splits(TimeSeriesSplit(4), y, y >= 0, None, classifies=True)
+    splits = make_splits(TimeSeriesSplit(4), y, y >= 0, None, classifies=True, width=5)
     assert len(splits) == 4
     assert all(train.max() < test.min() and len(train) <= 2000 for train, test in splits)
 

@@ -20,12 +20,13 @@ from .labels import Labels
 class Schedule:
     hidden: int = 24
     members: int = 5
-    epochs: int = 80
+    epochs: int = 50
     learning_rate: float = 0.01
-    weight_decay: float = 0.1
-    vector_decay: float = 10.0  # embeddings are many numbers, and the tables few
+    weight_decay: float = 1.0
+    vector_decay: float = 30.0  # embeddings are many numbers, and the tables few
     dropout: float = 0.2
-    vote_share: float = 0.3
+    vote_share: float = 1.0
+    balance: float = 0.75  # at 1, a rare habit would count as much as a common one
 
 
 class RGCN(nn.Module):  # type: ignore[misc]
@@ -78,8 +79,7 @@ def fit(
     gains, weights, votes = (
         torch.from_numpy(array) for array in (labels.gains, labels.weights, labels.votes)
     )
-    # Rare habits count for more, though not so much as to outvote common ones.
-    votes = votes / votes.sum(dim=0).clamp(min=1).sqrt()
+    votes = votes / votes.sum(dim=0).clamp(min=1) ** schedule.balance
     members = []
     for member in range(schedule.members):
         torch.manual_seed(seed * schedule.members + member)
@@ -90,7 +90,7 @@ def fit(
         slowing = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, schedule.epochs)
         for _ in range(schedule.epochs):
             out = network(inputs)
-            misses = functional.smooth_l1_loss(out[:, :-1], gains, reduction="none", beta=2)
+            misses = (out[:, :-1] - gains) ** 2 / 4
             loss = (misses.mean(dim=1) * weights).sum() / weights.sum().clamp(min=1e-9)
             surprise = -(out[:, -1].log_softmax(dim=1) * votes).sum() / votes.sum().clamp(min=1e-9)
             optimiser.zero_grad()

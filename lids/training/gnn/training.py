@@ -80,7 +80,7 @@ def train(
         # The gains are held to what the shipped network expects.
         gains, weights = shipped.forecast(inputs).gains, np.ones_like(labels.weights)
         labels = replace(labels, gains=gains, weights=weights)
-        schedule = replace(schedule, vote_share=1, weight_decay=0, vector_decay=0)
+        schedule = replace(schedule, vote_share=3, balance=0, weight_decay=0, vector_decay=0)
         learnt = fit(inputs, labels, schedule, seed, shipped.weights)
         return Network(learnt, _DECIDING, 1.0, versions)
     network = Network(fit(inputs, labels, schedule, seed), _TIE_BREAKING, 1.0, versions)
