@@ -28,6 +28,7 @@ from lids.ingest.ledger import Ledger
 from lids.ingest.links.columns.best import LINKS_PER_COLUMN, least_score
 from lids.ingest.links.columns.index import Index
 from lids.ingest.links.columns.linker import link_columns
+from lids.ingest.links.columns.overlap import asks_by_value
 from lids.ingest.links.columns.records import TYPES, read_tables
 from lids.ingest.links.columns.shard import load_array
 from lids.ingest.links.columns.triples import KINDS
@@ -118,8 +119,7 @@ def exact_overlaps(view, index, sample, kind):
         (table,) = read_tables(view, entry.graph, only=entry.iri)
         hashes = table.values[column - index.starts[index.table_of[column]]]
         subject = index["subject"][column] if index["type"][column] == TYPES.index("int") else 0
-        is_counter = index["is_counting"][column] and index["uniqueness"][column] == 1
-        salts = {0, int(subject)} - ({0} if is_counter else set())
+        salts = {0, int(subject)} - (set() if asks_by_value(index, column) else {0})
         tokens = np.concatenate([hashes[:0], *(hashes ^ salt for salt in salts)])
         hits = np.bincount(index.find("values", tokens)[1], minlength=len(index))
         yield np.rint(1000 * hits / max(len(hashes), 1)) * (hits >= 2)

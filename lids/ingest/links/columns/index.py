@@ -22,7 +22,7 @@ from .records import read_tables
 from .shard import FOLDER, Shard
 
 # Raise it when the files or the links would now come out differently, and all is linked again.
-_VERSION = 4
+_VERSION = 5
 _SHARDS = 16
 _MANIFEST = f"{FOLDER}/manifest.json"
 

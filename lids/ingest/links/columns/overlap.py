@@ -13,7 +13,7 @@ from .index import Change, Index
 from .postings import LOW, Positions, Tokens, columns_of, distinct, holds, pack, spans, tokens_of
 from .records import PROBES, TYPES
 
-_KEY_UNIQUENESS = 0.9
+_KEY_UNIQUENESS, _TELLING_VALUES = 0.9, 20
 # A few probes find candidates, more pick the finalists, and all of them measure those.
 _SEEDS, _SCREENING, _FINALISTS = 4, 24, 16
 # Of the many columns that may hold a value, the largest and those of about this one's size.
@@ -55,12 +55,20 @@ def link_overlaps(
         )
 
 
+def asks_by_value(index: Index, columns: Positions) -> NDArray[np.bool_]:
+    """A row counter is no part of another one that a stray cell has turned into text.
+
+    Nor do 0, 1 and 2 refer to every large column that happens to hold them.
+    """
+    is_telling = index["is_key_name"][columns] | (index["distinct"][columns] >= _TELLING_VALUES)
+    return ~index["is_counting"][columns] | (is_telling & (index["uniqueness"][columns] < 1))
+
+
 def _probes(index: Index, columns: Positions, count: int) -> tuple[Positions, Tokens, Positions]:
     """Return what each column asks for: its hashes, and for integers those under its subject."""
     plain = columns[index["probe_count"][columns] > 0]
     named = plain[(index["type"][plain] == TYPES.index("int")) & (index["subject"][plain] > 0)]
-    # A row counter is no part of another one that a stray cell has turned into text.
-    plain = plain[~index["is_counting"][plain] | (index["uniqueness"][plain] < 1)]
+    plain = plain[asks_by_value(index, plain)]
     askers = np.concatenate([plain, named])
     tokens = index["probes"][askers, :count]
     tokens[len(plain) :] ^= index["subject"][named, None]

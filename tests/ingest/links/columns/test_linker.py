@@ -76,6 +76,12 @@ def test_a_few_codes_are_found_in_a_large_key(graph_of):
     assert links(graph, "Overlap") == {("used.item", "parts.part"): 1.0}
 
 
+def test_a_few_small_numbers_refer_to_nothing(graph_of):
+    titles = ["0", "1", "2", *(f"film {n}" for n in range(50))]
+    graph = graph_of({"a.csv": csv(level=[0, 1, 2] * 9), "b.csv": csv(title=titles)})
+    assert links(graph, "Overlap") == {}
+
+
 def test_counters_overlap_only_where_names_agree(graph_of):
     graph = graph_of(
         {
