@@ -28,7 +28,7 @@ shutil.copytree(tables, lake / "data", dirs_exist_ok=True)
 shutil.copytree(EXAMPLES / "notebooks", lake / "notebooks", dirs_exist_ok=True)
 
 lids("Build the graph.", "ingest", lake)
-for query in sorted((EXAMPLES / "queries").glob("*.rq")):
+for query in sorted((EXAMPLES / "queries").glob("[0-9]*.rq")):
     lids(query.read_text().partition("\n")[0].lstrip("# "), "query", "nycflights13", query)
 lids("Which tables know about wind speeds?", "search", "nycflights13", "wind", "speed")
 
@@ -36,3 +36,31 @@ print("\nWhat can be joined to the flights?")
 joinable = KnowledgeGraph("nycflights13").recommend_k_joinable_tables("flights", k=4)
 print(joinable[["table", "column", "other_column", "score"]].round(2).to_string(index=False))
 lids("What are the keys?", "sind", "nycflights13", "--keys")
+
+flights, graph = lake / "data" / "flights.csv.zip", ("--graph", "nycflights13", "--save")
+lids(
+    "How should the flights be prepared?",
+    "prepare",
+    flights,
+    "--target",
+    "arr_delay",
+    *graph,
+    "--out",
+    WORK / "prepared.parquet",
+)
+lids(
+    "What stands out about delays?",
+    "explore",
+    flights,
+    "--focus",
+    "dep_delay",
+    *graph[:2],
+    "--record",
+    "--out",
+    WORK / "exploration",
+    "--overwrite",
+)
+lids("All of it is in one graph.", "query", "nycflights13", EXAMPLES / "queries" / "one-graph.rq")
+print(
+    f"\nTo browse it: LIDS_HOME={os.path.relpath(WORK / 'home')} {Path(os.path.relpath(sys.executable)).with_name('lids')} serve nycflights13"
+)

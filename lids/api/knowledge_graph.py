@@ -5,4 +5,4 @@ from .pipelines import Pipelines
 
 
 class KnowledgeGraph(Discovery, Pipelines):
-    """A named graph of tables and notebooks. See docs/python.md for its calls."""
+    """A named graph of tables and notebooks. See docs/reference.md for its calls."""

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,3 +55,8 @@ def test_the_demo_answers_a_question_across_tables_and_notebooks(tmp_path):
     assert done.returncode == 0, done.stderr
     rows = [line.split() for line in done.stdout.splitlines()]
     assert ["weather.csv", "pressure", "2729", "Interpolate", "weather.ipynb"] in rows
+    spanning = done.stdout.partition("one-graph.rq")[2]
+    assert re.search(r"tailnum +2512 +planes.csv +\w+", spanning)
+    assert re.search(r"dep_delay +8255 +SimpleImputer +\w+ +dep_delay \w+", spanning)
+    assert (tmp_path / "prepared.parquet").exists()
+    assert (tmp_path / "exploration" / "flights.ipynb").exists()

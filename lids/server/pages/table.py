@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from datetime import datetime
 
 from pyoxigraph import NamedNode
 
@@ -36,6 +37,9 @@ def page(reader: Reader, given: Given) -> Page:
     for column in columns:
         counts = json.loads(column.histogram or "[]")
         column.bars = bars(counts, column.minimum, column.maximum) if len(counts) > 1 else []
+        if isinstance(column.median, datetime) and (column.maximum - column.minimum).days > 30:
+            for name in ("minimum", "median", "maximum"):  # the time of day would only crowd them
+                setattr(column, name, getattr(column, name).date())
         column.frequent = json.loads(column.frequent or "[]")
     nodes = [NamedNode(column.iri) for column in columns]
     homes = reader.ask("pages/homes", item=table)
