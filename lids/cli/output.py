@@ -30,7 +30,7 @@ format_option = click.option(
 
 
 def complain(message: str) -> None:
-    click.echo(_printable(message), err=True)
+    click.echo(printable(message), err=True)
 
 
 def print_frame(frame: "pd.DataFrame", output_format: str) -> None:
@@ -60,7 +60,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output_for
         click.echo(
             tabulate(
                 [[_for_terminal(cell) for cell in row] for row in listed],
-                [_printable(name) for name in columns],
+                [printable(name) for name in columns],
                 disable_numparse=True,
                 colalign=["right" if each else "left" for each in are_numbers] if listed else None,
             )
@@ -85,10 +85,10 @@ def _for_terminal(cell: Any) -> str:
         return ", ".join(map(_for_terminal, cell))
     if isinstance(cell, float):
         return f"{cell:.0f}" if 1e5 <= abs(cell) < 1e16 else f"{cell:.6g}"
-    text = "" if cell is None else _printable(str(cell))
+    text = "" if cell is None else printable(str(cell))
     return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Spell out control characters, with which a name could drive the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
