@@ -6,8 +6,9 @@ In Turtle and RDF/XML, each named graph's triples follow one triple that names i
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from xml.parsers import expat
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from ..errors import LidsError
 from ..ontology.terms import KGLIDS, OWL, RDFS, SKETCHES, VECTORS, XSD
@@ -27,6 +28,24 @@ def format_of(path: Path) -> RdfFormat:
     if (suffix := path.suffix.lower()) not in FORMATS:
         raise LidsError(f"An export's name ends in one of {', '.join(FORMATS)}; {path} does not.")
     return FORMATS[suffix]
+
+
+def find_flaw(path: Path) -> str | None:
+    """Say why a file cannot be loaded. Deep nesting ends the process, so run this in another."""
+    rdf_format = format_of(path)
+    try:
+        with path.open("rb") as stream:
+            if rdf_format == RdfFormat.RDF_XML:
+                expat.ParserCreate().ParseFile(stream)  # it refuses entities that never end
+        if any(type(quad.object) is Triple for quad in parse(path=path, format=rdf_format)):
+            return "it has triples inside triples, which no graph of LiDS has"
+    except OSError as error:
+        return error.strerror or str(error)
+    except SyntaxError as error:
+        return error.msg
+    except expat.ExpatError as error:
+        return str(error)
+    return None
 
 
 def iri_of(node: object) -> str:

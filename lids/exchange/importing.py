@@ -2,8 +2,8 @@
 
 import warnings
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
-from xml.parsers import expat
 
 import msgspec
 from pyoxigraph import RdfFormat, parse
@@ -14,9 +14,13 @@ from ..graph import GraphFolder, View, Writer
 from ..graph.home import check_format
 from ..ingest.ledger import IMPORTED, Ledger, Record
 from ..ingest.links import adopt_links
+from ..ingest.schedulers import Task, WorkerLostError
+from ..ingest.schedulers.local import LocalProcesses
 from ..ingest.settings import Settings
 from ..ontology.terms import KGLIDS
-from .formats import format_of, unflatten
+from .formats import find_flaw, format_of, unflatten
+
+_LONGEST_CHECK_SECONDS = 24 * 3600
 
 
 def import_graph(path: Path, graph: GraphFolder) -> None:
@@ -29,9 +33,8 @@ def import_graph(path: Path, graph: GraphFolder) -> None:
             lacks_sketches, lacks_embeddings = _check(writer, path)
             ledger = _rebuild_ledger(writer)
             adopt_links(writer, ledger)
-        except (SyntaxError, ValueError, TypeError, LookupError, expat.ExpatError) as error:
-            reason = getattr(error, "msg", None) or str(error)
-            raise UnreadableFileError(f"Cannot import {path}: {reason[:300]}.") from None
+        except (ValueError, TypeError, LookupError) as error:
+            raise UnreadableFileError(f"Cannot import {path}: {error!s:.300}.") from None
         ledger.save(writer)
         writer.commit()
     if lacks_sketches:
@@ -45,13 +48,13 @@ def import_graph(path: Path, graph: GraphFolder) -> None:
 
 
 def _load(path: Path, rdf_format: RdfFormat, writer: Writer) -> None:
-    try:
-        stream = path.open("rb")
-    except OSError as error:
-        raise LidsError(f"Cannot read {path}: {error.strerror}.") from None
-    with stream:
-        if rdf_format == RdfFormat.RDF_XML:
-            expat.ParserCreate().ParseFile(stream)  # it refuses entities that expand without end
+    with closing(LocalProcesses(1)) as worker:
+        try:
+            flaw = worker.call(Task(find_flaw, (path,), _LONGEST_CHECK_SECONDS))
+        except WorkerLostError:
+            flaw = "it is nested too deeply"
+    if flaw:
+        raise ValueError(flaw)
     store = writer.writable_store()
     if rdf_format.supports_datasets:
         store.bulk_load(path=path, format=rdf_format)

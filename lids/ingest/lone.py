@@ -41,7 +41,9 @@ def locate(path: str | os.PathLike[str]) -> Location:
             names = [n for n in names if split_suffix(n)[1] in TABLES and "__MACOSX" not in n]
         else:
             names = [n for n in names if rest == n or (rest.startswith(f"{n}/") and ".zip" in n)]
-        if len(names) != 1:
+        if not names:
+            raise UnreadableFileError("the archive holds no such table")
+        if len(names) > 1:
             raise UnreadableFileError(f"{len(names)} tables in the archive match; add one's name")
         location, rest = location.inside(names[0]), rest[len(names[0]) + 1 :] or "."
     return location

@@ -71,6 +71,7 @@ def test_what_is_no_whole_export_is_refused_and_leaves_nothing(graph_of, tmp_pat
         "foreign.ttl": "<urn:a> <urn:b> <urn:c> .",
         "empty.jsonld": "",
         "deep.jsonld": '{"urn:a":' * 100_000 + "1" + "}" * 100_000,
+        "terms.trig": "<u:a> <u:b> " + "<<( <u:a> <u:b> " * 200_000 + "1" + " )>>" * 200_000 + ".",
         "settings.nq": texts[".nq"].replace("paths=[", "paths={"),
         "bomb.owl": f'<!DOCTYPE r [<!ENTITY e0 "ha">{entities}]><rdf:RDF {rdf}>&e12;</rdf:RDF>',
     }

@@ -52,7 +52,8 @@ def blocks(
             return data
 
         while True:
-            block = rest + read(size or BLOCK_BYTES)
+            # Doubling keeps a very long line from being copied over and over.
+            block = rest + read(max(size or BLOCK_BYTES, len(rest) - _TAIL_BYTES))
             # Reading ahead keeps the footer in one piece with the rows above it.
             ahead = read(_TAIL_BYTES)
             if len(ahead) < _TAIL_BYTES:
