@@ -37,7 +37,7 @@ def train_edgeless(corpus, evidence):
 def held_out(corpus, evidence, count):
     """One table of each group that the corpus has, and where it can be one with injected gaps."""
     tried = [e for e in corpus.entries if corpus.is_held_out(e) and e.table.iri in evidence.targets]
-    groups = {corpus.groups[e.header] for e in tried if "/corpus/" in e.table.iri}
+    groups = {corpus.groups[e.header] for e in tried if "/corpus/" in e.stored.path}
     chosen = {corpus.groups[e.header]: e for e in sorted(tried, key=lambda e: len(e.table.gapped))}
     return [
         chosen[group] for group in sorted(groups, key=lambda g: zlib.adler32(g.encode()))[:count]

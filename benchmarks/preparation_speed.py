@@ -29,7 +29,7 @@ lids.apply_transformation_operations(lids.recommend_transformation_operations(ta
 
 
 def make_table(rows, numbers):
-    """Correlated numbers, half of them skewed, and two categories; a tenth of the cells are gaps."""
+    """Correlated numbers, half of them skewed, and two categories, with 10% gaps."""
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, 4)) @ random.normal(size=(4, numbers)) / 2
     values += random.normal(size=values.shape) / 2
@@ -61,7 +61,7 @@ def recommend():
 def large():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.csv")
-        pyarrow.csv.write_csv(pa.Table.from_pandas(make_table(735_000, 28)), path)
+        pyarrow.csv.write_csv(pa.Table.from_pandas(make_table(787_000, 28)), path)
         print(f"{path.stat().st_size / 1e6:.0f} MB")
         for operation in ("IterativeImputer", "KNNImputer"):
             print(operation, measure([sys.executable, "-c", RECOMMEND_AND_APPLY, path, operation]))

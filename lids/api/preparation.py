@@ -1,4 +1,4 @@
-"""Recommend and apply data preparation, under KGDataPrep's names. `Preparer` is beside them."""
+"""Recommend and apply data preparation, under KGDataPrep's names."""
 
 import os
 import warnings
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import LidsError, LidsWarning, nearest
 from ..gnn.advice import Advice, advise_on
-from ..gnn.facts import EMPTY, FLAG, NUMBER, Column
+from ..gnn.facts import EMPTY, NUMBER, Column
 from ..gnn.network import load_networks
 from ..gnn.operations import CLEANING, FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, SCALING, UNARY
 from ..gnn.reasons import listed
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .knowledge_graph import KnowledgeGraph
 
 _CLEANING, _TRANSFORMATION = "Cleaning Operation", "Recommended_transformation"
+_KINDS = {_CLEANING: (CLEANING,), _TRANSFORMATION: (SCALING, UNARY)}
 _SIMILAR_TABLES, _LEAST_SIMILARITY = 30, 0.3
 
 
@@ -67,7 +68,7 @@ def recommend_transformation_operations(
     The arguments are those of `recommend_cleaning_operations`.
     """
     described = Described.from_frame(read_frame(table, member), target)
-    kinds = [SCALING, UNARY]
+    kinds = _KINDS[_TRANSFORMATION]
     advice, evidence = consult(table, described, kinds, model, graph, save, member, models)
     if not advice:
         message = "There is nothing to transform: no column holds quantities."
@@ -175,31 +176,24 @@ def _choose(
     operations: Any, field: str, frame: pd.DataFrame, target: Any
 ) -> tuple[Described, dict[str, dict[Column, str]]]:
     """Return, for each kind, the operation of each column that may be touched."""
-    rows, kinds = list(_rows(operations, field)), (CLEANING,) if field == _CLEANING else _OTHERS
+    rows, kinds = list(_rows(operations, field)), _KINDS[field]
+    known = [name for kind in kinds for name in OPERATIONS[kind]]
     targets: list[Hashable] = find_labels(frame, target)
-    for row in rows:  # new rows may come without their target
-        carried = row.get("Target")
-        targets += [t for t in carried if t in frame] if isinstance(carried, list) else []
+    for carried in (row.get("Target") for row in rows):  # new rows may come without their target
+        targets += [t for t in carried if t in frame] if pd.api.types.is_list_like(carried) else []
     described = Described.from_frame(frame, targets)
-    usable = described.table.features if field == _CLEANING else described.table.playing(NUMBER)
-    # Those that were named may be constant or only 0 and 1 among these rows.
-    named = {described.label(c): c for c in (*usable, *described.table.playing(FLAG))}
+    table = described.table
+    usable = table.features if field == _CLEANING else table.playing(NUMBER)
+    # A quantity that a row names may have only 0 and 1 among these rows.
+    named = {described.label(column): column for column in (*usable, *table.numeric_flags)}
     chosen: dict[str, dict[Column, str]] = {kind: {} for kind in kinds}
     for row in rows:
-        operation, known = str(row[field]), [name for kind in kinds for name in OPERATIONS[kind]]
-        if operation not in known:
+        if (operation := str(row[field])) not in known:
             raise LidsError(f"There is no operation {operation!r}.{nearest(operation, known)}")
-        labels = find_labels(frame, row.get("Feature"))
-        columns = (
-            [named[label] for label in labels if label in named] if "Feature" in row else usable
-        )
-        for column in columns:
-            if field == _CLEANING or column.spelling != "words":
-                chosen[KIND_OF[operation]].setdefault(column, operation)
+        listed_columns = (named.get(label) for label in find_labels(frame, row.get("Feature")))
+        for column in filter(None, listed_columns) if "Feature" in row else usable:
+            chosen[KIND_OF[operation]].setdefault(column, operation)
     return described, chosen
-
-
-_OTHERS = (SCALING, UNARY)
 
 
 def _rows(operations: Any, field: str) -> Iterator[Mapping[Any, Any]]:

@@ -12,9 +12,10 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, is_classifier, is_regressor
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
 from ..errors import LidsError
-from ..gnn.advice import advise_on
+from ..gnn.advice import Advice, advise_on
 from ..gnn.network import load_networks
 from ..ingest.location import PathLike
 from ..ingest.typed import read_frame
@@ -106,6 +107,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Any, groups: Any) -> pd.DataFrame | None:
         """Return the prepared rows, unless some had to be left out for lack of a label."""
+        if self.estimator is not None and not _is_model(self.estimator):
+            raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
         frame = self._to_frame(X, reset=True)
         with _clearly():
             check_consistent_length(frame, y, groups)
@@ -133,9 +136,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         return prepared if known.all() else None
 
-    def _advise(self, described: Described, family: str | None = None) -> Any:
-        if self.estimator is not None:
-            family = Judge.for_estimator(self.estimator).family
+    def _advise(self, described: Described) -> list[Advice]:
+        family = None if self.estimator is None else Judge.for_estimator(self.estimator).family
         # Rows that come later need not lie side by side, so nothing is interpolated.
         table = replace(described.table, may_interpolate=False)
         return advise_on(table, load_networks(self.models), family=family)
@@ -144,7 +146,13 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         judge = Judge.for_any_model(builder.classifies)
         if self.estimator is not None:
             judge = Judge.for_estimator(self.estimator)
-        with quietly(), _clearly(), config_context(transform_output="default"):
+        # The folds are so small that threads only get in each other's way.
+        with (
+            quietly(),
+            _clearly(),
+            threadpool_limits(1),
+            config_context(transform_output="default"),
+        ):
             width = len(builder.described.table.features)
             if not (splits := make_splits(self.cv, y, known, groups, builder.classifies, width)):
                 return Recipe(), []
@@ -153,10 +161,6 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _classifies(self, labels: "pd.Series[Any]") -> bool:
         if self.estimator is not None:
-            if not hasattr(self.estimator, "__sklearn_tags__") or not (
-                is_classifier(self.estimator) or is_regressor(self.estimator)
-            ):
-                raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
             return is_classifier(self.estimator)
         if labels.dtype.kind not in "iuf":
             return True
@@ -173,11 +177,22 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             else:
                 frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False))
             validate_data(self, frame, reset=reset, skip_check_array=True)
+        if reset:
+            self._labels = list(frame.columns)
+        # scikit-learn compares only names that are text.
+        elif (
+            _is_table(X)
+            and list(frame.columns) != self._labels
+            and not isinstance(frame.columns[0], str)
+        ):
+            raise UnfitDataError("The columns must be those that `fit` was given, in that order.")
         numbered = [f"x{at}" for at in range(frame.shape[1])]
         return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
 
     @staticmethod
     def _like(X: Any, prepared: pd.DataFrame) -> Any:
+        if not (is_finite := np.isfinite(prepared).all()).all():
+            raise UnfitDataError(f"Column {is_finite.idxmin()!r} has numbers too large to scale.")
         return prepared.astype(float) if _is_table(X) else prepared.to_numpy(float, copy=True)
 
 
@@ -187,6 +202,11 @@ def _clearly() -> Iterator[None]:
         yield
     except ValueError as error:
         raise UnfitDataError(str(error)) from error
+
+
+def _is_model(model: Any) -> bool:
+    is_estimator = hasattr(model, "__sklearn_tags__") and not isinstance(model, type)
+    return is_estimator and (is_classifier(model) or is_regressor(model))
 
 
 def _is_table(X: Any) -> bool:

@@ -72,10 +72,10 @@ def prepare(
 
 def _print_plan(shown: list[tuple[Any, list[str]]]) -> None:
     from ..gnn.reasons import listed
-    from .output import _printable
+    from .output import printable
 
     for each, cited in shown:
         title = f"{each.kind} {each.rank}: {each.operation} on {listed(each.columns, most=8)}"
-        click.secho(f"{_printable(title)} (confidence {each.confidence:.0%})", bold=True)
+        click.secho(f"{printable(title)} (confidence {each.confidence:.0%})", bold=True)
         for text in (each.reason, *cited):
-            click.echo(click.wrap_text(_printable(text), 100, "    ", "    "))
+            click.echo(click.wrap_text(printable(text), 100, "    ", "    "))

@@ -11,11 +11,10 @@ from ..graph import View
 from .facts import NUMBER, Column, Table, read_table
 from .inputs import Floats
 from .network import Network, load_networks, log_softmax
-from .operations import CLEANING, INTERPOLATE, NO_UNARY, OPERATIONS, SCALING, UNARY
+from .operations import CLEANING, FROM_OTHERS, INTERPOLATE, NO_UNARY, OPERATIONS, SCALING, UNARY
 from .reasons import explain
 
 _RANKS = 3
-_FROM_OTHERS = ("KNNImputer", "IterativeImputer")
 # A column is easier to read as it is, so a function has to promise this many points.
 _WORTH_A_FUNCTION = 0.1
 
@@ -84,7 +83,7 @@ def _handicaps(table: Table, kind: str, columns: Sequence[Column]) -> Floats:
         handicaps[INTERPOLATE] = 0 if table.follows_order else -np.inf
         has_others = len(table.playing(NUMBER)) + len(table.numeric_flags) > 1
         if not (has_others and any(column.role == NUMBER for column in columns)):
-            handicaps |= dict.fromkeys(_FROM_OTHERS, -100)
+            handicaps |= dict.fromkeys(FROM_OTHERS, -100)
     elif kind != SCALING:
         handicaps[NO_UNARY] = _WORTH_A_FUNCTION if columns[0].distinct > 2 else 100
     return np.array(list(handicaps.values()), np.float32)

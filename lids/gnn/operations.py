@@ -2,6 +2,7 @@
 
 CLEANING, SCALING, UNARY = "cleaning", "scaling", "unary"
 INTERPOLATE, NO_UNARY = "Interpolate", "NoUnary"
+FROM_OTHERS = ("KNNImputer", "IterativeImputer")  # these fill a column from other columns
 
 OPERATIONS = {
     CLEANING: ("Fillna", "SimpleImputer", "KNNImputer", "IterativeImputer", INTERPOLATE),

@@ -20,20 +20,20 @@ NO_TEXT = "missing"
 
 def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
     """Fill the gaps of each column by its operation. Known values are copied, never computed."""
-    result = described.frame.copy()
+    changed = {}
     numbers = [c for c in chosen if c.role == NUMBER and described.cells(c).dtype.kind in "iuf"]
     for operation in dict.fromkeys(chosen[column] for column in numbers):
         columns = [column for column in numbers if chosen[column] == operation]
         for column, guesses in _guess(described, operation, columns):
-            result.isetitem(column.position, _with_numbers(described.cells(column), guesses))
+            changed[column.position] = _with_numbers(described.cells(column), guesses)
     for column in chosen.keys() - numbers:
-        result.isetitem(column.position, _with_known_values(described, column, chosen[column]))
-    return result
+        changed[column.position] = _with_known_values(described, column, chosen[column])
+    return _with_columns(described.frame, changed)
 
 
 def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd.DataFrame:
     """Apply a function or scaler to each column of each step. Gaps and infinities stay."""
-    result = described.frame.copy()
+    changed = {}
     for column in {column for step in steps for column in step}:
         cells, values = described.cells(column), read_numbers(described, [column])
         for operation in (step[column] for step in steps if column in step):
@@ -46,8 +46,8 @@ def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd
         if cells.dtype.kind == "f":
             before = cells.to_numpy(float, na_value=np.nan)
             values = np.where(np.isinf(before), before, values)
-        result.isetitem(column.position, values)
-    return result
+        changed[column.position] = pd.Series(values, copy=False)
+    return _with_columns(described.frame, changed)
 
 
 def read_numbers(described: Described, columns: Sequence[Column]) -> Any:
@@ -65,6 +65,17 @@ def quietly() -> Iterator[None]:
         for category in (ConvergenceWarning, UserWarning, RuntimeWarning):
             warnings.simplefilter("ignore", category)
         yield
+
+
+def _with_columns(frame: pd.DataFrame, changed: Mapping[int, Any]) -> pd.DataFrame:
+    """Copy only the columns that stay, so that a large frame is not held a third time."""
+    columns = {
+        at: changed[at] if at in changed else cells.reset_index(drop=True).copy()
+        for at, (_, cells) in enumerate(frame.items())
+    }
+    result = pd.DataFrame(columns, pd.RangeIndex(len(frame)), copy=False)
+    result.index, result.columns, result.attrs = frame.index, frame.columns, frame.attrs
+    return result
 
 
 def _unit(values: Any) -> float:
@@ -100,7 +111,7 @@ def _with_numbers(cells: "pd.Series[Any]", guesses: Any) -> Any:
     gaps, filled = cells.isna().to_numpy(), cells.array.copy()
     guesses = np.broadcast_to(guesses, len(cells))[gaps]
     filled[gaps] = pd.array(guesses.round() if cells.dtype.kind in "iu" else guesses, filled.dtype)
-    return filled
+    return pd.Series(filled, copy=False)
 
 
 def _with_known_values(described: Described, column: Column, operation: str) -> Any:
@@ -113,12 +124,11 @@ def _with_known_values(described: Described, column: Column, operation: str) -> 
     if operation == INTERPOLATE:
         donors = known[(known.searchsorted(np.arange(len(cells)), "right") - 1).clip(0)]
     elif column.role == TEXT and pd.api.types.is_string_dtype(cells.dtype):
-        return cells.mask(gaps, NO_TEXT).array  # another row's sentence would be an invention
+        return cells.mask(gaps, NO_TEXT)  # another row's sentence would be an invention
     elif column.role == DATE and cells.dtype.kind == "M":
         donors = known[cells.iloc[known].argsort().iloc[len(known) // 2]]
     else:
         values = cells.iloc[known]
         codes = pd.factorize(values.astype(str) if values.dtype == object else values)[0]
         donors = known[(codes == np.bincount(codes).argmax()).argmax()]
-    filled = cells.take(np.where(gaps, donors, np.arange(len(cells))))
-    return pd.Series(filled.array, described.frame.index, dtype=cells.dtype)
+    return cells.take(np.where(gaps, donors, np.arange(len(cells)))).reset_index(drop=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..gnn.advice import Advice
 from ..gnn.facts import CATEGORY, NUMBER
+from ..gnn.operations import FROM_OTHERS
 from .judge import Judge
 from .recipe import KERNEL, MANY_LEVELS, QUANTILES, SELECTION, Builder, Recipe
 from .scoring import macro_f1, r2, resamples
@@ -16,7 +17,7 @@ from .scoring import macro_f1, r2, resamples
 # need fewer, since on corpus tables they nearly always held what they promised.
 _POINTS, _ERRORS, _ERRORS_FOR_KERNEL = 0.3, 2.0, 1.25
 _ROWS_TO_GIVE_UP = 400
-_MOST_FOR_SPLINES, _MOST_CLASSES = 40, 50
+_MOST_TO_EXPAND, _MOST_CLASSES = 40, 50
 
 Split = tuple[Any, Any]
 
@@ -53,7 +54,7 @@ class Search:
         # Some evidence is enough to build on, since the whole is judged again.
         hopeful = [each for each in self.attempts if each.is_complete and each.gain > each.error]
         start = max(hopeful, key=lambda each: each.surely).recipe if hopeful else Recipe()
-        if not self._builder.classifies or self._y.max() < _MOST_CLASSES:
+        if self._has_few_outputs():
             self._try("kernel features", replace(start, features=KERNEL, splines=False))
         if self._prepared(start, 0)[0].shape[1] > 4:
             self._try("feature selection", replace(start, features=SELECTION))
@@ -63,22 +64,30 @@ class Search:
     def _column_recipes(self, advice: Sequence[Advice]) -> Iterator[tuple[str, Recipe]]:
         builder, table, family = self._builder, self._builder.described.table, self._judge.family
         numbers = table.playing(NUMBER)
-        if numbers and (family != "trees" or any(column.missing for column in numbers)):
+        gapped = sum(bool(column.missing) for column in numbers)
+        if gapped > _MOST_TO_EXPAND:  # imputers that fit a model for each column would take minutes
+            advice = [each for each in advice if each.operation not in FROM_OTHERS]
+        if numbers and (family != "trees" or gapped):
             yield "first recommendations", Recipe().following(advice)
             yield "second recommendations", Recipe().following(advice, 2)
         if numbers and family != "trees":
             yield "quantiles", Recipe(scaling=QUANTILES)
-        if 0 < len(numbers) <= _MOST_FOR_SPLINES and family == "linear":
+        if 0 < len(numbers) <= _MOST_TO_EXPAND and family == "linear":
             yield "splines", Recipe(splines=True)
         doubting = Recipe(doubts_extremes=True)
         if builder.placeholders(doubting, numbers) != builder.placeholders(Recipe(), numbers):
             yield "placeholders", doubting
-        if table.gapped:
+        if 0 < len(table.gapped) <= _MOST_TO_EXPAND:
             yield "marked gaps", Recipe(marks_gaps=True)
-        if 0 < len(builder.codes()) <= _MOST_FOR_SPLINES:
+        if 0 < len(builder.codes()) <= _MOST_TO_EXPAND:
             yield "integers as categories", Recipe(encodes_integers=True)
-        if any(column.distinct > MANY_LEVELS for column in table.playing(CATEGORY)):
+        has_many = any(column.distinct > MANY_LEVELS for column in table.playing(CATEGORY))
+        if has_many and self._has_few_outputs():
             yield "target encoding", Recipe(encodes_by_target=True)
+
+    def _has_few_outputs(self) -> bool:
+        """Some steps add columns for each class."""
+        return not self._builder.classifies or self._y.max() < _MOST_CLASSES
 
     def _try(self, name: str, recipe: Recipe) -> None:
         predictions = []

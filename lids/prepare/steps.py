@@ -6,7 +6,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, 
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeCV
-from sklearn.preprocessing import StandardScaler, label_binarize
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler, label_binarize
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import validate_data
 
@@ -28,7 +29,8 @@ class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         sample = X[np.unique([*drawn, *gaps.argmax(axis=0), *gaps.argmin(axis=0)])]
         sample[:, gaps.all(axis=0)] = 0
         self.range_ = np.nanmin(sample, axis=0), np.nanmax(sample, axis=0)
-        self.scaler_ = StandardScaler().set_output(transform="default").fit(sample)
+        self.scaler_ = make_pipeline(MaxAbsScaler(), StandardScaler())  # squares could overflow
+        self.scaler_.set_output(transform="default").fit(sample)
         self.imputer_ = clone(self.imputer).fit(self.scaler_.transform(sample))
         return self
 

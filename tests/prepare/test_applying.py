@@ -43,7 +43,7 @@ def test_the_published_fills(operation, expected):
 def test_imputers_use_the_other_columns_whatever_their_units(operation, rows):
     random = np.random.default_rng(0)
     truth = random.normal(size=rows)
-    frame = pd.DataFrame({"x": truth, "twin": truth / 1e3, "noise": random.normal(0, 1e6, rows)})
+    frame = pd.DataFrame({"x": truth, "twin": truth / 1e3, "noise": random.normal(0, 1e200, rows)})
     frame.loc[::10, "x"] = None
     assert (clean(operation, frame)["x"] - truth)[::10].abs().mean() < 0.15
 

@@ -126,6 +126,10 @@ def test_thinned_folds_keep_the_order_of_time():
         lambda x: lids.Preparer().fit(x).transform(x.rename(columns={"job": "work"})),
         lambda x: lids.Preparer().fit(x[["person_id"]]),
         lambda x: lids.Preparer().fit(x[:0]),
+        lambda x: lids.Preparer().fit_transform(pd.DataFrame({"x": [1e308, 1.7e308]}), [0, 1]),
+        lambda x: (
+            lids.Preparer().fit(x := x.set_axis(range(10), axis=1)).transform(x.iloc[:, ::-1])
+        ),
         lambda x: lids.Preparer().fit(x, [1, 2]),
         lambda x: lids.Preparer("forest").fit(x, x["tall"]),
         lambda x: lids.Preparer(Ridge()).fit(x, x["job"]),
