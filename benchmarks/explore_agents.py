@@ -2,8 +2,8 @@
 
 python benchmarks/explore_agents.py GRAPH SHARED FOLDER
 
-GRAPH is the one that the policy was trained on. The two ablations are trained as it was, on the
-same tasks for as many steps, and kept in FOLDER. Every agent is judged by the full reward.
+GRAPH is the one that the policy was trained on. The two ablations, and the policy again, are
+trained on the same tasks for STEPS steps, and kept in FOLDER. All are judged by the full reward.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from lids.training.explore.ppo import Hyperparameters
 from lids.training.explore.tasks import read_subjects, vary
 from lids.training.explore.training import pretrain
 
+STEPS = 100_000
 # What can be done with one column, as rows of an action. A measure is known by its place.
 NODES = np.array(
     [(0, 0, op, term, 0, 0) for op in range(len(OPERATORS)) for term in range(TERM_BINS)]
@@ -82,7 +83,7 @@ class FlatPolicy(net.Policy):
 def trained(name, policy, subjects, setup, folder):
     path = folder / f"{name}.npz"
     if not path.exists():
-        policy, _ = pretrain(policy, subjects, setup, Hyperparameters(), 0)
+        policy, _ = pretrain(policy, subjects, setup, Hyperparameters(steps=STEPS), 0)
         folder.mkdir(parents=True, exist_ok=True)
         np.savez(path, **policy.parameters)
     return replace(policy, parameters=dict(np.load(path)))
@@ -114,7 +115,8 @@ def main():
     nodes = np.zeros((len(untrained.parameters["choices"]), len(NODES)), np.float32)
     flat = FlatPolicy(untrained.parameters | {"flat": nodes}, setup.labels)
     agents = {
-        "Trained": (shipped, setup),
+        "Shipped": (shipped, setup),
+        "Trained": (trained("twofold", untrained, learnt, setup, arguments.folder), setup),
         "No coherency": (trained("blind", untrained, learnt, blind, arguments.folder), blind),
         "Flat softmax": (trained("flat", flat, learnt, setup, arguments.folder), setup),
         "Greedy": (untrained, setup),
@@ -128,9 +130,10 @@ def main():
         mean, best = earnings(tasks, policy, greedy=name == "Greedy")
         bests[name] = best[:, -1]
         rows[name] = {"Mean": mean[:, -1].mean(), "Best": best[:, -1].mean()}
-        rows[name]["Beaten on"] = (bests[name] < bests["Trained"]).sum()
         explore = best_steps(policy, own_setup, name == "Greedy", sources)
         rows[name] |= yardstick.score(explore, 5).mean().to_dict()
+    for name, row in rows.items():
+        row["Beaten on"] = (bests[name] < bests["Trained"]).sum()
     print(f"{len(tasks)} tables\n{pd.DataFrame(rows).T.round(2).to_string()}")
 
 

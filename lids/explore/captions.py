@@ -92,6 +92,8 @@ def _of_rows(focus: Column, view: pd.DataFrame) -> Iterator[str]:
         yield f"In them {name(focus.name)} averages {here}, against {everywhere} in all rows."
     elif not focus.is_ordered and len(view):
         at = int((view["these rows"] - view["all rows"]).to_numpy().argmax())
+        if len(focus.levels) == len(view) == 2:
+            at = view.index.tolist().index(focus.value(focus.notable_level))
         here, everywhere = numbers(*view.iloc[at].tolist(), percent=True)
         what = in_level(focus, view.index[at])
         yield f"In {here} of them {what}, against {everywhere} of all rows."

@@ -126,7 +126,7 @@ def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str
         elif not values or len(layout.keys) > 1 or len(layout.keys[0].levels) > MOST_BARS:
             yield f'view = view.nlargest({MOST_BARS}, "rows")'
         if values:
-            yield f"view = view.sort_values({literal(layout.value_name)}, ascending=False)"
+            yield f"view = view.nlargest(len(view), {literal(layout.value_name)})"
         if layout.extremes_from:
             yield f"view = view.drop(view.index[{MOST_BARS - MOST_BARS // 2}:-{MOST_BARS // 2}])"
     if layout.form is Form.SHARES:

@@ -23,6 +23,7 @@ RARE = 5  # a cell that occurs less often is never named by a step or a finding
 _MOST_WHOLE_LEVELS, _MOST_FRACTIONAL_LEVELS = 24, 10
 _CODE_WORDS = {"id", "code", "key", "no", "nr", "number", "zip", "zipcode", "fips", "phone", "idx"}
 _CODE_WORDS |= {"store", "department", "dept", "district", "region", "zone", "station", "type"}
+_CODE_WORDS |= {"state", "county", "country", "city"}
 _COUNT_WORDS = {"of", "num", "n", "count", "total", "per", "in", "to", "at"}
 # The longest span, in days, that each of pandas' periods is used for.
 _PERIODS = {"min": 1 / 12, "h": 2, "D": 45, "W": 200, "M": 4 * 366, "Y": math.inf}
@@ -101,6 +102,13 @@ def encode(facts: Facts, cells: pd.Series) -> Column | None:
     return column if len(column.levels) > 1 else None
 
 
+def as_focus(column: Column) -> Column:
+    """Numbers that never repeat, such as ranks, are a quantity to whoever asks about them."""
+    if column.kind == CODE and column.sizes.max() < RARE and column.numbers is not None:
+        return _in_bins(column.facts, column.numbers)
+    return column
+
+
 def _kind(facts: Facts, numbers: Floats | None) -> str:
     filled = facts.total - facts.missing
     if numbers is None:
@@ -163,7 +171,7 @@ def _round_edges(ordered: Floats, is_whole: bool) -> tuple[Any, ...]:
         return ()
     low, high = np.quantile(ordered, [0.02, 0.98]).tolist()
     edges: list[float] = []
-    if 0 < high - low < math.inf:
+    if 1e-290 < high - low < math.inf:
         width = _round((high - low) / min(8, max(len(ordered) // 10, 3)))
         width = max(width, 1) if is_whole else width
         edges = [

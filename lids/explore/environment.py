@@ -45,6 +45,7 @@ COLUMN_FEATURES = 12 + len(KINDS) + COLUMN_USES + 3 * COLUMN_STATISTICS
 OVERALL_FEATURES = PROGRESS + 3 * VIEW_STATISTICS
 
 MOST_STEPS, _MOST_KEYS = 100, 4
+_COHERENT = 0.6  # a step that is less so forfeits a part of its other rewards
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,9 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         for at, step in enumerate(self.latest):
             if step.move:
                 parts[at, :2] = rewards.interestingness(step.view), rewards.diversity(step)
+        if setup.weights.coherency:
+            # Or else one more view, however cluttered, would pay better than a step back.
+            parts[:, :2] *= np.minimum(parts[:, -1:] / _COHERENT, 1)
         is_void = np.array([step.kind == VOID for step in self.latest])
         parts[is_void] = 0
         reward = parts @ setup.weights + VOID_REWARD * is_void

@@ -40,6 +40,8 @@ class Exploration:
     def verdict(self) -> str:
         """Say what was compared, and how far the findings can be trusted."""
         findings = self.findings
+        if not findings.comparisons:
+            return "Nothing stands out: no subgroup has enough rows to be compared with the others."
         measured = count(len(findings.measured), "column")
         if len(findings.measured) < 4:
             measured = listed(name(column.name) for column in findings.measured)

@@ -35,14 +35,15 @@ def find(subject: Subject, steps: Sequence[Step], selections_tried: int) -> Find
     measured = _measured(subject, len(partitions))
     candidates, tests = _scan(measured, partitions)
     sure = _corrected(candidates, tests, RISK - _RISK_WITHIN)
-    of_focus = [each for each in sure if each.measure.column in subject.focus]
+    prose = [column for column in subject.focus if not measures_of(column)]  # its words divide rows
+    of_focus = [e for e in sure if e.measure.column in subject.focus or e.column in prose]
     most = _MOST_FINDINGS if subject.is_focus_given else _MOST_OF_LIKELY_FOCUS
     found = [
         replace(each, step=_step_showing(each, subject, steps))
         for each in most_distinct(of_focus, most, _MOST_A_COLUMN)
     ]
     of_others = [e for e in sure if {e.column, e.measure.column}.isdisjoint(subject.focus)]
-    found += most_distinct(of_others, _MOST_OF_OTHERS, 1)
+    found += [] if subject.is_focus_given else most_distinct(of_others, _MOST_OF_OTHERS, 1)
     found = [each.described(Scores(each.measure), subject) for each in found]
     # An outlier can pull a mean against the rest of its rows.
     found = [each for each in found if (each.means[0] - each.means[1]) * each.effect > 0]
@@ -67,8 +68,8 @@ def find(subject: Subject, steps: Sequence[Step], selections_tried: int) -> Find
 
 def _measured(subject: Subject, partitions: int) -> list[Column]:
     """Without a focus, any column may stand out; as many are measured as there is time for."""
-    measured, work = list(subject.focus), 0
-    for column in () if subject.is_focus_given else subject.columns:
+    measured, work = [column for column in subject.focus if measures_of(column)], 0
+    for column in () if subject.is_focus_given and measured else subject.columns:
         has_classes = column.kind not in (CODE, DATE, TEXT) and len(column.levels) <= 12
         if (column.is_quantity or has_classes) and column not in measured:
             work += len(measures_of(column)) * partitions * max(len(column.codes), 20_000)

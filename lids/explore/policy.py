@@ -154,5 +154,6 @@ class Policy:
             options = logits(scores, part, actions).log_softmax(1)
             counts = options.new_tensor(used[:, part])
             log_chance += counts * options[np.arange(len(actions)), actions[:, part]]
-            entropy -= counts * (options.exp() * options).sum(1)
+            # The kind is settled first in training, and would never be questioned again.
+            entropy -= (3 if part == KIND else 1) * counts * (options.exp() * options).sum(1)
         return log_chance, entropy, scores.value

@@ -18,8 +18,8 @@ from .subject import Subject
 from .views import TableView
 
 EPISODES = 256
-# With a user's rules some episodes stray, so that there is a way on if the favourite is forbidden.
-_HEATS = np.geomspace(1 / 16, 6, EPISODES).clip(min=1)[:, None]
+# A quarter of the episodes stray, so that there is a way on where a rule forbids the favourite.
+_HEATS = np.geomspace(20**-3, 20, EPISODES).clip(min=1)[:, None]
 _PRESSURE = 4.0  # the odds of going on are exp(pressure * reward)
 _USERS_PRAISE = 8.0  # times those odds
 _SHORTLIST = 4  # the best-rewarded one in so many
@@ -42,7 +42,7 @@ def best_episode(subject: Subject, setup: Setup, policy: Policy, seed: int) -> E
     seen, _ = env.reset(seed=seed)
     episodes, earned = env.latest, np.zeros((EPISODES, len(setup.weights)))
     for _ in range(setup.steps):
-        _, reward, _, _, info = env.step(policy.act(seen, rng, _HEATS if setup.rules.users else 1))
+        _, reward, _, _, info = env.step(policy.act(seen, rng, _HEATS))
         if info["void"].all():
             break  # a small table has run out of views
         earned += np.stack([info[name] for name in Weights._fields], axis=1) * setup.weights

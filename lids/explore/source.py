@@ -75,7 +75,8 @@ def _plain(cells: pd.Series) -> pd.Series:
     """
     cells = cells.reset_index(drop=True)
     if isinstance(cells.dtype, pd.CategoricalDtype | pd.SparseDtype) or cells.dtype == object:
-        cells = cells.astype(object).infer_objects()
+        cells = cells.astype(object)
+        cells = cells if pd.api.types.infer_dtype(cells) == "string" else cells.infer_objects()
     kind, gaps = cells.dtype.kind, cells.isna()
     if kind == "M":
         return pd.Series(pd.DatetimeIndex(cells).tz_localize(None))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import LidsError, nearest
 from ..profiler.encoders import split_words
-from .columns import CODE, RARE, TEXT, Column, encode
+from .columns import CODE, RARE, TEXT, Column, as_focus, encode
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
 from .source import Source
 from .terms import common_words
@@ -41,6 +41,8 @@ class Subject:
         chosen = list(dict.fromkeys(_find(source, columns, label) for label in focus))
         if len(chosen) > MOST_FOCUS_COLUMNS:
             raise LidsError(f"An exploration has at most {MOST_FOCUS_COLUMNS} focus columns.")
+        changed = {column: as_focus(column) for column in chosen}
+        columns, chosen = [changed.get(c, c) for c in columns], list(changed.values())
         size = len(source.frame)
         rows = np.sort(np.random.default_rng(0).choice(size, min(size, sample_rows), replace=False))
         sample = {c: c.take(rows) for c in columns if c in chosen or _tells_something(c)}

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from .columns import DATE, Column
+from .columns import DATE, Column, plain_value
 from .subject import Subject
 from .terms import CONTAINS
 from .views import Filter
@@ -28,7 +28,7 @@ def name(text: str, mark: str = _OPEN) -> str:
 
 
 def cell(value: Any) -> str:
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text = str(plain_value(value))
     return name(text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…")
 
 

@@ -86,6 +86,32 @@ def test_a_table_of_prose_is_explored_by_its_words():
     ]
     tour = explore_table(pd.DataFrame({"review": texts, "mood": mood}))
     assert tour.findings["value"][0] in ("lovely", "awful") and "<img" in tour._repr_html_()
+    tour = explore_table(pd.DataFrame({"review": texts, "mood": mood}), "review", steps=3)
+    assert tour.findings.loc[0, ["measure", "column"]].tolist() == ["mood", "review"]
+
+
+def test_ranks_are_a_quantity_when_they_are_the_focus():
+    frame = table().assign(place=lambda frame: frame.pop("delay").rank().astype(int))
+    assert explore_table(frame, "place", steps=1).findings["text"][0].startswith("place averages")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.Series([np.datetime64(f"{year:04}", "s") for year in range(1, 9900, 33)]),
+        pd.Series(["a\ud800", "b\x00"] * 150, dtype=object),
+        pd.Series(np.arange(300) * 1e-310),
+    ],
+)
+def test_extreme_cells_can_be_shown(cells):
+    tour = explore_table(table(odd=cells), "odd", steps=1)
+    assert tour.views[0]["rows"].sum() == 300
+
+
+def test_a_key_may_be_named_as_a_views_own_columns_are():
+    frame = table().rename(columns={"kind": "mean delay", "day": "rows"})
+    views = explore_table(frame, "delay", steps=5).views
+    assert {views[2].index.name, views[4].index.name} == {"mean delay", "rows"}
 
 
 def test_a_table_with_few_views_gets_a_short_tour():

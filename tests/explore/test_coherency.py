@@ -44,6 +44,8 @@ CASES = [
     ("readable_groups", -1, [("group", "store_id"), ("group", "placed")]),
     ("stray_measure", -1, [("group", "region", "mean", "weight")]),
     ("stray_second_key", -1, [("group", "region"), ("group", "late")]),
+    ("whole_bins", -1, [("filter", "weight", ">")]),
+    ("whole_bins", 0, [("filter", "weight", ">=")]),
     ("undone_at_once", -1, [FILTER, ("back",)]),
     ("undone_at_once", 1, [MEAN, ("back",)]),
 ]
