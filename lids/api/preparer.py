@@ -1,25 +1,30 @@
 """`lids.Preparer`."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import BaseEstimator, TransformerMixin, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, TransformerMixin, is_classifier
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from ..errors import LidsError
 from ..gnn.advice import Advice, advise_on
 from ..gnn.network import load_networks
 from ..ingest.location import PathLike
 from ..ingest.typed import read_frame
 from ..prepare.applying import quietly
+from ..prepare.arguments import (
+    UnfitDataError,
+    clearly,
+    copy_of_target,
+    is_model,
+    is_table,
+    numeric_target,
+    one_target,
+)
 from ..prepare.described import Described
 from ..prepare.export import to_code
 from ..prepare.judge import Judge, make_splits
@@ -28,10 +33,6 @@ from ..prepare.recipe import Builder, Recipe
 from ..prepare.search import Search
 
 _ROWS_TO_SEARCH, _MOST_CLASSES = 40, 30
-
-
-class UnfitDataError(LidsError, ValueError):
-    """The data is not of a shape that `Preparer` can take."""
 
 
 class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -83,7 +84,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         frame = self._to_frame(X, reset=False)
-        with quietly(), _clearly():
+        with quietly(), clearly():
             return self._like(X, self.pipeline_.transform(frame))
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -107,13 +108,13 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Any, groups: Any) -> pd.DataFrame | None:
         """Return the prepared rows, unless some had to be left out for lack of a label."""
-        if self.estimator is not None and not _is_model(self.estimator):
+        if self.estimator is not None and not is_model(self.estimator):
             raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
         frame = self._to_frame(X, reset=True)
-        with _clearly():
+        with clearly():
             check_consistent_length(frame, y, groups)
-        labels = _one_target(y)
-        described = Described.from_frame(frame, _copy_of_target(frame, y))
+        labels = one_target(y)
+        described = Described.from_frame(frame, copy_of_target(frame, y))
         if not described.table.features:
             raise UnfitDataError("No column is left to prepare: all are empty or identify rows.")
         known = np.full(len(frame), True) if labels is None else labels.notna().to_numpy()
@@ -122,10 +123,12 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             builder, target, attempts, known = Builder(described), None, [], known | True
         else:
             builder = Builder(described, self._classifies(labels[known]))
-            target = pd.factorize(labels, sort=True)[0] if builder.classifies else _numbers(labels)
+            target = (
+                pd.factorize(labels, sort=True)[0] if builder.classifies else numeric_target(labels)
+            )
             recipe, attempts = self._search(builder, target, known, groups)
         self.pipeline_ = builder.pipeline(recipe)
-        with quietly(), _clearly():
+        with quietly(), clearly():
             rows = frame if known.all() else frame[known]
             prepared = self.pipeline_.fit_transform(rows, None if target is None else target[known])
         self._names_out = prepared.columns.to_numpy(object)
@@ -149,7 +152,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # The folds are so small that threads only get in each other's way.
         with (
             quietly(),
-            _clearly(),
+            clearly(),
             threadpool_limits(1),
             config_context(transform_output="default"),
         ):
@@ -167,8 +170,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return bool((labels % 1 == 0).all()) and labels.nunique() <= _MOST_CLASSES
 
     def _to_frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        with _clearly():
-            if _is_table(X):
+        with clearly():
+            if is_table(X):
                 frame = read_frame(X)
                 if not frame.size:
                     raise ValueError(f"The table is empty; its shape is {frame.shape}.")
@@ -181,7 +184,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self._labels = list(frame.columns)
         # scikit-learn compares only names that are text.
         elif (
-            _is_table(X)
+            is_table(X)
             and list(frame.columns) != self._labels
             and not isinstance(frame.columns[0], str)
         ):
@@ -193,40 +196,4 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _like(X: Any, prepared: pd.DataFrame) -> Any:
         if not (is_finite := np.isfinite(prepared).all()).all():
             raise UnfitDataError(f"Column {is_finite.idxmin()!r} has numbers too large to scale.")
-        return prepared.astype(float) if _is_table(X) else prepared.to_numpy(float, copy=True)
-
-
-@contextmanager
-def _clearly() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise UnfitDataError(str(error)) from error
-
-
-def _is_model(model: Any) -> bool:
-    is_estimator = hasattr(model, "__sklearn_tags__") and not isinstance(model, type)
-    return is_estimator and (is_classifier(model) or is_regressor(model))
-
-
-def _is_table(X: Any) -> bool:
-    return hasattr(X, "columns") or isinstance(X, str | os.PathLike)
-
-
-def _one_target(y: Any) -> "pd.Series[Any] | None":
-    """Several targets at once cannot guide the search."""
-    values = np.asarray(y)
-    if values.ndim == 0 or values.size != len(values):
-        return None
-    return pd.Series(values.ravel()).infer_objects()
-
-
-def _copy_of_target(frame: pd.DataFrame, y: Any) -> Any:
-    """Return the label of the column that `y` was taken from, if it is still in the frame."""
-    is_named = isinstance(y, pd.Series) and str(y.name) in frame
-    return str(y.name) if is_named and y.array.equals(frame[str(y.name)].array) else None
-
-
-def _numbers(labels: "pd.Series[Any]") -> Any:
-    with _clearly():
-        return labels.to_numpy(float, na_value=np.nan)
+        return prepared.astype(float) if is_table(X) else prepared.to_numpy(float, copy=True)
