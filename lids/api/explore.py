@@ -75,7 +75,7 @@ def explore_table(
         view = GraphFolder(graph).view()
         stored = find_table(view, table, member)
         node, member, table, path = stored.node, stored.member, stored.path, stored.path
-    name = member or (split_suffix(Path(path).name)[0] if path else "frame")
+    name = member or (split_suffix(Path(path).name.removesuffix(".zip"))[0] if path else "frame")
     source = Source.read(name, view, node, table, member)
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)

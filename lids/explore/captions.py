@@ -40,7 +40,7 @@ def title(step: Step, subject: Subject) -> str:
         aggregate, column = layout.aggregates[-1]
         what = f"{_AGGREGATES[aggregate]} {name(column.name)}"
     elif focus := layout.focus:
-        what = f"{'Rate' if len(focus.levels) == 2 else 'Mix'} of {name(focus.name)}"
+        what = f"{'Mix' if focus.yes_level is None else 'Rate'} of {name(focus.name)}"
     elif layout.form is Form.CROSSED_COUNTS:
         what = f"Mix of {keys.pop()}"
     return f"{what} by {listed(keys)}" + (
@@ -140,7 +140,7 @@ def _of_crossing(key: Column, inner: Column, view: pd.DataFrame) -> Iterator[str
     )
     row, column = np.unravel_index(excess.argmax(), excess.shape)
     if excess[row, column] < _CLEAR:
-        yield f"The mix of {name(inner.name)} differs between the groups no more than chance might."
+        yield f"The mix of {name(inner.name)} differs too little to count as a finding."
         return
     elsewhere = (counts[:, column].sum() - counts[row, column]) / (sizes.sum() - sizes[row])
     own, other = numbers(counts[row, column] / sizes[row], elsewhere, percent=True)
@@ -176,5 +176,5 @@ def _left_out(layout: Layout, cells: pd.Series) -> Iterator[str]:
         least = layout.extremes_from
         shown = f"highest and lowest with {least} rows or more" if least else f"{MOST_BARS} largest"
         yield f"Of {groups:,} groups, these are the {shown}."
-    if (gaps := cells.isna().mean()) >= 0.005:
+    if (gaps := cells.isna().mean()) >= 0.05:
         yield f"The {share(gaps)} of rows without {name(layout.keys[0].name)} are left out."

@@ -67,10 +67,15 @@ class Column:
         return self.numbers is not None and self.kind != DATE
 
     @property
+    def yes_level(self) -> int | None:
+        spelled = [str(level).lower() for level in self.levels[:3]]
+        said = [at for at, text in enumerate(spelled) if text in ("1", "1.0", "true", "yes", "y")]
+        return said[0] if said and len(spelled) == 2 else None
+
+    @property
     def notable_level(self) -> int:
         """Of two values, the one whose rate is reported: a yes, or else the rarer."""
-        spelled = [str(level).lower() for level in self.levels[:2]]
-        return next((i for i, s in enumerate(spelled) if s in ("1", "1.0", "true", "yes", "y")), 1)
+        return 1 if self.yes_level is None else self.yes_level
 
     def value(self, level: int) -> Any:
         return plain_value(self.levels[level])

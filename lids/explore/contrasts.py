@@ -11,7 +11,7 @@ from .columns import CONTINUOUS, RARE, TEXT, Column, Floats, Ints, Mask, plain_v
 from .terms import CONTAINS, common_words, containing
 
 FEWEST_ROWS = 8  # on either side of a comparison
-_MOST_CLASSES, _MOST_SPIKES = 24, 400
+_MOST_CLASSES, _MOST_SPIKES = 24, 100
 _LEAST_DEVIATION = 0.2
 
 

@@ -9,6 +9,7 @@ from .columns import CODE, DATE, TEXT, Column, Mask
 from .contrasts import Partition, Scores, measures_of, partitions_of
 from .finding import Finding
 from .history import Step
+from .layouts import Layout
 from .ranking import most_distinct
 from .subject import Subject
 from .terms import passing
@@ -130,12 +131,10 @@ def _news(local: list[Finding], step: Step, among: Mask, subject: Subject) -> It
 
 
 def _step_showing(finding: Finding, subject: Subject, steps: Sequence[Step]) -> int:
-    """Return the first step that groups the whole table by the finding's column, or else 0."""
+    """Return the first step that sets the finding's columns side by side in all rows, or else 0."""
     for step in steps:
-        if (
-            step.move
-            and not step.view.filters
-            and subject.column(step.move.column) is finding.column
-        ):
-            return step.number
+        if step.view.keys and not step.view.filters and finding.test[0] in ("==", "in"):
+            layout = Layout.of(step.view, subject)
+            if finding.column in layout.keys and finding.measure.column in layout.columns:
+                return step.number
     return 0

@@ -43,6 +43,9 @@ class Layout:
         aggregates = [(name, subject.column(of)) for name, of in pairs if of is not None]
         has_focus = bool(aggregates) or min(view.keys) < foci
         focus = next((each for each in free if each.has_few_values and not has_focus), None)
+        if not focus and not has_focus and min(fixed) >= foci:
+            # A bare count would lose sight of the focus.
+            aggregates = [("mean", each) for each in free if each.is_quantity][:1]
         has_value = bool(aggregates) or (focus is not None and len(focus.levels) == 2)
         keys = [subject.column(key) for key in view.keys]
         if len(keys) == 2:
@@ -67,6 +70,11 @@ class Layout:
         return cls(
             Form.AGAINST_ALL if view.filters and not is_long else Form.COUNTS, keys, [], None
         )
+
+    @property
+    def columns(self) -> list[Column]:
+        """Those that the reader gets to see."""
+        return [*self.keys, *(column for _, column in self.aggregates), *filter(None, [self.focus])]
 
     @property
     def is_ordered(self) -> bool:

@@ -12,7 +12,7 @@ from .finding import Finding
 _MOST_CANDIDATES = 400
 _AGAIN = 0.85  # of a finding's weight is left, for each earlier one about the same column
 _LEAST_UNEXPLAINED, _LARGE_EFFECT = 0.3, 0.4
-_RESTATEMENT = 0.9  # the share of a measure's variance above which a column only repeats it
+_RESTATEMENT = 0.5  # of a measure's variance; a column that explains more is much the same thing
 
 
 def most_distinct(candidates: list[Finding], most: int, most_a_pair: int) -> list[Finding]:
@@ -49,10 +49,11 @@ def most_distinct(candidates: list[Finding], most: int, most_a_pair: int) -> lis
         if known == len(found):
             scores = scores_of(each.measure)
             explained = _fitted(scores.standard, each.partition.codes[scores.rows] + 1)
-            # A copy of the measure is worth one mention, but would explain all else away.
-            if explained.var() > _RESTATEMENT * scores.standard.var():
+            # A near copy of the measure is worth a mention, but would explain all else away.
+            variance = scores.standard.var()
+            if explained.var() > _RESTATEMENT * variance:
                 restatements.append(each)
-            if each.test[0] == "in" or each.trend(scores) or each in restatements:
+            if each.test[0] == "in" or each.trend(scores) or explained.var() > 0.9 * variance:
                 sweeping.append(each)
             found.append(each)
             continue
