@@ -80,8 +80,10 @@ class Misses:
         holders = Counter(map(_digits, self.referenced.spellings) if (margin == 1).any() else ())
         digits = list(map(_digits, self.matches))
         is_numbered = np.array([len(each) > 1 and holders[each] == 1 for each in digits], bool)
-        is_word = np.array([not each for each in digits], bool) & (self.lengths >= 6)
-        is_much_used = (is_word | (self.lengths >= 12)) & (self.match_uses >= 3 * self.counts)
+        # In a text of mostly digits, such as a time, a second slip would spell a neighbour unseen.
+        figures = np.array(list(map(len, digits)), int)
+        is_wordy = self.lengths >= np.where(figures > 0, np.maximum(2 * figures, 12), 6)
+        is_much_used = is_wordy & (self.match_uses >= 3 * self.counts)
         # That takes one pattern for all ids, as in CUST-017: otherwise the letters matter too.
         patterns = Counter(tuple(_words(text)) for text in self.referenced.spellings[:1000])
         has_no_rival = is_numbered & (2 * max(patterns.values()) > patterns.total())

@@ -93,3 +93,10 @@ def test_a_table_that_refers_to_itself(sqlite_of):
 def test_a_code_is_not_taken_for_the_plain_number_in_it(matches):
     found = matches(["22", "22", "22A", "75", "2B"], ["22", "75", "2B"])
     assert found[2] == ("ambiguous", -1)
+
+
+def test_a_slip_among_crowded_digits_is_not_followed(matches):
+    parents = [f"A/2024/{month}/{day}/0900" for month in (10, 11) for day in range(10, 20)]
+    parents += [code.replace("A", "B") for code in parents]
+    found = matches([*[parents[0]] * 5, "A/2024/10/100900"], parents)
+    assert found[-1] == ("ambiguous", -1)
