@@ -100,7 +100,7 @@ def _rounded(found: "pd.DataFrame") -> "pd.DataFrame":
     """Three places, but a few broken rows must not read as none."""
     shares = found.select_dtypes(float)
     rounded = shares.round(3).clip(0.001, 0.999).mask(shares.isin([0, 1]), shares)
-    return found.assign(**rounded.to_dict("series"))
+    return found.assign(**{name: rounded[name] for name in rounded.columns})
 
 
 def _for_reading(found: "pd.DataFrame") -> "pd.DataFrame":
