@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from .. import queries
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
 from ..graph import GraphFolder, View, graph_names
 from ..ingest.location import PathLike, is_within
@@ -50,6 +51,13 @@ class Database:
         tables = _of_dataset(_within(list_tables(view), path), dataset)
         if not tables:
             raise LidsError(f"There are no readable tables in {database}.")
+        _, lacks_sketches, _ = queries.run(view, "about").rows[0]
+        if lacks_sketches:
+            raise LidsError(
+                f"Graph {graph.name!r} was imported without sketches, and its tables are not at "
+                "their paths. Saved keys show in `lids serve` and in SPARQL; to work out new ones, "
+                "ingest the tables or import a backup."
+            )
         if needs_rows and (gone := next((t for t in tables if not _is_there(t)), None)):
             raise LidsError(
                 f"The sources of graph {graph.name!r} have gone: there is no {gone.path}. Put them "

@@ -54,6 +54,10 @@ def test_a_colleague_without_the_tables_gets_answers_or_reasons(graph, tmp_path)
         given.recommend_k_joinable_tables(pd.DataFrame({"city": ["Paris", "Berlin"]}))
     with pytest.raises(lids.LidsError, match="needs embeddings"):
         given.recommend_k_unionable_tables("towns")
+    before = quads(given)
+    with pytest.raises(lids.LidsError, match="without sketches"):
+        lids.get_sIND("given", verify=False)
+    assert quads(given) == before
 
 
 def test_what_is_no_whole_export_is_refused_and_leaves_nothing(graph_of, tmp_path):
