@@ -179,7 +179,9 @@ def _choose(
     rows, kinds = list(_rows(operations, field)), _KINDS[field]
     known = [name for kind in kinds for name in OPERATIONS[kind]]
     targets: list[Hashable] = find_labels(frame, target)
-    for carried in (row.get("Target") for row in rows):  # new rows may come without their target
+    for carried in (
+        row.get("Target", ()) for row in rows
+    ):  # new rows may come without their target
         targets += [t for t in carried if t in frame] if pd.api.types.is_list_like(carried) else []
     described = Described.from_frame(frame, targets)
     table = described.table

@@ -194,6 +194,6 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @staticmethod
     def _like(X: Any, prepared: pd.DataFrame) -> Any:
-        if not (is_finite := np.isfinite(prepared).all()).all():
-            raise UnfitDataError(f"Column {is_finite.idxmin()!r} has numbers too large to scale.")
+        if len(broken := prepared.columns[~np.isfinite(prepared.to_numpy(float)).all(axis=0)]):
+            raise UnfitDataError(f"Column {broken[0]!r} has numbers too large to scale.")
         return prepared.astype(float) if is_table(X) else prepared.to_numpy(float, copy=True)

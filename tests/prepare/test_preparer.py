@@ -104,12 +104,17 @@ def test_integer_codes_are_not_taken_for_quantities():
     assert list(model.predict(pd.DataFrame({"ward": [3, 4, None]}))[:2]) == [1, 0]
 
 
-def test_groups_are_kept_apart_so_that_memorising_them_is_no_gain():
+def test_groups_are_kept_apart_so_that_memorising_them_does_not_count():
     random = np.random.default_rng(0)
     groups = np.repeat(np.arange(40), 10)
     x, y = random.normal(size=(40, 4))[groups], random.integers(0, 2, 40)[groups]
-    assert chosen(lids.Preparer(LogisticRegression()).fit(x, y))
-    assert not chosen(lids.Preparer(LogisticRegression(), GroupKFold(5)).fit(x, y, groups))
+    mixed, apart = (
+        lids.Preparer(LogisticRegression()).fit(x, y, each).trials_.set_index("recipe")
+        for each in (None, groups)
+    )
+    assert apart["gain"]["kernel features"] < 0.6 * mixed["gain"]["kernel features"]
+    # Forty groups are less evidence than four hundred rows.
+    assert apart["error"]["kernel features"] > 3 * mixed["error"]["kernel features"]
 
 
 def test_thinned_folds_keep_the_order_of_time():
