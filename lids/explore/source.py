@@ -29,7 +29,6 @@ class Facts(NamedTuple):
     distinct: int
     missing: int
     skew: float | None
-    minimum: Any
     is_opaque: bool  # lists or bytes
     is_ambiguous: bool
     is_key: bool

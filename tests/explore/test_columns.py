@@ -12,7 +12,7 @@ def encoded(cells, name="x"):
     cells = pd.Series(cells)
     kind = {"i": "int", "f": "float", "M": "date"}.get(cells.dtype.kind, "string")
     counts = len(cells), cells.nunique(), cells.isna().sum()
-    return encode(Facts("urn:x", name, kind, None, None, *counts, None, None, *[False] * 5), cells)
+    return encode(Facts("urn:x", name, kind, None, None, *counts, None, *[False] * 5), cells)
 
 
 @pytest.mark.parametrize(

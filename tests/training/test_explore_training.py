@@ -33,10 +33,8 @@ def table(prefix=""):
 
 @pytest.fixture(scope="module", autouse=True)
 def one_thread():
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
+    with training._one_thread():
+        yield
 
 
 @pytest.fixture(scope="module")

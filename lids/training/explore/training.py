@@ -1,11 +1,13 @@
 """Pretrain the policy on a graph's tables, or fine-tune it on one."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from ...explore.coherency import LabelModel
 from ...explore.environment import ExplorationEnv, Setup
@@ -79,12 +81,23 @@ def _train(
 ) -> tuple[Policy, list[Progress]]:
     curve = []
     policy = replace(policy, parameters={name: w.copy() for name, w in policy.parameters.items()})
-    with progress_bar("Training", settings.steps) as bar:
+    with progress_bar("Training", settings.steps) as bar, _one_thread():
         for progress in optimise(policy, envs, settings, seed):
             curve.append(progress)
             bar.set_postfix_str(f"reward {progress.reward:.2f} a step", refresh=False)
             bar.update(min(progress.steps, settings.steps) - bar.n)
     return policy, curve
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The network is too small to gain from more, and the result must not depend on the cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def _card(
