@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import lids
 
@@ -30,21 +31,30 @@ class WithoutLabels(TransformerMixin, BaseEstimator):
         return self.preparer_.transform(x)
 
 
-def skrub_steps(model):
-    import skrub
-
-    steps = make_pipeline(*(step for _, step in skrub.tabular_pipeline(model).steps[:-1]))
-    return steps.set_output(transform="pandas")
+def raw_folds(yardstick, default, frame, target):
+    """The yardstick's folds before any preparation. skrub leaves gaps for a forest to handle."""
+    seen = []
+    note = FunctionTransformer(lambda x: seen.append(x) or x)
+    for _, y_train, _, y_test in yardstick.prepared_folds(
+        lambda: make_pipeline(note, default()), frame, target
+    ):
+        yield seen[-2], y_train, seen[-1], y_test
 
 
 def score(yardstick, contender, frame, target):
     """Yield each model's macro F1. Where the model has no say, the three share the folds."""
-    if contender in ("with_estimator", "skrub"):
-        make = skrub_steps if contender == "skrub" else lids.Preparer
-        for name, model in yardstick.MODELS.items():
-            yield name, yardstick.score(partial(make, model), frame, target, name)
-        return
     default = yardstick.CHOICES["cleaning"]["median"]
+    if contender == "with_estimator":
+        for name, model in yardstick.MODELS.items():
+            yield name, yardstick.score(partial(lids.Preparer, model), frame, target, name)
+        return
+    if contender == "skrub":
+        from skrub import tabular_pipeline
+
+        folds = list(raw_folds(yardstick, default, frame, target))
+        for name, model in yardstick.MODELS.items():
+            yield name, np.mean([yardstick.fold_score(f, tabular_pipeline(model)) for f in folds])
+        return
     make = {"default": default, "first_choice": WithoutLabels}.get(contender, lids.Preparer)
     folds = list(yardstick.prepared_folds(make, frame, target))
     for name in yardstick.MODELS:

@@ -77,5 +77,6 @@ def _print_plan(shown: list[tuple[Any, list[str]]]) -> None:
     for each, cited in shown:
         title = f"{each.kind} {each.rank}: {each.operation} on {listed(each.columns, most=8)}"
         click.secho(f"{printable(title)} (confidence {each.confidence:.0%})", bold=True)
-        for text in (each.reason, *cited):
-            click.echo(click.wrap_text(printable(text), 100, "    ", "    "))
+        click.echo(click.wrap_text(printable(each.reason), 100, "    ", "    "))
+        for text in cited:
+            click.echo(f"    - {printable(text)}")

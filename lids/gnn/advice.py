@@ -64,7 +64,10 @@ def _advise(table: Table, kind: str, network: Network, family: str | None) -> It
         groups, confidences, expected = zip(*found[rank, operation], strict=True)
         own = [column for group in groups for column in group]
         gain = 0.0 if operation == NO_UNARY else round(float(np.mean(expected)), 2)
-        is_habit = network.habit_weight >= 1 and rank == 1
+        habits = forecast.habits[[nodes[column] for column in own] if kind == UNARY else [0]]
+        is_habit = (
+            network.habit_weight >= 1 and operations[habits.sum(axis=0).argmax()] == operation
+        )
         yield Advice(
             kind,
             rank,

@@ -62,7 +62,7 @@ def _scaling(operation: str, columns: Sequence[Column]) -> str:
     spreads = sorted((column.deviation, column.name) for column in columns if column.deviation)
     if spreads and spreads[-1][0] >= 3 * spreads[0][0]:
         (least, narrowest), (most, widest) = spreads[0], spreads[-1]
-        reason += f" The spread of {widest} is {most:.3g}, and that of {narrowest} {least:.3g}."
+        reason += f" The spread of {widest} is {most:,.4g}, and that of {narrowest} {least:,.4g}."
     return reason
 
 

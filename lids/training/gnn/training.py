@@ -79,7 +79,9 @@ def train(
         shipped = load_networks()[kind]
         # The gains are held to what the shipped network expects.
         gains, weights = shipped.forecast(inputs).gains, np.ones_like(labels.weights)
-        labels = replace(labels, gains=gains, weights=weights)
+        # A few notebooks that agree make no certainty.
+        votes = 0.85 * labels.votes + 0.15 * labels.votes.mean(axis=1, keepdims=True)
+        labels = Labels(gains, weights, votes)
         schedule = replace(schedule, vote_share=3, balance=0, weight_decay=0, vector_decay=0)
         learnt = fit(inputs, labels, schedule, seed, shipped.weights)
         return Network(learnt, _DECIDING, 1.0, versions)
