@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo setup test ontology
+.PHONY: demo setup test bench ontology
 
 demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py
@@ -14,6 +14,16 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n 2
+
+# The figures that need no outside data; docs/figures.md says how to get the others.
+bench: setup
+	$(BIN)/pip install --quiet -e '.[bench]'
+	$(BIN)/python benchmarks/interfaces.py
+	$(BIN)/python benchmarks/ingest.py large profile
+	$(BIN)/python benchmarks/preparation_speed.py
+	$(BIN)/python benchmarks/explore_speed.py
+	$(BIN)/python examples/demo.py >/dev/null
+	LIDS_HOME=.demo/home $(BIN)/python benchmarks/endpoint.py nycflights13 --peer $(BIN)/oxigraph
 
 ontology: setup
 	$(BIN)/python -m lids.ontology

@@ -37,30 +37,12 @@ joinable = KnowledgeGraph("nycflights13").recommend_k_joinable_tables("flights",
 print(joinable[["table", "column", "other_column", "score"]].round(2).to_string(index=False))
 lids("What are the keys?", "sind", "nycflights13", "--keys")
 
-flights, graph = lake / "data" / "flights.csv.zip", ("--graph", "nycflights13", "--save")
-lids(
-    "How should the flights be prepared?",
-    "prepare",
-    flights,
-    "--target",
-    "arr_delay",
-    *graph,
-    "--out",
-    WORK / "prepared.parquet",
-)
-lids(
-    "What stands out about delays?",
-    "explore",
-    flights,
-    "--focus",
-    "dep_delay",
-    *graph[:2],
-    "--record",
-    "--out",
-    WORK / "exploration",
-    "--overwrite",
-)
+flights = [lake / "data" / "flights.csv.zip", "--graph", "nycflights13", "--save"]
+prepared = ["--target", "arr_delay", "--out", WORK / "prepared.parquet"]
+lids("How should the flights be prepared?", "prepare", *flights, *prepared)
+explored = ["--focus", "dep_delay", "--out", WORK / "exploration", "--overwrite"]
+lids("What stands out about delays?", "explore", *flights, *explored)
 lids("All of it is in one graph.", "query", "nycflights13", EXAMPLES / "queries" / "one-graph.rq")
-print(
-    f"\nTo browse it: LIDS_HOME={os.path.relpath(WORK / 'home')} {Path(os.path.relpath(sys.executable)).with_name('lids')} serve nycflights13"
-)
+
+home, command = map(os.path.relpath, [WORK / "home", Path(sys.executable).parent / "lids"])
+print(f"\nTo browse it: LIDS_HOME={home} {command} serve nycflights13")

@@ -26,19 +26,19 @@ from .output import complain
 @click.option(
     "--graph", metavar="NAME", help="Use what this graph knows; FILE may be a table's name."
 )
-@click.option("--record", is_flag=True, help="Also save the steps and findings in that graph.")
+@click.option("--save", is_flag=True, help="Also save the steps and findings in that graph.")
 @models_option
-def explore(file: str, out: Path | None, overwrite: bool, record: bool, **options: Any) -> None:
+def explore(file: str, out: Path | None, overwrite: bool, save: bool, **options: Any) -> None:
     """Write a first notebook about a table, with charts and findings."""
     from ..api.explore import explore_table
     from ..explore.saving import file_stem
 
-    if record and not options["graph"]:
-        raise click.UsageError("--record needs --graph.")
+    if save and not options["graph"]:
+        raise click.UsageError("--save needs --graph.")
     options |= {name: options[name] or None for name in ("operators", "aggregates")}
     tour = explore_table(file, **options)
     paths = tour.save(out or Path(f"{file_stem(tour.name)}-exploration"), overwrite=overwrite)
     click.echo(repr(tour).partition("\n")[2])
     complain(f"Wrote {paths[0]}, and beside it {', '.join(path.name for path in paths[1:])}.")
-    if record:
-        complain(f"Recorded as <{tour.record(options['graph'])}>.")
+    if save:
+        complain(f"Saved in the graph as <{tour.record(options['graph'])}>.")

@@ -1,6 +1,7 @@
 """Of many true findings, choose those that do not repeat each other."""
 
 import heapq
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from .finding import Finding
 _MOST_CANDIDATES = 400
 _AGAIN = 0.85  # of a finding's weight is left, for each earlier one about the same column
 _LEAST_UNEXPLAINED, _LARGE_EFFECT = 0.3, 0.4
+_SAME_MEASURE = 0.95  # a correlation
 _RESTATEMENT = 0.5  # of a measure's variance; a column that explains more is much the same thing
 
 
@@ -47,11 +49,16 @@ def most_distinct(candidates: list[Finding], most: int, most_a_pair: int) -> lis
         ):
             continue
         if known == len(found):
+            if any(_has_copied_measure(each, other, scores_of) for other in found):
+                continue
             scores = scores_of(each.measure)
             explained = _fitted(scores.standard, each.partition.codes[scores.rows] + 1)
             # A near copy of the measure is worth a mention, but would explain all else away.
             variance = scores.standard.var()
             if explained.var() > _RESTATEMENT * variance:
+                # That two numbers rise together is said once, however many such pairs there are.
+                if most_a_pair == 1 and restatements and each.test[0] == "in":
+                    continue
                 restatements.append(each)
             if each.test[0] == "in" or each.trend(scores) or explained.var() > 0.9 * variance:
                 sweeping.append(each)
@@ -80,6 +87,18 @@ def _fitted(values: Floats, codes: Ints | Mask) -> Floats:
     """Replace each value with the mean of its group."""
     places = codes.astype(np.intp)
     return (np.bincount(places, values) / np.maximum(np.bincount(places), 1))[places]
+
+
+def _has_copied_measure(
+    one: Finding, other: Finding, scores_of: Callable[[Measure], Scores]
+) -> bool:
+    """Whether two findings are about one subgroup, in columns that are nearly the same."""
+    if (one.partition, one.at) != (other.partition, other.at) or one.measure == other.measure:
+        return False
+    both = np.zeros((2, len(one.partition.codes)))
+    for row, scores in zip(both, map(scores_of, (one.measure, other.measure)), strict=True):
+        row[scores.rows] = scores.standard
+    return bool(abs(np.corrcoef(both)[0, 1]) > _SAME_MEASURE)
 
 
 def _overlap(one: Finding, other: Finding) -> bool:

@@ -154,4 +154,4 @@ def test_the_command_writes_its_files_without_torch(tmp_path):
     assert len(json.loads((tmp_path / "t-exploration" / "t.json").read_text())["steps"]) == 3
     done = subprocess.run([*command, "--train"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and "pip install '.[train]'" in done.stderr
-    assert run_lids("explore", "t.csv", "--record").returncode == 2
+    assert run_lids("explore", "t.csv", "--save").returncode == 2

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import hypergeom
 
+import lids
 from lids.explore.contrasts import Measure, Partition, Scores
 from lids.explore.findings import find
 from lids.explore.wording import plain
@@ -97,3 +98,15 @@ def test_the_bound_is_never_below_the_exact_chance(rows, marked, size):
         inside = Partition(column, (np.arange(rows) < size) - 1, 1, "word")
         chance = Scores(Measure(column, 1)).compare(inside).chances[1]
         assert chance >= min(exact.sf(hits - 1), exact.cdf(hits))
+
+
+def test_near_copies_of_a_column_do_not_repeat_its_findings():
+    rng = np.random.default_rng(0)
+    kind = rng.choice(["city", "town", "village"], 900)
+    size = rng.normal(100, 10, 900) + 25 * (kind == "city")
+    sizes = {f"size_{year}": (size + rng.normal(0, 1, 900)).round(1) for year in range(2001, 2006)}
+    frame = pd.DataFrame({"kind": kind, **sizes, "price": rng.normal(size=900).round(2)})
+    found = lids.explore_table(frame, steps=2).findings
+    of_sizes = found[found["measure"].str.contains("size")]
+    assert 1 <= len(of_sizes) == len(of_sizes.drop_duplicates(["column", "value"]))
+    assert of_sizes["column"].str.startswith("size").sum() <= 1
