@@ -20,7 +20,7 @@ bench: setup
 	$(BIN)/pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/ingest.py large profile
-	$(BIN)/python benchmarks/preparation_speed.py
+	$(BIN)/python benchmarks/preparation_speed.py recommend fit large
 	$(BIN)/python benchmarks/explore_speed.py
 	$(BIN)/python examples/demo.py >/dev/null
 	LIDS_HOME=.demo/home $(BIN)/python benchmarks/endpoint.py nycflights13 --peer $(BIN)/oxigraph

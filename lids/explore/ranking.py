@@ -98,7 +98,7 @@ def _has_copied_measure(
     both = np.zeros((2, len(one.partition.codes)))
     for row, scores in zip(both, map(scores_of, (one.measure, other.measure)), strict=True):
         row[scores.rows] = scores.standard
-    return bool(abs(np.corrcoef(both)[0, 1]) > _SAME_MEASURE)
+    return bool(abs(np.corrcoef(both).flat[1]) > _SAME_MEASURE)
 
 
 def _overlap(one: Finding, other: Finding) -> bool:

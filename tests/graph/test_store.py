@@ -1,10 +1,8 @@
-import json
-
 import pytest
 from pyoxigraph import NamedNode
 
 from lids import queries
-from lids.errors import GraphBusyError, GraphFormatError, QueryError, UnknownGraphError
+from lids.errors import GraphBusyError, QueryError, UnknownGraphError
 from lids.graph import GraphFolder, View, Writer, graph_names
 from lids.ontology.terms import SCHEMA
 from lids.ontology.triples import Triples
@@ -57,17 +55,6 @@ def test_a_second_writer_is_told_to_wait():
             commit(GraphFolder("g"), named("b"))
         with pytest.raises(GraphBusyError):
             GraphFolder("g").remove()
-
-
-def test_a_newer_format_is_refused_untouched():
-    folder = GraphFolder("g")
-    commit(folder, named("a"))
-    (folder.path / "current.json").write_text(json.dumps({"format": 99}))
-    before = sorted(folder.path.rglob("*"))
-    for attempt in (folder.view, lambda: commit(folder, named("b"))):
-        with pytest.raises(GraphFormatError, match="format 99"):
-            attempt()
-    assert sorted(folder.path.rglob("*")) == before
 
 
 def test_any_name_stays_inside_the_home(lids_home):

@@ -136,3 +136,19 @@ def test_recommending_imports_neither_torch_nor_scikit_learn():
         "assert not {'torch', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_only_a_column_with_a_tail_gets_a_function_first():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "month": rng.integers(1, 13, 800),
+            "height": rng.normal(170, 9, 800),
+            "grade": 100 - rng.exponential(8, 800),
+            "income": rng.lognormal(10, 1, 800),
+        }
+    )
+    found = lids.recommend_transformation_operations(frame).query("Recommendation == 'rec1'")
+    first = dict(zip(found["Recommended_transformation"], found["Feature"], strict=True))
+    assert first["NoUnary"] == ["month", "height", "grade"]
+    assert first.get("Log", first.get("Sqrt")) == ["income"]
