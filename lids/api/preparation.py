@@ -16,6 +16,7 @@ from ..gnn.reasons import listed
 from ..ingest.location import PathLike
 from ..ingest.typed import read_frame
 from ..prepare.described import Described, find_labels
+from ..prepare.files import read_as_written
 
 if TYPE_CHECKING:
     from .knowledge_graph import KnowledgeGraph
@@ -93,7 +94,7 @@ def apply_cleaning_operations(
     """
     from ..prepare.applying import clean
 
-    described, chosen = _choose(operations, _CLEANING, read_frame(table, member), target)
+    described, chosen = _choose(operations, _CLEANING, read_as_written(table, member), target)
     return clean(described, {c: name for c, name in chosen[CLEANING].items() if c.missing})
 
 
@@ -106,7 +107,7 @@ def apply_transformation_operations(
     """
     from ..prepare.applying import transform
 
-    described, chosen = _choose(operations, _TRANSFORMATION, read_frame(table, member), target)
+    described, chosen = _choose(operations, _TRANSFORMATION, read_as_written(table, member), target)
     functions = {column: name for column, name in chosen[UNARY].items() if name != NO_UNARY}
     return transform(described, [functions, chosen[SCALING]])
 

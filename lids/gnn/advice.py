@@ -17,7 +17,6 @@ from .reasons import explain
 _RANKS = 3
 # A column is easier to read as it is, so a function has to promise this many points.
 _WORTH_A_FUNCTION = 0.1
-_LEAST_SKEW = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def _advise(table: Table, kind: str, network: Network, family: str | None) -> It
     subjects = [(nodes[c], [c]) for c in columns] if kind == UNARY else [(0, columns)]
     found: dict[tuple[int, str], list[tuple[list[Column], float, float]]] = defaultdict(list)
     for node, own in subjects:
-        merit = merits[node] + _handicaps(table, kind, own, follows_habit=network.habit_weight >= 1)
+        merit = merits[node] + _handicaps(table, kind, own)
         chances = np.exp(log_softmax(merit / network.temperature))
         for rank, at in enumerate(np.argsort(-merit, kind="stable")[:_RANKS], 1):
             found[rank, operations[at]].append((own, chances[at], gains[node, at]))
@@ -80,9 +79,7 @@ def _advise(table: Table, kind: str, network: Network, family: str | None) -> It
         )
 
 
-def _handicaps(
-    table: Table, kind: str, columns: Sequence[Column], *, follows_habit: bool
-) -> Floats:
+def _handicaps(table: Table, kind: str, columns: Sequence[Column]) -> Floats:
     """Put last what would be wrong here, or would only repeat a simpler operation."""
     handicaps = dict.fromkeys(OPERATIONS[kind], 0.0)
     if kind == CLEANING:
@@ -91,12 +88,5 @@ def _handicaps(
         if not (has_others and any(column.role == NUMBER for column in columns)):
             handicaps |= dict.fromkeys(FROM_OTHERS, -100)
     elif kind != SCALING:
-        may_help = columns[0].distinct > 2 and (follows_habit or _has_tail(columns[0]))
-        handicaps[NO_UNARY] = _WORTH_A_FUNCTION if may_help else 100
+        handicaps[NO_UNARY] = _WORTH_A_FUNCTION if columns[0].distinct > 2 else 100
     return np.array(list(handicaps.values()), np.float32)
-
-
-def _has_tail(column: Column) -> bool:
-    """Both functions only draw in a tail that points away from zero."""
-    skew = column.skew or 0
-    return abs(skew) >= _LEAST_SKEW and (column.maximum > 0 if skew > 0 else column.minimum < 0)

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -34,13 +35,14 @@ def check_destinations(source: str, out: Path | None, code: Path | None) -> None
             raise LidsError(f"{path} is the input, which is never written to. Give another name.")
 
 
-def read_as_written(file: str, member: str | None, target: str | None) -> Described:
-    """Read a file, keeping words such as yes and no, which would come back as true and false."""
-    frame = read_frame(file, member)
-    if truths := [name for name, dtype in frame.dtypes.items() if dtype.kind == "b"]:
+def read_as_written(table: Any, member: str | None) -> pd.DataFrame:
+    """Read a table, keeping a file's yes and no, which would come back as true and false."""
+    frame = read_frame(table, member)
+    truths = [name for name, dtype in frame.dtypes.items() if dtype.kind == "b"]
+    if truths and isinstance(table, str | os.PathLike):
         with warnings.catch_warnings(action="ignore", category=LidsWarning):
-            frame = read_frame(file, member, dict.fromkeys(map(str, truths), "string"))
-    return Described.from_frame(frame, target)
+            frame = read_frame(table, member, dict.fromkeys(map(str, truths), "string"))
+    return frame
 
 
 def write_prepared(described: Described, advice: Sequence[Advice], out: Path) -> None:

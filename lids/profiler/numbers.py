@@ -15,6 +15,8 @@ POINT, COMMA = "decimal-point", "decimal-comma"
 _SPACERS = " \u00a0\u202f'’"
 _CURRENCY = "[$€£¥₹₩₽]"
 _AFFIX = re.compile(f"{_CURRENCY}|%")
+_LOOKALIKES = "−－．，０１２３４５６７８９"  # a true minus, and what East Asian keyboards type
+_TO_ASCII = str.maketrans(_LOOKALIKES, "--.,0123456789")
 _EXACT_FLOATS = 2**53
 _PROBED = 24
 
@@ -40,7 +42,7 @@ _EITHER, _WITH_COMMA = re.compile("|".join(_PATTERNS.values())), re.compile(_PAT
 
 
 def looks_like_number(text: str) -> bool:
-    return _EITHER.match(_AFFIX.sub("", text).strip().replace("−", "-")) is not None
+    return _EITHER.match(_AFFIX.sub("", text).strip().translate(_TO_ASCII)) is not None
 
 
 def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
@@ -67,7 +69,8 @@ def parse_numbers(
     texts: pa.Array, spelling: str, *, padded: bool = False
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """Return the numbers that fit `spelling`, and which texts those are."""
-    texts = pc.replace_substring(texts, "−", "-")
+    if pc.any(pc.match_substring_regex(texts, f"[{_LOOKALIKES}]")).as_py():
+        texts = pa.array([text.translate(_TO_ASCII) for text in texts.to_pylist()], texts.type)
     first = pc.index(pc.match_substring_regex(texts, _AFFIX.pattern), True).as_py()
     affix = _AFFIX.findall(texts[first].as_py())[0] if first >= 0 else None
     if affix:  # Only one kind comes off: dollars and euros do not add up.

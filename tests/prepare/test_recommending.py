@@ -152,3 +152,12 @@ def test_only_a_column_with_a_tail_gets_a_function_first():
     first = dict(zip(found["Recommended_transformation"], found["Feature"], strict=True))
     assert first["NoUnary"] == ["month", "height", "grade"]
     assert first.get("Log", first.get("Sqrt")) == ["income"]
+
+
+def test_a_files_own_words_and_wide_digits_survive_cleaning(lake):
+    path = lake({"t.csv": "paid,size\nyes,１２．５\nno,\nyes,−２．５\n,５\n"}) / "t.csv"
+    cleaned = lids.apply_cleaning_operations({"Cleaning Operation": "Fillna"}, path)
+    assert cleaned.to_dict("list") == {
+        "paid": ["yes", "no", "yes", "yes"],
+        "size": [12.5, 5, -2.5, 5],
+    }
