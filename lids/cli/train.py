@@ -44,8 +44,9 @@ def train(
     from .. import queries
     from ..graph import GraphFolder
 
-    rows = queries.run(GraphFolder(name).view(), "table_paths")
-    tables = [Path(path) for (path,) in rows]
+    view = GraphFolder(name).view()
+    tables = [Path(path) for (path,) in queries.run(view, "table_paths")]
+    ((has_keys,),) = queries.run(view, "sind/has_stated_keys")
     logger = logging.getLogger("lids")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
@@ -61,6 +62,9 @@ def train(
             module, trainer = _LEARNERS[model]
             learn = getattr(import_module(f"lids.training.{module}"), trainer)
             try:
+                # From tables that form no database, it would only learn to do worse.
+                if model == "sind" and not (models or has_keys):
+                    raise LidsError("The graph has no declared or confirmed key to learn from.")
                 click.echo(learn([name] if model == "sind" else name, out, seed=seed))
             except LidsError as error:
                 if models:

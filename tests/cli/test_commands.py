@@ -60,3 +60,19 @@ def test_the_demo_answers_a_question_across_tables_and_notebooks(tmp_path):
     assert re.search(r"dep_delay +8255 +SimpleImputer +\w+ +dep_delay \w+", spanning)
     assert (tmp_path / "prepared.parquet").exists()
     assert (tmp_path / "exploration" / "flights.ipynb").exists()
+
+
+def test_training_everything_leaves_alone_what_the_graph_cannot_teach(
+    graph_of, tmp_path, monkeypatch
+):
+    from click.testing import CliRunner
+
+    from lids.cli import train
+
+    graph_of({"t.csv": "a,b\n1,2\n3,4\n"})
+    monkeypatch.setattr(train, "_ENCODERS", ())
+    done = CliRunner().invoke(train.train, ["lake", "--out", tmp_path / "models"])
+    assert done.exit_code == 0, done.output
+    for model in ("sind", "preparation", "explore"):
+        assert f"the {model} model stays as shipped" in done.stderr
+    assert not list((tmp_path / "models").glob("*/*"))
