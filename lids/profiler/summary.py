@@ -12,7 +12,7 @@ from .cells import ColumnSummary, summarise_column
 
 # What the hashes of a table's distinct values may take before their counts become estimates.
 BUDGET_BYTES = 128 << 20
-_CELLS_WORTH_THREADS = 200_000
+_CELLS_WORTH_THREADS, _ROWS_WORTH_THREADS = 200_000, 5000
 _BYTES_WORTH_THREADS = 16 << 20
 
 
@@ -39,7 +39,10 @@ class Summary:
             column = summarise_column(batch.columns[name], declared.get(name))
             return column.with_keys() if sketches else column
 
-        is_large = batch.rows * len(batch.columns) > _CELLS_WORTH_THREADS
+        # Short columns are mostly Python's work, and threads would only wait for each other.
+        is_large = batch.rows > max(
+            _ROWS_WORTH_THREADS, _CELLS_WORTH_THREADS / (len(batch.columns) or 1)
+        )
         return cls(batch.rows, _each(summarise, batch.columns, is_large=is_large), batch.notes)
 
     def merge(self, other: Self) -> Self:
@@ -51,7 +54,11 @@ class Summary:
         def merge_column(name: str) -> ColumnSummary:
             return self.columns[name].merge(other.columns[name], budget)
 
-        merged = _each(merge_column, shared, is_large=sum(needs) > _BYTES_WORTH_THREADS)
+        merged = _each(
+            merge_column,
+            shared,
+            is_large=sum(needs) > _BYTES_WORTH_THREADS and other.rows > _ROWS_WORTH_THREADS,
+        )
         columns = self.columns | other.columns | merged
         return replace(
             self, rows=self.rows + other.rows, columns=columns, notes=self.notes + other.notes
