@@ -1,6 +1,7 @@
 """Read a text file in blocks of whole lines, as UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from .dialect import LONGEST_RECORD
 BLOCK_BYTES = 24 << 20
 PART_BYTES = 2 * BLOCK_BYTES
 _TAIL_BYTES = 1 << 16
+_LINE_END = re.compile(rb"[\r\n]")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 Span = tuple[int, int | None]  # from this byte to that one, or to the end
@@ -56,13 +58,16 @@ def blocks(
             block = rest + read(max(size or BLOCK_BYTES, len(rest) - _TAIL_BYTES))
             # Reading ahead keeps the footer in one piece with the rows above it.
             ahead = read(_TAIL_BYTES)
-            if len(ahead) < _TAIL_BYTES:
-                yield block + ahead, True
+            is_last = len(ahead) < _TAIL_BYTES
+            block += ahead * is_last
+            # Only the first line can have grown over several reads.
+            if len(block) > LONGEST_RECORD and not _LINE_END.search(block, 0, LONGEST_RECORD):
+                raise UnreadableFileError(f"a line is longer than {LONGEST_RECORD >> 20} MB")
+            if is_last:
+                yield block, True
                 return
             cut = block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1
             rest = block[cut:] + ahead
-            if len(rest) > LONGEST_RECORD:
-                raise UnreadableFileError(f"a line is longer than {LONGEST_RECORD >> 20} MB")
             if cut:
                 yield block[:cut], False
 

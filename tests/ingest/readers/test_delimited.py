@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import lids
 from lids.errors import UnreadableFileError
 from lids.ingest.profiling import profile_table
 from lids.ingest.readers import NotATableError, open_tables, text
@@ -195,3 +196,11 @@ def test_w3c_csvw(shared):
             {n: c.strip() for n, c in zip(names, row, strict=True) if c.strip()} for row in rows
         ]
         assert found == expected, path.name
+
+
+@pytest.mark.parametrize("after", ["", "\n" + "2,y\n" * 100_000], ids=["last", "not last"])
+def test_a_line_just_past_the_limit_is_refused(lake, monkeypatch, after):
+    monkeypatch.setattr("lids.ingest.readers.text.LONGEST_RECORD", 1 << 20)
+    path = lake({"t.csv": "a,b\n1," + "x" * (1 << 20) + after}) / "t.csv"
+    with pytest.raises(lids.LidsError, match="a line is longer than 1 MB"):
+        lids.profile(path)
