@@ -13,7 +13,7 @@ def as_numbers(X, decimal_commas=()):
         for name, column in X.items():
             if not pd.api.types.is_numeric_dtype(column):
                 mark = "," if name in decimal_commas else "."
-                texts = column.astype(str).str.replace("\u2212", "-")
+                texts = column.astype(str).str.normalize("NFKC").str.replace("\u2212", "-")
                 texts = texts.str.replace(r"\((.*)\)", r"-\1", regex=True)
                 texts = texts.str.replace(rf"[^\w{mark}+-]", "", regex=True)
                 column = pd.to_numeric(texts.str.replace(mark, "."), errors="coerce")

@@ -161,3 +161,10 @@ def test_a_files_own_words_and_wide_digits_survive_cleaning(lake):
         "paid": ["yes", "no", "yes", "yes"],
         "size": [12.5, 5, -2.5, 5],
     }
+
+
+def test_wide_digits_in_a_frame_are_the_numbers_that_the_profiler_saw():
+    frame = pd.DataFrame({"size": ["１２．５", "２．５", "５", "７"]})
+    scaler = {"Recommended_transformation": "MinMaxScaler"}
+    scaled = lids.apply_transformation_operations(scaler, frame)
+    assert scaled["size"].tolist() == pytest.approx([1, 0, 0.25, 0.45])
