@@ -47,3 +47,9 @@ def nearest(name: object, known: Iterable[object]) -> str:
     close += [text for text in spelled if wanted in text and text not in close]
     close = close[:5] or difflib.get_close_matches(wanted, spelled, cutoff=0)
     return f" The nearest are: {', '.join(spelled[text] for text in close)}." if close else ""
+
+
+def needs_training_extra(error: ModuleNotFoundError) -> LidsError:
+    return LidsError(
+        f"Training needs {error.name}. Install LiDS with its extra: pip install '.[train]'."
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import LidsError
+from ..errors import LidsError, needs_training_extra
 from ..explore.coherency import Rules
 from ..explore.environment import Setup
 from ..explore.exploration import Exploration
@@ -66,7 +66,7 @@ def explore_table(
     is_path = isinstance(table, str | os.PathLike)
     path = str(Path(table).expanduser().absolute()) if is_path else None
     if graph is None:
-        view, node = graph_of_one(table, settings, member)
+        view, node = graph_of_one(table, settings, member, sketches=False)
     elif path is None:
         raise LidsError(
             "A frame is in no graph; give a table's path or name, or leave out `graph`."
@@ -95,7 +95,5 @@ def _import_training() -> Callable[..., Any]:
     try:
         from ..training.explore import fine_tune
     except ModuleNotFoundError as error:
-        raise LidsError(
-            f"Training needs {error.name}. Install LiDS with its extra: pip install '.[train]'."
-        ) from None
+        raise needs_training_extra(error) from None
     return fine_tune

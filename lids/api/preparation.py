@@ -16,7 +16,6 @@ from ..gnn.reasons import listed
 from ..ingest.location import PathLike
 from ..ingest.typed import read_frame
 from ..prepare.described import Described, find_labels
-from ..prepare.files import read_as_written
 
 if TYPE_CHECKING:
     from .knowledge_graph import KnowledgeGraph
@@ -94,7 +93,9 @@ def apply_cleaning_operations(
     """
     from ..prepare.applying import clean
 
-    described, chosen = _choose(operations, _CLEANING, read_as_written(table, member), target)
+    described, chosen = _choose(
+        operations, _CLEANING, read_frame(table, member, keeps_words=True), target
+    )
     return clean(described, {c: name for c, name in chosen[CLEANING].items() if c.missing})
 
 
@@ -107,7 +108,9 @@ def apply_transformation_operations(
     """
     from ..prepare.applying import transform
 
-    described, chosen = _choose(operations, _TRANSFORMATION, read_as_written(table, member), target)
+    described, chosen = _choose(
+        operations, _TRANSFORMATION, read_frame(table, member, keeps_words=True), target
+    )
     functions = {column: name for column, name in chosen[UNARY].items() if name != NO_UNARY}
     return transform(described, [functions, chosen[SCALING]])
 

@@ -37,13 +37,14 @@ def prepare(
     """Say how to fill a table's gaps and transform its columns, and do it."""
     from ..api.preparation import consult, warn_of_empty_columns
     from ..gnn.operations import CLEANING, OPERATIONS, SCALING
+    from ..ingest.typed import read_frame
     from ..prepare import files
     from ..prepare.described import Described
 
     if options["save"] and not options["graph"]:
         raise click.UsageError("--save needs --graph.")
     files.check_destinations(file, out, code)
-    described = Described.from_frame(files.read_as_written(file, options["member"]), target)
+    described = Described.from_frame(read_frame(file, options["member"], keeps_words=True), target)
     advice, evidence = consult(file, described, list(OPERATIONS), **options)
     warn_of_empty_columns(described)
     for kind, verb in ((CLEANING, "clean"), (SCALING, "transform")):

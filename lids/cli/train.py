@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import LidsError
+from ..errors import LidsError, needs_training_extra
 from .output import complain
 
 _ENCODERS = ("words", "entities", "colr")
@@ -71,6 +71,4 @@ def train(
                     raise
                 complain(f"warning: the {model} model stays as shipped. {error}")
     except ModuleNotFoundError as error:
-        raise LidsError(
-            f"Training needs {error.name}. Install LiDS with its extra: pip install '.[train]'."
-        ) from None
+        raise needs_training_extra(error) from None

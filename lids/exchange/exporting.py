@@ -1,7 +1,6 @@
 """Write the ontology, one dataset or a whole graph, one named graph at a time."""
 
 import re
-import uuid
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,6 +11,7 @@ from pyoxigraph import Literal, Quad, RdfFormat, Triple, parse, serialize
 from .. import ontology
 from ..errors import LidsError
 from ..graph import View
+from ..graph.home import drafting
 from ..ontology import iris
 from ..ontology.terms import OWL, PREFIXES, RDF, RDFS, SKETCHES, VECTORS
 from .dataset import DatasetPart
@@ -92,14 +92,9 @@ def _spell_controls(text: str) -> str:
 
 
 def _write(statements: Iterable[Triple] | Iterable[Quad], path: Path) -> None:
-    """A failure leaves any earlier file of that name as it was."""
     rdf_format = format_of(path)
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
-        try:
+        with drafting(path) as draft:
             serialize(statements, draft, rdf_format, prefixes=PREFIXES)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise LidsError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..wording import counted, listed
 from .columns import CONTINUOUS, Column
 from .history import BACK, Step
 from .layouts import MOST_BARS, SOLID, Form, Layout
 from .subject import Subject
 from .views import Filter
-from .wording import conditions, count, in_level, level, listed, name, numbers, share
+from .wording import conditions, in_level, level, name, numbers, share
 
 _AGGREGATES = {
     "sum": "Total",
@@ -55,7 +56,7 @@ def remarks(
     layout, whole, said = Layout.of(step.view, subject), subject.source.frame, []
     if isinstance(step.move, Filter):
         said.append(
-            f"That leaves {count(len(rows))}, {share(len(rows) / len(whole))} of the table."
+            f"That leaves {counted(len(rows))}, {share(len(rows) / len(whole))} of the table."
         )
     if layout.form is Form.ROWS:
         said += _of_rows(layout.focus, view) if layout.focus else []

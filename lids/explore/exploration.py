@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ..wording import counted, listed
 from .environment import Setup
 from .findings import RISK, Findings, find
 from .history import Step
@@ -11,7 +12,7 @@ from .policy import Policy
 from .search import best_episode
 from .subject import Subject
 from .views import Filter
-from .wording import count, listed, name, share
+from .wording import name, share
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ class Exploration:
         findings = self.findings
         if not findings.comparisons:
             return "Nothing stands out: no subgroup has enough rows to be compared with the others."
-        measured = count(len(findings.measured), "column")
+        measured = counted(len(findings.measured), "column")
         if len(findings.measured) < 4:
             measured = listed(name(column.name) for column in findings.measured)
-        tried = count(findings.comparisons, "comparison")
+        tried = counted(findings.comparisons, "comparison")
         if not findings.found:
             return (
                 f"Nothing stands out. No subgroup differs in {measured} by enough to matter, and "

@@ -5,11 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..wording import counted
 from .columns import DATE, Column
 from .contrasts import Measure, Partition, Scores
 from .subject import Subject
 from .views import Filter
-from .wording import cell, condition, conditions, count, in_level, name, numbers
+from .wording import cell, condition, conditions, in_level, name, numbers
 
 _SOLID = 20  # rows, for a bin to count towards a trend
 
@@ -71,7 +72,7 @@ class Finding:
         rest = "in the other rows"
         if partition.size == 2 and partition.is_by_level and codes.min() >= 0:
             rest = f"where it is {cell(self.column.value(1 - self.at))}"
-        rows = count(self.size)
+        rows = counted(self.size)
         if level is None:
             claim = f"{name(measured.name)} averages {own} where {self.subgroup} ({rows})"
         else:

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from ..wording import counted, listed
 from . import captions, code
 from .exploration import Exploration
 from .expressions import rows_name
 from .history import Step
-from .wording import count, listed, name, share
+from .wording import name, share
 
 CHARTS = (Path(__file__).parent / "templates" / "charts.py.txt").read_text("utf-8")
 
@@ -103,7 +104,7 @@ class _Kernel:
 def _introduction(exploration: Exploration) -> str:
     subject = exploration.subject
     frame = subject.source.frame
-    said = [f"It has {count(len(frame))} and {count(frame.shape[1], 'column')}."]
+    said = [f"It has {counted(len(frame))} and {counted(frame.shape[1], 'column')}."]
     gaps = frame.isna().mean().sort_values(ascending=False, kind="stable")
     if gappy := [f"{name(str(column))} ({share(part)})" for column, part in gaps.items() if part]:
         many = f"{len(gappy)} columns, above all in " if len(gappy) > 3 else ""

@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from ..wording import listed
 from .columns import DATE, Column, plain_value
 from .subject import Subject
 from .terms import CONTAINS
@@ -67,15 +68,6 @@ def numbers(*values: float, percent: bool = False) -> list[str]:
 
 def share(part: float) -> str:
     return numbers(part, percent=True)[0]
-
-
-def count(size: int, thing: str = "row") -> str:
-    return f"{size:,} {thing}{'' if size == 1 else 's'}"
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def plain(text: str) -> str:

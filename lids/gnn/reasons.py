@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .. import wording
 from .facts import NUMBER, Column, Table
 
 _FAR_OUT = 5  # interquartile ranges from the median
@@ -31,7 +32,7 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     """
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return wording.listed(names)
 
 
 def _cleaning(operation: str, table: Table, columns: Sequence[Column]) -> str:

@@ -9,9 +9,11 @@ LIDS_HOME/graphs/NAME/current.json      the format, and which snapshot is the gr
 import json
 import os
 import shutil
+import tempfile
 import uuid
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -157,6 +159,14 @@ def replace_file(path: Path, content: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     draft.replace(path)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Yield where to write a user's file. One that was there stays whole until the new one is."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        yield (draft := Path(folder, "draft"))
+        draft.replace(path)
 
 
 def _end_lease(lease: FileLock) -> None:

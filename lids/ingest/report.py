@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..wording import counted
+
 
 @dataclass(repr=False)
 class Report:
@@ -22,12 +24,8 @@ class Report:
     def __repr__(self) -> str:
         skipped = ", ".join(f"{count:,} {kind}" for kind, count in self.skipped.most_common())
         return (
-            f"Graph {self.graph!r}: {_count(self.tables, 'table')} and "
-            f"{_count(self.notebooks, 'notebook')}. {_count(self.read, 'file')} read, "
+            f"Graph {self.graph!r}: {counted(self.tables, 'table')} and "
+            f"{counted(self.notebooks, 'notebook')}. {counted(self.read, 'file')} read, "
             f"{self.unchanged:,} unchanged, {self.removed:,} removed, {len(self.failed):,} failed"
             f"{f'; skipped {skipped}' if skipped else ''} ({self.seconds:.1f} s)."
         )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

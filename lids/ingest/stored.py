@@ -33,13 +33,14 @@ class StoredTable:
         return triples
 
 
+def stored_tables(view: View) -> list[StoredTable]:
+    rows = queries.run(view, "tables")
+    return [StoredTable(NamedNode(node), NamedNode(file), *rest) for node, file, *rest in rows]
+
+
 def find_table(view: View, wanted: PathLike, member: str | None = None) -> StoredTable:
     """Find a table by its file's path, or else by its name, with or without the suffix."""
-    tables = [
-        StoredTable(NamedNode(node), NamedNode(file), *rest)
-        for node, file, *rest in queries.run(view, "tables")
-        if member in (None, rest[-1])
-    ]
+    tables = [table for table in stored_tables(view) if member in (None, table.member)]
     name, path = os.fspath(wanted), Path(wanted).expanduser()
     is_wanted = is_at(path)
     found = [table for table in tables if is_wanted(table.path)]

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import LidsWarning
-from ..profiler.cells import BOOLEAN, TRUTHS, clean_texts
+from ..profiler.cells import BOOLEAN, TRUTHS, clean_texts, parse_truths
 from ..profiler.dates import DAY_FIRST, MONTH_FIRST, parse_dates
 from ..profiler.encoders.text_types import TEXT_TYPES
 from ..profiler.numbers import COMMA, POINT, parse_numbers
@@ -43,10 +43,13 @@ class Reading:
     keeps_padding: bool = False
 
 
-def read_frame(table: Any, member: str | None = None, types: Types | None = None) -> pd.DataFrame:
+def read_frame(
+    table: Any, member: str | None = None, types: Types | None = None, *, keeps_words: bool = False
+) -> pd.DataFrame:
     """Read a file however it was saved. A pandas frame comes back as it is.
 
-    Doubts, such as rows that were left out, are warnings. Dates that read both ways stay text.
+    Doubts, such as rows that were left out, are warnings. Dates that read both ways stay text,
+    and with `keeps_words` so do yes and no.
     """
     if isinstance(table, pd.DataFrame):
         return table
@@ -65,7 +68,7 @@ def read_frame(table: Any, member: str | None = None, types: Types | None = None
     (profile,) = profile_opened(table, [held], types)
     for warning in (*opened.warnings, *profile.warnings):
         warnings.warn(warning, LidsWarning, stacklevel=3)
-    readings = [_reading(column) for column in profile.columns]
+    readings = [_reading(column, keeps_words=keeps_words) for column in profile.columns]
     return to_frame(read_batches(held, [each.name for each in readings]), readings)
 
 
@@ -77,12 +80,12 @@ class _Held(Table):
         return iter(self.held)
 
 
-def _reading(column: ColumnProfile) -> Reading:
+def _reading(column: ColumnProfile, *, keeps_words: bool) -> Reading:
     gaps = pa.array(sorted(PLACEHOLDERS.difference(column.real_placeholders)))
     is_doubtful = column.type == "date" and "ambiguous" in column.flags
     return Reading(
         column.name,
-        "string" if is_doubtful else column.type,
+        "string" if is_doubtful or (keeps_words and column.spelling == BOOLEAN) else column.type,
         WORDS if column.spelling == BOOLEAN else column.spelling,
         lambda texts: pc.is_in(texts, gaps).to_numpy(zero_copy_only=False),
     )
@@ -141,10 +144,7 @@ def parse(texts: pa.Array, column_type: str, spelling: str | None) -> tuple[Any,
         except pa.ArrowInvalid:
             return parse_dates(texts, MONTH_FIRST if spelling == MONTH_FIRST else DAY_FIRST)
     if spelling == WORDS:
-        truths = TRUTHS | {"1": 1, "0": 0}
-        places = pc.index_in(pc.utf8_lower(texts), pa.array(list(truths)))
-        values = np.array(list(truths.values()))[places.drop_null().to_numpy()]
-        return values, places.is_valid().to_numpy(zero_copy_only=False)
+        return parse_truths(texts, TRUTHS | {"1": 1, "0": 0})
     return parse_numbers(texts, COMMA if spelling == COMMA else POINT, padded=True)
 
 

@@ -1,22 +1,19 @@
-"""Read a file to prepare, and write the prepared table or the plan's code."""
+"""Write the prepared table, or the plan's code."""
 
 import os
-import tempfile
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..errors import LidsError, LidsWarning
+from ..errors import LidsError
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
+from ..graph.home import drafting
 from ..ingest.lone import locate, naming
-from ..ingest.typed import read_frame
 from .described import Described
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -33,16 +30,6 @@ def check_destinations(source: str, out: Path | None, code: Path | None) -> None
         is_inside = Path(os.path.realpath(path)).is_relative_to(file.resolve())
         if is_inside or (os.path.exists(path) and path.samefile(file)):  # noqa: PTH110 - never raises
             raise LidsError(f"{path} is the input, which is never written to. Give another name.")
-
-
-def read_as_written(table: Any, member: str | None) -> pd.DataFrame:
-    """Read a table, keeping a file's yes and no, which would come back as true and false."""
-    frame = read_frame(table, member)
-    truths = [name for name, dtype in frame.dtypes.items() if dtype.kind == "b"]
-    if truths and isinstance(table, str | os.PathLike):
-        with warnings.catch_warnings(action="ignore", category=LidsWarning):
-            frame = read_frame(table, member, dict.fromkeys(map(str, truths), "string"))
-    return frame
 
 
 def write_prepared(described: Described, advice: Sequence[Advice], out: Path) -> None:
@@ -82,11 +69,9 @@ def _spelled(frame: pd.DataFrame) -> pa.Table:
 
 
 def _write(out: Path, write: Callable[[Path], object]) -> None:
-    """A file that was there stays whole until the new one is."""
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-            write(Path(folder, "draft"))
-            Path(folder, "draft").replace(out)
+        with drafting(out) as draft:
+            write(draft)
     except (OSError, pa.ArrowException) as error:
         raise LidsError(f"Cannot write {out}: {getattr(error, 'strerror', error)}.") from error

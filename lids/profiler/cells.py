@@ -166,7 +166,7 @@ def clean_texts(texts: pa.Array) -> pa.Array:
 
 def _read_spelled(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
     if texts[0].as_py().lower() in TRUTHS:
-        truths, fits = _parse_truths(texts, TRUTHS)
+        truths, fits = parse_truths(texts, TRUTHS)
         # A lone letter is more likely a code: F for female.
         is_code = truths.min() == truths.max() and pc.max(pc.binary_length(texts)).as_py() == 1
         return {BOOLEAN: Tally.from_numbers(truths, counts)} if fits.all() and not is_code else {}
@@ -185,7 +185,7 @@ def _tally_each(
     return {name: tally(values, counts) for name, values in readings.items()}
 
 
-def _parse_truths(
+def parse_truths(
     texts: pa.Array, words: dict[str, int]
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     found = pc.index_in(pc.utf8_lower(texts), pa.array(list(words)))
@@ -202,7 +202,7 @@ def _read_declared(
     counts = np.ones(len(texts), np.int64) if counts is None else counts
     names = DECLARABLE[declared]
     if declared == BOOLEAN:
-        parsed = {BOOLEAN: _parse_truths(texts, TRUTHS | {"1": 1, "0": 0})}
+        parsed = {BOOLEAN: parse_truths(texts, TRUTHS | {"1": 1, "0": 0})}
     elif names[0] in (POINT, COMMA):
         parsed = {name: parse_numbers(texts, name, padded=True) for name in names}
     else:

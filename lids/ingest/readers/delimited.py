@@ -22,7 +22,6 @@ from .table import NotATableError, SplitError, Table, rows_a_batch
 _HEAD_BYTES = 1 << 18
 _CHUNK_BYTES = 1 << 20  # Arrow parses fastest what fits the cache
 _REPLACEMENT = "\ufffd".encode()
-_LINE_END = re.compile(rb"\r\n|\r|\n")
 _IMPOSTORS = {
     re.compile(rb"version https://git-lfs"): "a Git LFS pointer; fetch the file with git lfs pull",
     re.compile(rb"\s*<(!doctype|html|\?xml|table|head)", re.I): "a web page or XML, not a table",
@@ -169,7 +168,7 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
     ):
         raise NotATableError("it holds no table with a regular number of columns")
     if layout.body:
-        ends = islice(_LINE_END.finditer(head), records[layout.body - 1][0] - 1, None)
+        ends = islice(text.LINE_END.finditer(head), records[layout.body - 1][0] - 1, None)
         start = next((end.end() for end in ends), len(head))
     return DelimitedTable(
         # ARFF exports quote their names one way and their values another.

@@ -13,7 +13,7 @@ from .dialect import LONGEST_RECORD
 BLOCK_BYTES = 24 << 20
 PART_BYTES = 2 * BLOCK_BYTES
 _TAIL_BYTES = 1 << 16
-_LINE_END = re.compile(rb"[\r\n]")
+LINE_END = re.compile(rb"\r\n|\r|\n")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 Span = tuple[int, int | None]  # from this byte to that one, or to the end
@@ -61,7 +61,7 @@ def blocks(
             is_last = len(ahead) < _TAIL_BYTES
             block += ahead * is_last
             # Only the first line can have grown over several reads.
-            if len(block) > LONGEST_RECORD and not _LINE_END.search(block, 0, LONGEST_RECORD):
+            if len(block) > LONGEST_RECORD and not LINE_END.search(block, 0, LONGEST_RECORD):
                 raise UnreadableFileError(f"a line is longer than {LONGEST_RECORD >> 20} MB")
             if is_last:
                 yield block, True

@@ -4,6 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ...wording import counted
 from . import wording
 
 _TEMPLATES = Environment(
@@ -17,7 +18,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(
     address=wording.address,
     clip=wording.clip,
-    counted=wording.counted,
+    counted=counted,
     link_of=wording.link_of,
     percent=wording.percent,
     short_name=wording.short_name,

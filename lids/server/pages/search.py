@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ... import queries
 from ...errors import LidsError
+from ...wording import counted
 from .reading import Given, Page, Reader, page_number
 from .table import column_address
-from .wording import address, counted
+from .wording import address
 
 _PREVIEW, _PER_PAGE, _LONGEST = 8, 50, 200
 _MOST_UNINDEXED = 200  # tables; during an ingest, reading more would hold up every page

@@ -46,10 +46,6 @@ def value(cell: Any) -> str:
     return f"{cell:,}" if isinstance(cell, int) and abs(cell) >= 10_000 else str(cell)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
     if 0 < share < 0.001 or 0.999 < share < 1:

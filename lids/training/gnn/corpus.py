@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from pyoxigraph import NamedNode
 from scipy import sparse
 
 from ... import queries
 from ...gnn.facts import Table, read_table
 from ...graph import View
-from ...ingest.stored import StoredTable
+from ...ingest.stored import StoredTable, stored_tables
 from ..columns import header_words
 
 _WIDEST = 120
@@ -37,8 +36,7 @@ class Corpus:
     def from_graph(cls, view: View) -> Self:
         entries, targets = [], dict(queries.run(view, "preparation/targets").rows)
         predicted: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-        for node, file, *rest in sorted(queries.run(view, "tables"), key=lambda row: row[0]):
-            stored = StoredTable(NamedNode(node), NamedNode(file), *rest)
+        for stored in sorted(stored_tables(view), key=lambda each: each.node.value):
             table = read_table(view, stored.node)
             if 0 < len(table.columns) <= _WIDEST:
                 header = header_words(column.name for column in table.columns)
