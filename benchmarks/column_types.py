@@ -10,11 +10,11 @@ import random
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from lids.ingest.profiling import profile_table
-from lids.ingest.readers import open_tables
 from lids.profiler.encoders import load_encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND
 from lids.profiler.meaning import with_text_types
+from lids.profiler.profiling import profile_table
+from lids.tables.readers import open_tables
 from lids.training.columns import header_key, is_held_out
 
 LABELS = Path(__file__).with_suffix(".csv")

@@ -15,17 +15,17 @@ import numpy as np
 import pandas as pd
 from explore_gold import LIMITS, Yardstick
 
-from lids.explore import environment as env
-from lids.explore import policy as net
+from lids.catalog.resolve import graph_of_one
+from lids.catalog.settings import Settings
+from lids.explore.agent import environment as env
+from lids.explore.agent import policy as net
+from lids.explore.agent.rewards import Weights
+from lids.explore.agent.terms import OPERATORS
+from lids.explore.agent.views import AGGREGATES, TERM_BINS
 from lids.explore.exploration import as_dict
-from lids.explore.rewards import Weights
 from lids.explore.source import Source
 from lids.explore.subject import MOST_COLUMNS, Subject, usable_columns
-from lids.explore.terms import OPERATORS
-from lids.explore.views import AGGREGATES, TERM_BINS
 from lids.graph import GraphFolder
-from lids.ingest.lone import graph_of_one
-from lids.ingest.settings import Settings
 from lids.training.explore.evaluation import earnings, play
 from lids.training.explore.ppo import Hyperparameters
 from lids.training.explore.tasks import read_subjects, vary

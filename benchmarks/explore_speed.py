@@ -30,8 +30,8 @@ def time_command():
 def time_training(graph):
     import numpy as np
 
-    from lids.explore.environment import Setup
-    from lids.explore.policy import Policy
+    from lids.explore.agent.environment import Setup
+    from lids.explore.agent.policy import Policy
     from lids.graph import GraphFolder
     from lids.training.explore.ppo import Hyperparameters
     from lids.training.explore.tasks import read_subjects

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from lids import LidsError
-from lids.ingest.encoding import decode
-from lids.ingest.profiling import profile_table
-from lids.ingest.readers import open_tables
+from lids.profiler.profiling import profile_table
+from lids.tables.encoding import decode
+from lids.tables.readers import open_tables
 
 
 def body(rows):

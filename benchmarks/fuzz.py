@@ -19,10 +19,10 @@ from pathlib import Path
 import pandas as pd
 
 import lids
+from lids.catalog.resolve import graph_of_one
+from lids.catalog.rows import read_frame
+from lids.catalog.settings import Settings
 from lids.ingest.abstractor import abstract
-from lids.ingest.lone import graph_of_one
-from lids.ingest.settings import Settings
-from lids.ingest.typed import read_frame
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 PIECES = [

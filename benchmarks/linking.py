@@ -23,16 +23,16 @@ from timing import lids as command
 from timing import measure
 
 import lids
+from lids.catalog.settings import Settings
+from lids.discovery.links.best import LINKS_PER_COLUMN, least_score
+from lids.discovery.links.index import Index
+from lids.discovery.links.linker import link_columns
+from lids.discovery.links.overlap import asks_by_value
+from lids.discovery.links.records import TYPES, read_tables
+from lids.discovery.links.shard import load_array
+from lids.discovery.links.triples import KINDS
 from lids.graph import Writer
-from lids.ingest.ledger import Ledger
-from lids.ingest.links.columns.best import LINKS_PER_COLUMN, least_score
-from lids.ingest.links.columns.index import Index
-from lids.ingest.links.columns.linker import link_columns
-from lids.ingest.links.columns.overlap import asks_by_value
-from lids.ingest.links.columns.records import TYPES, read_tables
-from lids.ingest.links.columns.shard import load_array
-from lids.ingest.links.columns.triples import KINDS
-from lids.ingest.settings import Settings
+from lids.graph.ledger import Ledger
 
 LINES, WIDEST, SAMPLE = 1000, 200, 1000
 WORDS = ["salary", "passenger age", "house price", "custmer", "germany", "blood pressure"]

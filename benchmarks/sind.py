@@ -20,9 +20,9 @@ from tabulate import tabulate
 from lids.sind.arrays import take
 from lids.sind.discovery import THRESHOLD, discover
 from lids.sind.findings import Findings
-from lids.sind.matching import EXACT, TYPO, match_rows
+from lids.sind.joins.matching import EXACT, TYPO, match_rows
+from lids.sind.keys.selection import find_keys
 from lids.sind.models import SHIPPED
-from lids.sind.schema import find_keys
 from lids.training.sind import fitting
 
 ENRICHED_KEYS = 4  # of each database

@@ -12,8 +12,8 @@ from lids.sind.database import Database
 from lids.sind.evidence import Evidence
 from lids.sind.findings import Key
 from lids.training.sind.examples import gather_lessons
-from lids.training.sind.spoiling import EVERYWHERE, IN_PLACES, write_copy
 from lids.training.sind.truth import Truth
+from lids.training.sind.typo_injection import EVERYWHERE, IN_PLACES, write_copy
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 RELATIONAL = SHARED / "data" / "relational"

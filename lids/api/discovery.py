@@ -9,14 +9,14 @@ from pyoxigraph import NamedNode
 from .. import queries
 from ..errors import LidsError, UnknownTableError
 from ..graph import Rows
-from ..ingest.location import PathLike
+from ..tables.location import PathLike
 from .stored import StoredGraph
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..discovery.catalogue import Catalogue, Query
     from ..discovery.conditions import Conditions
+    from ..discovery.lake import Catalogue, Query
 
 _TABLE = ["dataset", "table", "path"]
 _DIGITS = 4
@@ -137,7 +137,7 @@ class Discovery(StoredGraph):
         return Rows([*_TABLE, "score", "matches"], rows)
 
     def _open(self) -> "Catalogue":
-        from ..discovery.catalogue import Catalogue
+        from ..discovery.lake import Catalogue
 
         view = self.view()
         if self._catalogue is None or self._catalogue.view is not view:
@@ -163,9 +163,9 @@ def match_columns(
       source_column target_column
     0           Sex        gender
     """
-    from ..discovery.catalogue import describe_lone
+    from ..catalog.settings import Settings
+    from ..discovery.lake import describe_lone
     from ..discovery.matching import match
-    from ..ingest.settings import Settings
 
     _check_count("k", k)
     settings = Settings(models=None if models is None else str(models))

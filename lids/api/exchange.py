@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..exchange import exporting, importing
 from ..graph import GraphFolder
-from ..ingest.location import PathLike
+from ..tables.location import PathLike
 from .knowledge_graph import KnowledgeGraph
 
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ..catalog.resolve import graph_of_one
+from ..catalog.settings import Settings
+from ..catalog.stored import find_table
 from ..errors import LidsError, needs_training_extra
-from ..explore.coherency import Rules
-from ..explore.environment import Setup
+from ..explore.agent.coherency import Rules
+from ..explore.agent.environment import Setup
+from ..explore.agent.policy import Policy
+from ..explore.agent.terms import OPERATORS
+from ..explore.agent.views import AGGREGATES
 from ..explore.exploration import Exploration
-from ..explore.policy import Policy
 from ..explore.source import Source
 from ..explore.subject import Subject, usable_columns
-from ..explore.terms import OPERATORS
 from ..explore.tour import Tour
-from ..explore.views import AGGREGATES
 from ..graph import GraphFolder
-from ..ingest.location import PathLike, split_suffix
-from ..ingest.lone import graph_of_one
-from ..ingest.settings import Settings
-from ..ingest.stored import find_table
+from ..tables.location import PathLike, split_suffix
 
 _OTHER_NAMES = {"minimum": "min", "maximum": "max"}
 

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from ..errors import LidsError
 from ..graph import Rows
 from ..ontology import iris
-from .catalogue import Catalogue, fields_of
+from .inventory import Catalogue, fields_of
 from .tasks import MODELS, TASKS, TRANSFORMERS, Task, find_task
 
 if TYPE_CHECKING:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..catalog.rows import read_frame
 from ..errors import LidsError, LidsWarning, nearest
 from ..gnn.advice import Advice, advise_on
 from ..gnn.facts import EMPTY, NUMBER, Column
 from ..gnn.network import load_networks
 from ..gnn.operations import CLEANING, FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, SCALING, UNARY
 from ..gnn.reasons import listed
-from ..ingest.location import PathLike
-from ..ingest.typed import read_frame
 from ..prepare.described import Described, find_labels
+from ..tables.location import PathLike
 
 if TYPE_CHECKING:
     from .knowledge_graph import KnowledgeGraph
@@ -134,9 +134,9 @@ def consult(
     advice.sort(key=lambda each: each.rank)
     if graph is None:
         return advice, None
+    from ..catalog.stored import find_table
     from ..gnn.evidence import Similar, find_evidence
     from ..gnn.saving import save_advice
-    from ..ingest.stored import find_table
     from .knowledge_graph import KnowledgeGraph
 
     graph = graph if isinstance(graph, KnowledgeGraph) else KnowledgeGraph(graph)

@@ -11,10 +11,9 @@ from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from ..catalog.rows import read_frame
 from ..gnn.advice import Advice, advise_on
 from ..gnn.network import load_networks
-from ..ingest.location import PathLike
-from ..ingest.typed import read_frame
 from ..prepare.applying import quietly
 from ..prepare.arguments import (
     UnfitDataError,
@@ -31,6 +30,7 @@ from ..prepare.judge import Judge, make_splits
 from ..prepare.plan import describe_plan
 from ..prepare.recipe import Builder, Recipe
 from ..prepare.search import Search
+from ..tables.location import PathLike
 
 _ROWS_TO_SEARCH, _MOST_CLASSES = 40, 30
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from ..catalog.resolve import profile_lone
+from ..catalog.settings import Settings, Types
 from ..errors import LidsWarning
-from ..ingest.lone import profile_lone
-from ..ingest.settings import Settings, Types
 
 _FIELDS = {
     "type": "type",

@@ -11,14 +11,15 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from ..errors import LidsError
-from ..ingest.location import PathLike
-from ..sind import enrichment, export
 from ..sind.analysis import Analysis
-from ..sind.catalogue import Catalogue, Table
 from ..sind.contents import read_cells
 from ..sind.database import Database
 from ..sind.findings import Key
-from ..sind.keys import CONFIRMED, DECLARED, REJECTED
+from ..sind.joins import enrichment
+from ..sind.keys import export
+from ..sind.keys.decisions import CONFIRMED, DECLARED, REJECTED
+from ..sind.schema import Catalogue, Table
+from ..tables.location import PathLike
 
 ColumnNames = str | Sequence[str]
 

@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 from .. import queries
 from ..graph import GraphFolder, Rows, View
-from ..ingest.location import PathLike
+from ..tables.location import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..catalog.settings import Types
     from ..ingest.report import Report
-    from ..ingest.settings import Types
 
 
 class StoredGraph:
@@ -54,9 +54,9 @@ class StoredGraph:
         Without paths, those that the graph was built from are read again. `types` and the
         arguments after it are stored in the graph, and hold for later ingests too.
         """
-        from ..ingest.reading import DEFAULT_TIMEOUT
+        from ..catalog.settings import Settings
+        from ..ingest.dispatch import DEFAULT_TIMEOUT
         from ..ingest.run import Options, ingest
-        from ..ingest.settings import Settings
         from ..ingest.sources import check_paths
 
         flat = [p for each in paths for p in (each if isinstance(each, list) else [each])]

@@ -25,8 +25,8 @@ def export(
         raise click.UsageError("Give the graph's NAME and the FILE to write.")
     if ontology and (dataset or backup or embeddings):
         raise click.UsageError("--ontology takes no other option.")
-    from ..api.catalogue import Catalogue
     from ..api.exchange import export_ontology
+    from ..api.inventory import Catalogue
 
     file = arguments[-1]
     if ontology:

@@ -31,7 +31,7 @@ from .output import complain
 def explore(file: str, out: Path | None, overwrite: bool, save: bool, **options: Any) -> None:
     """Write a first notebook about a table, with charts and findings."""
     from ..api.explore import explore_table
-    from ..explore.saving import file_stem
+    from ..explore.report.saving import file_stem
 
     if save and not options["graph"]:
         raise click.UsageError("--save needs --graph.")

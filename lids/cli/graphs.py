@@ -53,9 +53,9 @@ def ingest(paths: tuple[str, ...], name: str | None, **options: Any) -> int:
 @format_option
 def list_graphs(output_format: str) -> None:
     """List the graphs, and what each was built from."""
+    from ..catalog.settings import Settings
     from ..graph import GraphFolder, graph_names
-    from ..ingest.ledger import Ledger
-    from ..ingest.settings import Settings
+    from ..graph.ledger import Ledger
 
     rows = []
     for name in graph_names():
@@ -94,7 +94,7 @@ def query(name: str, sparql: str, output_format: str) -> None:
 
     view = GraphFolder(name).view()
     if "{" not in sparql and sparql.lower().endswith((".rq", ".sparql")):
-        from ..ingest.encoding import decode
+        from ..tables.encoding import decode
 
         try:
             sparql = decode(Path(sparql).read_bytes())

@@ -36,8 +36,8 @@ def prepare(
 ) -> None:
     """Say how to fill a table's gaps and transform its columns, and do it."""
     from ..api.preparation import consult, warn_of_empty_columns
+    from ..catalog.rows import read_frame
     from ..gnn.operations import CLEANING, OPERATIONS, SCALING
-    from ..ingest.typed import read_frame
     from ..prepare import files
     from ..prepare.described import Described
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..errors import LidsError
-from ..ingest.links.columns.index import Index
-from ..profiler.encoders import split_words
+from ..tables.words import split_words
+from .links.index import Index
 
 Conditions = str | Sequence[str | Sequence[str]]
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
 from .. import queries
-from ..ingest.links.columns.index import Index
-from ..ingest.links.columns.postings import Positions, distinct
-from ..ingest.links.columns.records import SMALL_INTEGER, TYPES
-from .catalogue import Catalogue, Query
+from .lake import Catalogue, Query
+from .links.index import Index
+from .links.postings import Positions, distinct
+from .links.records import SMALL_INTEGER, TYPES
 
 Scores = NDArray[np.float64]
 

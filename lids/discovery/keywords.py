@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ..catalog.settings import Settings
 from ..errors import LidsError
-from ..ingest.links.columns.postings import Positions
-from ..ingest.links.columns.records import IN_CELLS, IN_NAME, word_tokens
 from ..ontology.triples import storable
 from ..profiler.encoders.arrays import unit
 from ..profiler.encoders.vocabulary import lookup_words
 from ..profiler.hashing import PLAIN_NUMBER, hash_numbers, hash_texts
 from ..profiler.meaning import cell_words, hash_word, hash_words
-from .catalogue import Catalogue
+from .links.index import Index
+from .links.postings import Positions
+from .links.records import IN_CELLS, IN_NAME, word_tokens
 
 Scores = NDArray[np.float64]
 
@@ -47,16 +48,23 @@ class _Found:
 
 
 class KeywordSearch:
-    def __init__(self, catalogue: Catalogue, *, cells: bool = True) -> None:
+    def __init__(
+        self,
+        index: Index,
+        datasets: dict[str | None, list[str]],
+        settings: Settings,
+        *,
+        cells: bool = True,
+    ) -> None:
         """Without `cells` only names are searched, so no result confirms a guess at a cell."""
         self._has_cells = cells
-        self._catalogue, self._index = catalogue, catalogue.index
+        self._index = index
         self._named = {place: defaultdict[int, list[int]](list) for place in ("table", "dataset")}
         words = {word for name in set(self._index.names) for word in lookup_words(name)}
         texts = {place: defaultdict[str, list[int]](list) for place in self._named}
         for number, table in enumerate(self._index.tables):
             texts["table"][table.member or table.name].append(number)
-            for text in catalogue.datasets[table.dataset]:
+            for text in datasets[table.dataset]:
                 texts["dataset"][text].append(number)
         for place, named in self._named.items():
             for text, tables in texts[place].items():
@@ -64,7 +72,7 @@ class KeywordSearch:
                 for word in found:
                     named[hash_word(word)] += tables
         self._words = sorted(words)
-        self._model = catalogue.settings.encoders().words
+        self._model = settings.encoders().words
         row_of = self._model.vocabulary.row_of
         self._known = [word for word in self._words if word in row_of]
         self._vectors = unit(self._model.rows([row_of[word] for word in self._known]))

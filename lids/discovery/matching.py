@@ -7,19 +7,12 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 from rapidfuzz.process import cdist
 
-from ..ingest.links.columns.names import name_words
-from ..ingest.links.columns.postings import Tokens, distinct, flatten
-from ..ingest.links.columns.records import (
-    IN_CELLS,
-    TYPES,
-    WHOLE_NAME,
-    Described,
-    place_of,
-    word_tokens,
-)
 from ..profiler.encoders import Encoders
 from ..profiler.encoders.arrays import Floats
 from ..profiler.meaning import hash_words
+from .links.names import name_words
+from .links.postings import Tokens, distinct, flatten
+from .links.records import IN_CELLS, TYPES, WHOLE_NAME, Described, place_of, word_tokens
 from .vectors import Bags, cosines
 
 NAME_WEIGHTS = {"label": 1.0, "source_words": 1.0, "target_words": 0.5, "trigrams": 0.5}

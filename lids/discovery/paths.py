@@ -3,8 +3,8 @@
 import math
 from functools import cache
 
-from .catalogue import Catalogue, Query
 from .joins import Join, find_joins
+from .lake import Catalogue, Query
 
 LEAST_JOIN = 0.4
 _BRANCHES, _FRONTIER = 20, 50

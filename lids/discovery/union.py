@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ingest.links.columns.index import Index
-from ..ingest.links.columns.postings import Positions, flatten, spans
-from ..ingest.links.columns.records import IN_CELLS, IN_NAME, WHOLE_NAME, Described, place_of
 from ..profiler.encoders.arrays import Floats, unit
+from .links.index import Index
+from .links.postings import Positions, flatten, spans
+from .links.records import IN_CELLS, IN_NAME, WHOLE_NAME, Described, place_of
 from .vectors import Bags, cosines
 
 _WORD_WEIGHTS = {IN_CELLS: 2.0, IN_NAME: 1.0, WHOLE_NAME: 1.0}

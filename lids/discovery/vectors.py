@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..ingest.links.columns.postings import Positions, Tokens, distinct, holds
 from ..profiler.encoders.arrays import Floats, unit
+from .links.postings import Positions, Tokens, distinct, holds
 
 
 def cosines(some: NDArray[Any], others: NDArray[Any]) -> Floats:

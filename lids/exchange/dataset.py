@@ -6,11 +6,11 @@ import msgspec
 from pyoxigraph import Literal, NamedNode, Quad
 
 from .. import queries
+from ..catalog.settings import Settings
 from ..graph import View
-from ..ingest.location import is_within
-from ..ingest.settings import Settings
 from ..ontology import iris
 from ..ontology.terms import KGLIDS
+from ..tables.location import is_within
 from .formats import iri_of
 
 _LIBRARY, _GRAPH = iris.LIBRARY_GRAPH.value, iris.KNOWLEDGE_GRAPH.value

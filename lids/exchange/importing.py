@@ -9,14 +9,14 @@ import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from .. import queries
+from ..catalog.settings import Settings
 from ..errors import LidsError, LidsWarning, UnreadableFileError
 from ..graph import GraphFolder, View, Writer
 from ..graph.home import check_format
-from ..ingest.ledger import IMPORTED, Ledger, Record
+from ..graph.ledger import IMPORTED, Ledger, Record
 from ..ingest.links import adopt_links
 from ..ingest.schedulers import Task, WorkerLostError
 from ..ingest.schedulers.local import LocalProcesses
-from ..ingest.settings import Settings
 from ..ontology.terms import KGLIDS
 from .formats import find_flaw, format_of, unflatten
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .columns import Column, Floats, Ints, Mask
+from .variables import Column, Floats, Ints, Mask
 
 LEVELS = 32  # the first is for gaps, and the last for all the rarest values
 CLASSES = 7  # of the focus, in the same way

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ..wording import counted, listed
-from .environment import Setup
-from .findings import RISK, Findings, find
-from .history import Step
-from .policy import Policy
-from .search import best_episode
+from .agent.environment import Setup
+from .agent.history import Step
+from .agent.policy import Policy
+from .agent.search import best_episode
+from .agent.views import Filter
+from .findings.subgroup_search import RISK, Findings, find
+from .sentences import name, share
 from .subject import Subject
-from .views import Filter
-from .wording import name, share
 
 
 @dataclass(frozen=True)

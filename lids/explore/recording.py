@@ -3,19 +3,19 @@
 import hashlib
 
 from .. import queries
+from ..catalog.stored import StoredTable, find_table
 from ..errors import LidsError
 from ..graph import GraphFolder, Writer
-from ..ingest.stored import StoredTable, find_table
 from ..ontology import iris
 from ..ontology.terms import KGLIDS, PIPELINE
 from ..ontology.triples import Triples
-from .captions import title
+from .agent.history import describe_step
+from .agent.terms import CONTAINS
+from .agent.views import Filter
 from .exploration import Exploration
-from .history import describe_step
+from .report.captions import title
+from .sentences import storable
 from .source import Facts
-from .terms import CONTAINS
-from .views import Filter
-from .wording import storable
 
 
 def record(exploration: Exploration, graph: str, path: str, member: str | None) -> str:

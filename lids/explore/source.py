@@ -11,10 +11,10 @@ import pyarrow as pa
 from pyoxigraph import NamedNode
 
 from .. import queries
+from ..catalog.rows import WORDS, Reading, read_frame, to_frame
 from ..errors import LidsError
 from ..graph import View
-from ..ingest.readers.frames import open_frame
-from ..ingest.typed import WORDS, Reading, read_frame, to_frame
+from ..tables.readers.frames import open_frame
 
 
 class Facts(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from ..errors import LidsError, nearest
-from ..profiler.encoders import split_words
-from .columns import CODE, RARE, TEXT, Column, as_focus, encode
+from ..tables.words import split_words
+from .agent.terms import common_words
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
 from .source import Source
-from .terms import common_words
+from .variables import CODE, RARE, TEXT, Column, as_focus, encode
 
 FEWEST_ROWS = 10
 MOST_COLUMNS = 24  # that steps can use; the findings look at all

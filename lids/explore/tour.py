@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from ..errors import LidsError
-from ..ingest.location import PathLike
-from . import page, recording, saving
-from .captions import title
+from ..tables.location import PathLike
+from . import recording
 from .exploration import Exploration, as_dict
-from .story import Story, tell
-from .wording import plain
+from .report import page, saving
+from .report.captions import title
+from .report.sections import Story, tell
+from .sentences import plain
 
 _FINDING = {"text": str, "step": int, "column": object, "value": object, "operator": str}
 _FINDING |= {"measure": object, "rows": int, "there": float, "elsewhere": float, "p": float}

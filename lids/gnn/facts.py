@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode
 from .. import queries
 from ..errors import UnknownTableError
 from ..graph import View
-from ..profiler.encoders.splitting import split_words
+from ..tables.words import split_words
 
 NUMBER, FLAG, CATEGORY, DATE, TEXT = "number", "flag", "category", "date", "text"
 IDENTIFIER, EMPTY = "identifier", "empty"

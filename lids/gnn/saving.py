@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..catalog.stored import StoredTable
 from ..graph import GraphFolder, Writer
-from ..ingest.stored import StoredTable
 from ..ontology import iris
 from ..ontology.terms import PIPELINE
 from ..ontology.triples import Triples

@@ -7,25 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from pyoxigraph import NamedNode
 
+from ..catalog.settings import AUTO, Settings, Types, flatten_types
 from ..errors import LidsError
 from ..graph import GraphFolder, View, Writer
+from ..graph.ledger import IMPORTED, Ledger, Record, digest
 from ..ontology import iris
 from ..ontology.terms import PROV
 from ..ontology.triples import storable
-from .describe.catalogue import describe_dataset, describe_graph
-from .ledger import IMPORTED, Ledger, Record
+from ..progress import progress_bar
+from ..tables.location import is_within
+from .describe.files import describe_dataset, describe_graph
+from .dispatch import DEFAULT_TIMEOUT, Reading, expected_seconds, is_plain_csv
 from .links import link
 from .links.libraries import LibraryGraph
-from .location import is_within
-from .progress import progress_bar
-from .reading import DEFAULT_TIMEOUT, Reading, expected_seconds, is_plain_csv
 from .report import Report
-from .scan import Dataset, Entry, scan
-from .scan.scanner import digest
+from .scan import Dataset, Entry, ScanCache, scan
 from .schedulers import InProcess, Scheduler
-from .settings import AUTO, Settings, Types, flatten_types
 from .sources import name_sources
 from .tasks import Outcome, unread
 
@@ -96,7 +96,9 @@ class _Run:
 
         # A file's dataset can depend on what lies around it, so a whole source is always listed.
         tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in scopes)}
-        entries = [e for e in scan(tops, ledger.cache) if in_scope(str(e.location))]
+        cache = msgspec.json.decode(ledger.cache, type=ScanCache)
+        entries = [e for e in scan(tops, cache) if in_scope(str(e.location))]
+        ledger.cache = msgspec.Raw(msgspec.json.encode(cache))
         self._datasets = {each.iri: each for entry in entries for each in entry.datasets}
         found = {entry.iri for entry in entries}
         hidden = [str(entry.location) for entry in entries if entry.kind == "unreachable"]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .. import queries
+from ..catalog.settings import Settings
 from ..errors import LidsError
 from ..graph import GraphFolder, View
+from ..graph.ledger import digest
 from ..ontology.iris import RESERVED_NAMES
 from ..ontology.triples import storable
-from .location import PathLike, is_within, split_suffix
+from ..tables.location import PathLike, is_within, split_suffix
 from .scan import Source
-from .scan.scanner import digest
-from .settings import Settings
 
 
 def check_paths(paths: Iterable[PathLike]) -> list[Path]:

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from ..catalog.settings import Settings, declared_types
 from ..ontology.terms import DATA
+from ..tables.failures import cause, may_pass
 from .abstractor import abstract
-from .describe.catalogue import describe_file
+from .describe.files import describe_file
 from .describe.notebooks import describe_notebook, notebook_warnings
-from .failures import cause, may_pass
 from .scan import Entry
-from .settings import Settings, declared_types
 
 if TYPE_CHECKING:
     from ..profiler.summary import Summary
-    from .readers import Table
+    from ..tables.readers import Table
 
 LARGEST_NOTEBOOK_BYTES = 512 << 20  # nearly all of a large one is its outputs
 
@@ -48,7 +48,7 @@ def read_entries(entries: Sequence[Entry], settings: Settings) -> list[Outcome |
 def read_part(
     entry: Entry, table: "Table", part: Any, settings: Settings
 ) -> "Summary | Outcome | None":
-    from .profiling import summarise_part
+    from ..profiler.profiling import summarise_part
 
     try:
         return summarise_part(table, part, _declared(entry, table, settings))
@@ -96,8 +96,8 @@ def _read_notebook(entry: Entry) -> Outcome:
 
 def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     # Arrow and pandas load only in a process that meets a table.
-    from .profiling import summarise_part
-    from .readers import NotATableError, open_tables
+    from ..profiler.profiling import summarise_part
+    from ..tables.readers import NotATableError, open_tables
 
     try:
         tables = open_tables(entry.location, entry.pieces)
@@ -113,8 +113,8 @@ def _conclude(
     entry: Entry, summarised: Iterable[tuple["Table", "Summary | None"]], settings: Settings
 ) -> Outcome:
     from ..profiler.meaning import with_embeddings, with_text_types
+    from ..profiler.profiling import finish
     from .describe.tables import describe_tables
-    from .profiling import finish
 
     encoders, profiled = settings.encoders(), []
     for table, summary in summarised:

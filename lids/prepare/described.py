@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from pyoxigraph import NamedNode, Quad
 
+from ..catalog.resolve import graph_of_one
+from ..catalog.settings import Settings
 from ..errors import LidsError, nearest
 from ..gnn.facts import DATE, NUMBER, Column, Table, read_table
 from ..graph import View
-from ..ingest.lone import graph_of_one
-from ..ingest.settings import Settings
 from ..ontology.terms import DATA
 from ..ontology.triples import to_term
-from ..profiler.placeholders import PLACEHOLDERS, real_values
+from ..tables.missing import PLACEHOLDERS, real_values
 from .cells import as_dates
 
 _ROWS_FOR_ORDER = 5000

@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from ..catalog.resolve import locate, naming
 from ..errors import LidsError
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
 from ..graph.home import drafting
-from ..ingest.lone import locate, naming
 from .described import Described
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}

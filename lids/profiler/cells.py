@@ -6,16 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .dates import DAY_FIRST, MONTH_FIRST, names_zone, parse_dates, read_dates
+from ..tables.booleans import TRUTHS, parse_truths
+from ..tables.dates import DAY_FIRST, MONTH_FIRST, names_zone, parse_dates, read_dates
+from ..tables.missing import PLACEHOLDERS
+from ..tables.numbers import COMMA, POINT, exact_integers, parse_numbers, read_numbers
+from ..tables.readers.objects import to_json
+from ..tables.texts import clean_texts
 from .encoders.text_types import TEXT_TYPES
-from .numbers import COMMA, POINT, exact_integers, parse_numbers, read_numbers
-from .placeholders import PLACEHOLDERS
 from .tally import Counts, Tally
 
 BOOLEAN, TEXT = "boolean", "text"
@@ -28,7 +30,6 @@ DECLARABLE = {
     **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, DAY_FIRST, MONTH_FIRST)},
     **dict.fromkeys(TEXT_TYPES, (TEXT,)),
 }
-TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
 
 _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
 _PROBED = 4096
@@ -136,10 +137,6 @@ def _as_text(cells: pa.Array) -> tuple[pa.Array, frozenset[str]]:
     return (cells if pa.types.is_string(kind) else cells.cast(pa.large_string())), frozenset()
 
 
-def to_json(value: Any) -> str:
-    return msgspec.json.encode(value, enc_hook=str).decode()
-
-
 def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]]:
     """Trim the texts and set the placeholders aside. Repetitive ones are counted first."""
     counts = None
@@ -155,13 +152,6 @@ def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]
             placeholders[text] += count
         texts, counts = texts.filter(~is_gap), None if counts is None else counts[~is_gap]
     return texts, counts, placeholders
-
-
-def clean_texts(texts: pa.Array) -> pa.Array:
-    """Drop padding, and compose accents that are stored apart from their letters."""
-    if np.frombuffer(texts.buffers()[2] or b"", np.uint8).max(initial=0) < 128:
-        return pc.ascii_trim(texts, " \t\r\n\0")
-    return pc.utf8_normalize(pc.utf8_trim(texts, " \t\r\n\0\u00a0\u3000\ufeff"), "NFC")
 
 
 def _read_spelled(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
@@ -183,14 +173,6 @@ def _tally_each(
     if len(arrays) == 2 and (arrays[0] is arrays[1] or np.array_equal(arrays[0], arrays[1])):
         return dict.fromkeys(readings, tally(arrays[0], counts))
     return {name: tally(values, counts) for name, values in readings.items()}
-
-
-def parse_truths(
-    texts: pa.Array, words: dict[str, int]
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    found = pc.index_in(pc.utf8_lower(texts), pa.array(list(words)))
-    truths = np.array(list(words.values()))[found.drop_null().to_numpy()]
-    return truths, found.is_valid().to_numpy(zero_copy_only=False)
 
 
 def _read_declared(

@@ -9,11 +9,11 @@ from datetime import UTC
 import numpy as np
 import pyarrow as pa
 
+from ..tables.dates import DAY_FIRST, MONTH_FIRST, looks_like_date
+from ..tables.missing import real_values
+from ..tables.numbers import COMMA, POINT, looks_like_number
+from ..tables.words import split_words
 from .cells import BOOLEAN, DECLARABLE, TEXT, TYPES, ColumnSummary
-from .dates import DAY_FIRST, MONTH_FIRST, looks_like_date
-from .encoders import split_words
-from .numbers import COMMA, POINT, looks_like_number
-from .placeholders import real_values
 from .profile import ColumnProfile, TableProfile
 from .statistics import describe
 from .summary import BUDGET_BYTES, Summary

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..tables.texts import text_bytes
+
 Hashes = NDArray[np.uint64]
 
 PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,17})(\.\d+)?$"
@@ -29,17 +31,6 @@ def _mix(words: Hashes) -> Hashes:
     words *= np.uint64(0x94D049BB133111EB)
     words ^= words >> np.uint64(31)
     return words
-
-
-def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    """Return where each text of a null-free array starts, and all their bytes, zero-padded."""
-    texts = texts.cast(pa.large_string())
-    _, bounds, data = texts.buffers()
-    offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
-    size = offsets[-1] - offsets[0]
-    padded = np.zeros(size + 8, np.uint8)
-    padded[:size] = np.frombuffer(data or b"", np.uint8, size, offsets[0])
-    return offsets - offsets[0], padded
 
 
 def hash_texts(texts: pa.Array) -> Hashes:

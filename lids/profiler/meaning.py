@@ -10,9 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..tables.words import strip_accents
 from .encoders import Encoders
 from .encoders.column_features import EMBEDDED_TYPES
-from .encoders.splitting import strip_accents
 from .profile import ColumnProfile, TableProfile
 
 EMBEDDING_SIZE = 300

@@ -8,21 +8,13 @@ from typing import Self
 
 import pyarrow as pa
 
+from ..tables.readers.base import Batch
 from .cells import ColumnSummary, summarise_column
 
 # What the hashes of a table's distinct values may take before their counts become estimates.
 BUDGET_BYTES = 128 << 20
 _CELLS_WORTH_THREADS, _ROWS_WORTH_THREADS = 200_000, 5000
 _BYTES_WORTH_THREADS = 16 << 20
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Some rows. A column that is absent is empty in these rows."""
-
-    rows: int
-    columns: Mapping[str, pa.Array | pa.ChunkedArray]
-    notes: Counter[str] = field(default_factory=Counter)  # what the reader met, and how often
 
 
 @dataclass(frozen=True)

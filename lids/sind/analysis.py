@@ -7,11 +7,10 @@ from functools import cached_property
 import msgspec
 from pyoxigraph import NamedNode
 
+from ..catalog.settings import Settings
 from ..errors import GraphBusyError
 from ..graph import View, Writer
-from ..ingest.ledger import Ledger
-from ..ingest.scan.scanner import digest
-from ..ingest.settings import Settings
+from ..graph.ledger import Ledger, digest
 from ..ontology import iris
 from ..ontology.terms import DATA, PROV
 from ..ontology.triples import Triples
@@ -20,7 +19,7 @@ from .database import Database, warn
 from .discovery import discover
 from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
-from .keys import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
+from .keys.decisions import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
 from .models import Models, models_folder
 
 # Raise it when the same graph and models would now give other findings.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..ingest.typed import as_texts
+from ..catalog.rows import as_texts
 from ..profiler.hashing import Hashes
 from .arrays import Indices
-from .catalogue import Column, Table
+from .schema import Column, Table
 from .values import NO_VALUES, Tally, Values, combine, hash_cells, read_batches
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.

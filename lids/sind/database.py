@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from .. import queries
+from ..catalog.resolve import locate
+from ..catalog.settings import Settings
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
 from ..graph import GraphFolder, View, graph_names
-from ..ingest.location import PathLike, is_within
-from ..ingest.lone import locate
 from ..ingest.run import Options, ingest
-from ..ingest.settings import Settings
 from ..ingest.sources import check_paths, default_name
-from .catalogue import Catalogue, Table, list_tables
+from ..tables.location import PathLike, is_within
+from .schema import Catalogue, Table, list_tables
 
 _SHOWN_FAILURES = 5
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from .arrays import Floats, Indices, take
-from .candidates import Candidates
+from .candidates.features import Candidates
+from .candidates.verification import Check
 from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
-from .foreign import LEAST_SCORE
+from .keys.foreign import LEAST_SCORE
+from .keys.selection import find_keys
 from .models import Models
-from .noise import NOISY
-from .schema import find_keys
-from .verification import Check
+from .typos.typo_rates import NOISY
 
 THRESHOLD = 0.5
 _WORTH_VERIFYING, _SURE = 0.1, 0.8

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Features, Indices, from_records, take
-from .candidates import Candidates, find_candidates
-from .catalogue import Catalogue, Column
+from .candidates.features import Candidates, find_candidates
+from .candidates.verification import WHOLE, Check, count_misses, verify
 from .contents import LEADING_ROWS, Contents
-from .noise import NOISY
-from .primary import PrimaryOptions, key_parts, primary_options
-from .roles import Roles
-from .verification import WHOLE, Check, count_misses, verify
+from .keys.column_usage import Roles
+from .keys.primary import PrimaryOptions, key_parts, primary_options
+from .schema import Catalogue, Column
+from .typos.typo_rates import NOISY
 
 _NONE = np.zeros(0, int)
 

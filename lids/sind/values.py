@@ -10,17 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..ingest import typed
-from ..ingest.lone import naming, open_lone
-from ..ingest.readers import explained
-from ..ingest.typed import Cells, as_texts, parse
+from ..catalog import rows as typed
+from ..catalog.resolve import naming, open_lone
+from ..catalog.rows import Cells, as_texts, parse
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
-from ..profiler.numbers import COMMA
-from ..profiler.placeholders import PLACEHOLDERS, real_values
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
+from ..tables.missing import PLACEHOLDERS, real_values
+from ..tables.numbers import COMMA
+from ..tables.readers import explained
 from .arrays import Indices, Mask, find, shorten
-from .catalogue import Column, Table
+from .schema import Column, Table
 
 GAP = np.uint64(0)  # the hash of a missing value
 _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))

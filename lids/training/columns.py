@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lids.profiler.encoders.splitting import split_words
+from ..tables.words import split_words
 
 _HELD_OUT_ONE_IN = 5
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lids.errors import LidsError
-from lids.ingest.lone import open_lone
-from lids.ingest.profiling import profile_table
 from lids.profiler.encoders.text_types import TEXT_TYPES
 
+from ..catalog.resolve import open_lone
+from ..profiler.profiling import profile_table
 from .columns import Column, header_key
 
 # A thousand daily exports, or a thousand pixel columns, teach no more than a few of them.

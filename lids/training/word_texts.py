@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from lids.profiler.encoders.splitting import strip_accents
 from lids.profiler.encoders.vocabulary import lookup_words
 
+from ..tables.words import strip_accents
 from .columns import Column
 from .noise import abbreviations_of, usual_abbreviations, with_typo
 from .open_data import OpenData

@@ -3,8 +3,8 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import lids
+from lids.discovery.links.postings import flatten
 from lids.discovery.vectors import Bags
-from lids.ingest.links.columns.postings import flatten
 
 
 def test_columns_match_by_name_or_by_cells():

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from lids.api.explore import explore_table
+from lids.catalog.resolve import graph_of_one
+from lids.catalog.settings import Settings
 from lids.explore.source import Source
 from lids.explore.subject import Subject, usable_columns
-from lids.ingest.lone import graph_of_one
-from lids.ingest.settings import Settings
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lids.explore.environment import ExplorationEnv, Setup
-from lids.explore.terms import OPERATORS
-from lids.explore.views import AGGREGATES
+from lids.explore.agent.environment import ExplorationEnv, Setup
+from lids.explore.agent.terms import OPERATORS
+from lids.explore.agent.views import AGGREGATES
 
 BACK = np.array([[2, 0, 0, 0, 0, 0]])
 

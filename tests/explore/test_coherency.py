@@ -4,7 +4,7 @@ from pyoxigraph import NamedNode, Quad
 
 from lids import LidsError
 from lids.api.explore import explore_table
-from lids.explore.coherency import LabelModel, Rules
+from lids.explore.agent.coherency import LabelModel, Rules
 from lids.ontology.terms import DATA, PIPELINE
 from tests.explore.support import BACK, filter_by, group_by, place, start
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lids.explore.columns import encode
 from lids.explore.source import Facts
+from lids.explore.variables import encode
 
 
 def encoded(cells, name="x"):

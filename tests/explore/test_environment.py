@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from pyoxigraph import Literal, Quad
 
-from lids.explore.code import step_code
-from lids.explore.environment import ExplorationEnv, Setup
-from lids.explore.expressions import rows_name
-from lids.explore.policy import Policy
-from lids.explore.story import CHARTS
-from lids.explore.terms import OPERATORS
-from lids.explore.views import AGGREGATES, Filter, Group
+from lids.explore.agent.environment import ExplorationEnv, Setup
+from lids.explore.agent.policy import Policy
+from lids.explore.agent.terms import OPERATORS
+from lids.explore.agent.views import AGGREGATES, Filter, Group
+from lids.explore.report.code import step_code
+from lids.explore.report.expressions import rows_name
+from lids.explore.report.sections import CHARTS
 from lids.ontology.terms import PIPELINE
 from tests.explore.support import BACK, filter_by, group_by, start
 

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import hypergeom
 
 import lids
-from lids.explore.contrasts import Measure, Partition, Scores
-from lids.explore.findings import find
-from lids.explore.wording import plain
+from lids.explore.findings.contrasts import Measure, Partition, Scores
+from lids.explore.findings.subgroup_search import find
+from lids.explore.sentences import plain
 from tests.explore.support import filter_by, group_by, start
 
 

@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 
 from lids import LidsError, queries
 from lids.api.explore import explore_table
-from lids.ingest.stored import find_table
+from lids.catalog.stored import find_table
 
 ODD = [
     "<script>alert(1)</script>",

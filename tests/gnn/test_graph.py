@@ -9,11 +9,11 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 
 import lids
 from lids import queries
+from lids.catalog.stored import find_table
 from lids.gnn.advice import advise
 from lids.gnn.facts import read_table
 from lids.gnn.inputs import to_inputs
 from lids.graph import View
-from lids.ingest.stored import find_table
 from lids.ontology.terms import DATA, KGLIDS
 from tests.support import notebook, quads
 

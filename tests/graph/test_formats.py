@@ -6,8 +6,8 @@ import pytest
 
 import lids
 from lids import queries
+from lids.catalog.stored import find_table
 from lids.errors import GraphFormatError
-from lids.ingest.stored import find_table
 from tests.support import quads, run_lids
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import lids
 from lids.graph import GraphFolder, Writer
-from lids.ingest import reading as reading_module
-from lids.ingest.readers import text
+from lids.ingest import dispatch
 from lids.ingest.sources import default_name
+from lids.tables.readers import text
 from tests.support import kaggle_dump, notebook, quads, read_or_misbehave, reading
 
 TABLE = "age,won\n3,0\n,1\n"
@@ -151,7 +151,7 @@ def test_a_full_disk_leaves_the_previous_graph(graph_of, lake, monkeypatch):
 
 
 def test_a_file_that_hangs_or_kills_its_worker_costs_only_itself(lake, monkeypatch):
-    monkeypatch.setattr(reading_module, "read_entries", read_or_misbehave)
+    monkeypatch.setattr(dispatch, "read_entries", read_or_misbehave)
     folder = lake(dict.fromkeys(["a.py", "dies.py", "hangs.py", "z.py"], reading("t.csv")))
     report = lids.KnowledgeGraph("g").ingest(folder, jobs=2, timeout=8)
     assert report.notebooks == 2

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 import lids
-from lids.ingest import reading as reading_module
+from lids.ingest import dispatch
 from lids.ingest.schedulers import spark
 from tests.support import kaggle_dump, quads
 
@@ -20,8 +20,8 @@ def test_spark_gives_the_triples_of_a_local_run(graph_of, lake, monkeypatch):
     def in_small_parts(entries, settings):
         import os
 
-        from lids.ingest.readers import text
         from lids.ingest.tasks import read_entries
+        from lids.tables.readers import text
 
         if any(entry.location.name == "dies.py" for entry in entries):
             os._exit(1)
@@ -31,7 +31,7 @@ def test_spark_gives_the_triples_of_a_local_run(graph_of, lake, monkeypatch):
         assert any(hasattr(r, "parts") for r in results) == any(e.size > 20_000 for e in entries)
         return results
 
-    monkeypatch.setattr(reading_module, "read_entries", in_small_parts)
+    monkeypatch.setattr(dispatch, "read_entries", in_small_parts)
     large = "n,x\n" + "".join(f"{n},{n / 7}\n" for n in range(1500))
     local = graph_of(kaggle_dump() | {"large.csv": large})
     on_spark = lids.KnowledgeGraph("spark")

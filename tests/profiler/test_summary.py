@@ -14,7 +14,8 @@ from lids.profiler import summary as summary_module
 from lids.profiler.conclusions import conclude
 from lids.profiler.hashing import hash_keys, hash_numbers, hash_texts
 from lids.profiler.sketch import Sketch
-from lids.profiler.summary import Batch, Summary
+from lids.profiler.summary import Summary
+from lids.tables.readers.base import Batch
 
 
 def profile_in_parts(values, size):

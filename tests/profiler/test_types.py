@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from lids.profiler.conclusions import conclude
-from lids.profiler.summary import Batch, Summary
+from lids.profiler.summary import Summary
+from lids.tables.readers.base import Batch
 
 JANUARY, MARCH = datetime(2024, 1, 31), datetime(2024, 3, 2)
 

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from lids.profiler.hashing import hash_numbers
-from lids.sind import candidates
 from lids.sind.arrays import find_all, shorten
+from lids.sind.candidates import features as candidates
 from lids.sind.contents import Contents
 from lids.sind.database import Database
 from lids.sind.findings import Key
-from lids.sind.foreign import choose_foreign
-from lids.sind.hierarchy import rooted_share
-from lids.sind.nearest import FAR, find_nearest, find_one_edit_away
-from lids.sind.slips import Slips
+from lids.sind.keys.foreign import choose_foreign
+from lids.sind.keys.hierarchy import rooted_share
+from lids.sind.typos.edit_distance import FAR, find_nearest, find_one_edit_away
+from lids.sind.typos.integer_typos import Slips
 from lids.sind.values import NO_VALUES, Tally, Values
 
 texts = st.sets(st.text("abé", min_size=1, max_size=9), min_size=1, max_size=12)

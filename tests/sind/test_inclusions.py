@@ -11,8 +11,8 @@ from lids.errors import UnknownGraphError
 from lids.graph import GraphFolder, Writer, graph_names
 from lids.ontology.terms import DATA
 from lids.sind import analysis, contents
-from lids.sind.candidates import find_candidates
-from lids.sind.catalogue import Catalogue, list_tables
+from lids.sind.candidates.features import find_candidates
+from lids.sind.schema import Catalogue, list_tables
 
 PAIR = ["dependent_table", "dependent_column", "referenced_table", "referenced_column"]
 CITY = ("customers", "city", "cities", "name")

@@ -11,12 +11,12 @@ import torch
 
 from lids import LidsError
 from lids.api.explore import explore_table
-from lids.explore.environment import ExplorationEnv, Setup
-from lids.explore.policy import Policy, forward
+from lids.catalog.resolve import graph_of_one
+from lids.catalog.settings import Settings
+from lids.explore.agent.environment import ExplorationEnv, Setup
+from lids.explore.agent.policy import Policy, forward
 from lids.explore.source import Source
 from lids.explore.subject import Subject, usable_columns
-from lids.ingest.lone import graph_of_one
-from lids.ingest.settings import Settings
 from lids.training.explore import ppo, train_explorer, training
 from lids.training.explore.evaluation import earnings
 

@@ -8,7 +8,7 @@ from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
 from .scope import Binding, Scope
 from .trace import Trace
-from .values import Api, Function, Marker, Object, Value
+from .values import Api, Function, Marker, Object, Value, either
 
 _CHANGING_METHODS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "add", "update", "sort", "clear"}
@@ -116,7 +116,7 @@ class Interpreter(Assignments):
             left.append(any(map(self._run, block)))
             ends.append(scope.close_branch())
         going_on = [end for end, leaves in zip(ends, left, strict=True) if not leaves]
-        scope.merge(going_on or ends)
+        scope.merge(going_on or ends, either)
         for name, binding in before.items():
             if binding and len(going_on) != 1:  # after `if ...: continue`, the narrowing holds
                 scope.bind(name, binding)

@@ -1,14 +1,13 @@
 """Variables, with the statements that last gave each its value."""
 
+from collections.abc import Callable
 from typing import NamedTuple
-
-from .values import Value, either
 
 _MAX_WRITERS = 16
 
 
 class Binding(NamedTuple):
-    value: Value
+    value: object
     writers: tuple[int, ...] = ()
 
 
@@ -56,7 +55,9 @@ class Scope:
                 self.bindings[name] = previous
         return bound
 
-    def merge(self, branches: list[dict[str, Binding]]) -> None:
+    def merge(
+        self, branches: list[dict[str, Binding]], either: Callable[[object, object], object]
+    ) -> None:
         """Bind each variable to what any one of the branches may have left in it."""
         for name in dict.fromkeys(name for branch in branches for name in branch):
             options = [branch[name] for branch in branches if name in branch]

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from .scope import Scope
 from .source import Source
 from .views import View
 
 if TYPE_CHECKING:
     from .outline import Step
-    from .scope import Scope
 
 Value = object
 
@@ -97,7 +97,7 @@ class ColumnFacts:
 class Function:
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     step: "Step"
-    scope: "Scope"
+    scope: Scope
     defaults: dict[str, Value]
     owner: "Object | None" = None  # the class that defines it
     escaped: bool = False  # handed to a library, which may call it

@@ -10,7 +10,7 @@ from ...ontology.terms import DATA, KGLIDS, PIPELINE, PROV, RDFS, SCHEMA
 from ...ontology.triples import Triples
 from ..abstractor import Call, Notebook, Selection, Statement, mask
 from ..scan import Entry
-from .catalogue import describe_file
+from .files import describe_file
 
 CALLS = {
     "Library": PIPELINE.callsLibrary,

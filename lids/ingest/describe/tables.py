@@ -2,25 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-import msgspec
-import numpy as np
-from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
+from ...catalog.describe import describe_profile
+from ...catalog.labels import add_named
+from ...catalog.settings import Settings
 from ...ontology import iris
 from ...ontology.terms import DATA, KGLIDS, PROV
 from ...ontology.triples import Triples
-from ...profiler.cells import BOOLEAN
-from ...profiler.dates import MONTH_FIRST
-from ...profiler.meaning import embed_table
-from ...profiler.numbers import COMMA
-from ...profiler.profile import ColumnProfile, TableProfile
-from ..readers import Table
+from ...profiler.profile import TableProfile
+from ...tables.readers import Table
 from ..scan import Entry
-from ..settings import Settings
-from .catalogue import add_named, describe_file, model_versions
-
-_SPELLINGS = {COMMA: COMMA, MONTH_FIRST: MONTH_FIRST, BOOLEAN: "words"}
+from .files import describe_file
 
 
 def describe_tables(
@@ -40,65 +33,6 @@ def describe_tables(
         describe_profile(triples, node, profile, settings)
         _describe_keys(triples, table, entry.table_iri)
     return triples
-
-
-def describe_profile(
-    triples: Triples, table: NamedNode, profile: TableProfile, settings: Settings
-) -> None:
-    """Add what the profiler found, which is the same for a file and for a frame."""
-    triples.add(table, DATA.hasRowCount, profile.rows)
-    triples.add(table, DATA.hasColumnCount, len(profile.columns))
-    triples.add(table, DATA.hasEmbedding, vector_bytes(embed_table(profile)))
-    triples.add_all(table, DATA.hasWarning, profile.warnings)
-    triples.add_all(table, KGLIDS.hasModelVersion, model_versions(settings))
-    for position, column in enumerate(profile.columns):
-        node = iris.child(table, column.name)
-        add_named(triples, node, KGLIDS.Column, column.name)
-        triples.add(node, KGLIDS.isPartOf, table)
-        triples.add(node, DATA.hasPosition, position)
-        _describe_column(triples, node, column)
-
-
-def vector_bytes(vector: NDArray[np.float32] | None) -> bytes | None:
-    return None if vector is None else vector.astype("<f2").tobytes()
-
-
-def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -> None:
-    words = column.word_sketch
-    facts = {
-        DATA.hasDataType: column.type,
-        DATA.hasDeclaredDataType: column.declared,
-        DATA.hasSpelling: _SPELLINGS.get(column.spelling or ""),
-        DATA.hasEntityKind: column.entity_kind,
-        DATA.hasTotalValueCount: column.total,
-        DATA.hasDistinctValueCount: column.distinct,
-        DATA.hasMissingValueCount: column.missing,
-        DATA.hasInfiniteValueCount: column.infinite or None,
-        DATA.hasMinValue: column.minimum,
-        DATA.hasMaxValue: column.maximum,
-        DATA.hasMeanValue: column.mean,
-        DATA.hasMedianValue: column.median,
-        DATA.hasInterquartileRange: column.iqr,
-        DATA.hasStandardDeviation: column.deviation,
-        DATA.hasSkew: column.skew,
-        DATA.hasTrueRatio: column.true_ratio,
-        DATA.hasFrequentValueCounts: _json(column.frequent),
-        DATA.hasHistogram: _json(column.histogram),
-        DATA.hasValueSketch: column.sketch.to_bytes() if column.sketch else None,
-        DATA.hasWordSketch: None if words is None else words.astype("<u4").tobytes(),
-        DATA.hasEmbedding: vector_bytes(column.embedding),
-        DATA.hasLabelEmbedding: vector_bytes(column.label_embedding),
-    }
-    for predicate, value in facts.items():
-        triples.add(node, predicate, value)
-    texts = (value for value, _ in column.frequent if isinstance(value, str))
-    triples.add_all(node, DATA.hasFrequentValue, texts)
-    triples.add_all(node, DATA.hasFlag, column.flags)
-    triples.add_all(node, DATA.hasEstimated, column.estimated)
-
-
-def _json(values: Sequence[object]) -> str | None:
-    return msgspec.json.encode(values).decode() if values else None
 
 
 def _describe_keys(

@@ -1,9 +1,9 @@
 """Link what was described file by file. Links have named graphs of their own."""
 
+from ...catalog.settings import Settings
+from ...discovery.links.linker import adopt_column_links, link_columns
 from ...graph import Writer
-from ..ledger import Ledger
-from ..settings import Settings
-from .columns.linker import adopt_column_links, link_columns
+from ...graph.ledger import Ledger
 from .notebooks import adopt_notebook_links, link_notebooks
 from .votes import link_votes
 

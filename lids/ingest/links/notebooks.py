@@ -9,15 +9,14 @@ from pyoxigraph import NamedNode
 
 from ... import queries
 from ...graph import View, Writer
+from ...graph.ledger import Ledger, digest
 from ...ontology import iris
 from ...ontology.terms import KGLIDS, PIPELINE
 from ...ontology.triples import Triples
+from ...progress import progress_bar
 from ..abstractor import Selection
 from ..abstractor.selection import select
-from ..ledger import Ledger
-from ..progress import progress_bar
 from ..scan.entries import DatasetFacts
-from ..scan.scanner import digest
 from .resolver import KnownDataset, KnownTable, Resolver
 
 _FILE = "notebook-links.json"

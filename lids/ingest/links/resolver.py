@@ -10,7 +10,7 @@ from glob import escape
 from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
-from ..location import COMPRESSED_SUFFIXES
+from ...tables.location import COMPRESSED_SUFFIXES
 
 _KAGGLE_INPUT = re.compile(r"(?:^/?kaggle|^\.\.|/kaggle)/input/(.+)")
 _PACKED = re.compile(rf"({'|'.join(map(re.escape, (*COMPRESSED_SUFFIXES, '.zip')))})$")

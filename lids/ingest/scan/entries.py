@@ -7,7 +7,7 @@ import msgspec
 from pyoxigraph import NamedNode
 
 from ...ontology import iris
-from ..location import Location
+from ...tables.location import Location
 
 
 class DatasetFacts(msgspec.Struct, frozen=True, omit_defaults=True):

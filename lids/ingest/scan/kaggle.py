@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import msgspec
 
 from ...errors import UnreadableFileError
-from ..failures import ARCHIVE_ERRORS, cause
-from ..formats import TABLES
-from ..location import split_suffix
+from ...tables.failures import ARCHIVE_ERRORS, cause
+from ...tables.location import split_suffix
+from ...tables.suffixes import TABLES
 from . import metadata
 from .entries import DatasetFacts, NotebookFacts
 from .walk import Found, Parts

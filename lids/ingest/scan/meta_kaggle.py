@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from ..failures import cause
-from ..location import Location
+from ...tables.failures import cause
+from ...tables.location import Location
 from .entries import DatasetFacts, NotebookFacts
 from .metadata import notebook_url, to_date, to_integer, to_number, to_text, unique
 from .walk import Found, Parts

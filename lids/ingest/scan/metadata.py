@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import UnreadableFileError
 from ...ontology.triples import storable
-from ..location import Location
+from ...tables.location import Location
 from .entries import DatasetFacts, NotebookFacts
 
 DATASET_FILE = "dataset-metadata.json"

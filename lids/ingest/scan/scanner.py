@@ -1,6 +1,5 @@
 """Give each file that was found its place in the graph."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +9,11 @@ from typing import Any
 
 import msgspec
 
+from ...graph.ledger import digest
 from ...ontology import iris
 from ...ontology.triples import storable
-from .. import formats
-from ..location import Location
+from ...tables import suffixes
+from ...tables.location import Location
 from .entries import Dataset, DatasetFacts, Entry, NotebookFacts
 from .kaggle import Layouts
 from .meta_kaggle import MARKERS, Lookup, MetaKaggle, version_id
@@ -48,10 +48,6 @@ class ScanCache(msgspec.Struct):
     lookup: Lookup = msgspec.field(default_factory=Lookup)
 
 
-def digest(*things: Any) -> str:
-    return hashlib.blake2b(msgspec.json.encode(things), digest_size=10).hexdigest()
-
-
 def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
     """List everything under each of `tops`, none of which lies inside another."""
     files = {top: list(walk(top, cache.listings)) for top in tops}
@@ -69,7 +65,7 @@ def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
                 tables.append(_entry(source, found, kind=kind, detail=found.failure))
             elif found.parts[:-1] == meta_folder or not layouts.is_content(found.parts):
                 continue
-            elif found.suffix in formats.NOTEBOOKS or found.suffix in formats.OTHER_LANGUAGES:
+            elif found.suffix in suffixes.NOTEBOOKS or found.suffix in suffixes.OTHER_LANGUAGES:
                 notebooks.append((source, found))
             elif folder := _partitioned_folder(found, top):
                 partitions[folder].append(found)
@@ -81,9 +77,9 @@ def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
 
 
 def _partitioned_folder(found: Found, top: Path) -> Parts | None:
-    if found.suffix not in formats.PARQUET or found.parts == top.parts:
+    if found.suffix not in suffixes.PARQUET or found.parts == top.parts:
         return None
-    folder = formats.partitioned_folder(found.parts)
+    folder = suffixes.partitioned_folder(found.parts)
     return folder and max(folder, top.parts, key=len)
 
 
@@ -123,7 +119,7 @@ class _Placer:
             if folder.has_data_folder:
                 inside = inside[1:] if inside[0] == "data" else (".", *inside)
         else:
-            is_own = found.suffix in formats.WORKBOOKS | formats.DATABASES
+            is_own = found.suffix in suffixes.WORKBOOKS | suffixes.DATABASES
             # A table that is zipped alone belongs with the files beside the archive.
             depth = len(found.location.file.parts) - 1 if len(found.location.members) == 1 else -1
             home = parts if is_own else parts[:depth]
@@ -150,7 +146,7 @@ class _Placer:
     def notebook(self, source: Source, found: Found) -> Entry:
         known = self._lookup.notebooks.get(version_id(found.parts) or "")
         facts = known or self._layouts.notebook(found.parts)
-        language = formats.OTHER_LANGUAGES.get(found.suffix) or _other_language(facts)
+        language = suffixes.OTHER_LANGUAGES.get(found.suffix) or _other_language(facts)
         if language:
             return _entry(source, found, kind="skipped", detail=language)
         datasets = [

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...errors import UnreadableFileError
 from ...graph.home import graphs_folder
-from ..failures import cause, may_pass
-from ..formats import NOTEBOOKS, OTHER_LANGUAGES, TABLES
-from ..location import Location, open_archive, split_suffix
+from ...tables.failures import cause, may_pass
+from ...tables.location import Location, open_archive, split_suffix
+from ...tables.suffixes import NOTEBOOKS, OTHER_LANGUAGES, TABLES
 
 DEEPEST_ARCHIVE = 4
 MOST_MEMBERS = 2_000_000

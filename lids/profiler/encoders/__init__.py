@@ -4,6 +4,5 @@ Importing this package loads numpy only. Each model is read when it is first use
 """
 
 from .bundle import Encoders, load_encoders
-from .splitting import split_words
 
-__all__ = ["Encoders", "load_encoders", "split_words"]
+__all__ = ["Encoders", "load_encoders"]

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...tables.words import strip_accents
 from .arrays import Floats, unit
-from .splitting import strip_accents
 from .text_types import TEXT_TYPES
 from .word_vectors import WordVectors
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .splitting import split_words, strip_accents
+from ...tables.words import split_words, strip_accents
 
 SHORTEST_SUBWORD, LONGEST_SUBWORD = 3, 5
 _LONGEST_WORD = 30

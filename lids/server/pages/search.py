@@ -87,15 +87,16 @@ def _find(reader: Reader, kind: str, text: str, count: int) -> Iterator[Entry]:
 
 def _ranker(reader: Reader) -> Callable[[str, int], dict[str, list[str]]]:
     """Rank tables as `lids search` does, with synonyms and typos, if its index is at hand."""
-    from ...discovery.catalogue import Catalogue
     from ...discovery.keywords import KeywordSearch
-    from ...ingest.links.columns.index import Index
+    from ...discovery.lake import Catalogue
+    from ...discovery.links.index import Index
 
     indexed = {table.iri for table in Index.load(reader).tables}
     if len(reader.keep(_tables).by_iri.keys() - indexed) > _MOST_UNINDEXED:
         return lambda text, count: {}
     catalogue = Catalogue(reader)
-    keywords, tables = KeywordSearch(catalogue, cells=False), catalogue.index.tables
+    keywords = KeywordSearch(catalogue.index, catalogue.datasets, catalogue.settings, cells=False)
+    tables = catalogue.index.tables
 
     def rank(text: str, count: int) -> dict[str, list[str]]:
         try:

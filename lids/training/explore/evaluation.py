@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...explore.columns import Floats
-from ...explore.environment import ExplorationEnv, Setup
-from ...explore.history import Step
-from ...explore.policy import Policy
-from ...explore.rewards import Weights
+from ...explore.agent.environment import ExplorationEnv, Setup
+from ...explore.agent.history import Step
+from ...explore.agent.policy import Policy
+from ...explore.agent.rewards import Weights
 from ...explore.subject import Subject
+from ...explore.variables import Floats
 
 BUDGET = 64  # steps tried for each step of an episode
 

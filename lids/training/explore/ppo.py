@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from ...explore.environment import ExplorationEnv
-from ...explore.policy import Policy
+from ...explore.agent.environment import ExplorationEnv
+from ...explore.agent.policy import Policy
 
 Batch = dict[str, Any]  # an observation's parts, and the actions and rewards; one row a step
 

@@ -10,12 +10,12 @@ from pyoxigraph import NamedNode
 
 from ... import queries
 from ...errors import LidsError, LidsWarning
-from ...explore.columns import CODE, DATE, TEXT
-from ...explore.environment import Setup
+from ...explore.agent.environment import Setup
+from ...explore.agent.terms import OPERATORS
+from ...explore.agent.views import AGGREGATES, COUNT
 from ...explore.source import Source
 from ...explore.subject import Subject, usable_columns
-from ...explore.terms import OPERATORS
-from ...explore.views import AGGREGATES, COUNT
+from ...explore.variables import CODE, DATE, TEXT
 from ...graph import View
 from ..columns import header_key, header_words, is_held_out
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ...explore.coherency import LabelModel
-from ...explore.environment import ExplorationEnv, Setup
-from ...explore.policy import Policy
-from ...explore.rewards import Weights
-from ...explore.search import survivors
+from ...explore.agent.coherency import LabelModel
+from ...explore.agent.environment import ExplorationEnv, Setup
+from ...explore.agent.policy import Policy
+from ...explore.agent.rewards import Weights
+from ...explore.agent.search import survivors
 from ...explore.subject import Subject
 from ...graph import GraphFolder
-from ...ingest.progress import progress_bar
+from ...progress import progress_bar
 from ..cards import Card, Comparison, publish
 from .evaluation import BUDGET, earnings
 from .ppo import Hyperparameters, Progress, optimise

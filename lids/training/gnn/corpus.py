@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ... import queries
+from ...catalog.stored import StoredTable, stored_tables
 from ...gnn.facts import Table, read_table
 from ...graph import View
-from ...ingest.stored import StoredTable, stored_tables
 from ..columns import header_words
 
 _WIDEST = 120

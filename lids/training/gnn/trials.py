@@ -9,12 +9,12 @@ import numpy as np
 from pyoxigraph import NamedNode
 
 from ... import queries
+from ...catalog.rows import read_frame
+from ...catalog.stored import StoredTable
 from ...errors import LidsError
 from ...gnn.facts import DATE, NUMBER
 from ...gnn.operations import CLEANING, INTERPOLATE, OPERATIONS, SCALING
 from ...graph import GraphFolder, Writer
-from ...ingest.stored import StoredTable
-from ...ingest.typed import read_frame
 from ...ontology import iris
 from ...ontology.terms import PIPELINE
 from ...ontology.triples import Triples

@@ -9,7 +9,7 @@ import numpy as np
 from ...sind.arrays import Features, Floats, Indices, Mask, concatenate, take
 from ...sind.evidence import Evidence
 from ...sind.findings import Key
-from ...sind.foreign import composite_options
+from ...sind.keys.foreign import composite_options
 from .truth import Truth
 
 _MOST_TRUE, _MOST_FALSE = 200, 350

@@ -8,22 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
+from ...catalog.settings import Settings
 from ...errors import LidsError
 from ...graph import GraphFolder
-from ...ingest.location import PathLike
 from ...ingest.run import Options, ingest
-from ...ingest.settings import Settings
-from ...sind.catalogue import Catalogue, list_tables
 from ...sind.database import Database
 from ...sind.discovery import THRESHOLD
 from ...sind.evidence import Evidence
-from ...sind.keys import keys_in_force, stated_keys
+from ...sind.keys.decisions import keys_in_force, stated_keys
 from ...sind.models import SHIPPED, Models
+from ...sind.schema import Catalogue, list_tables
+from ...tables.location import PathLike
 from ..cards import Card, Comparison, publish
 from .examples import Examples, Lessons, gather_lessons
 from .fitting import examples_of, fit_models, is_enough
-from .spoiling import EVERYWHERE, IN_PLACES, write_copy
 from .truth import Truth
+from .typo_injection import EVERYWHERE, IN_PLACES, write_copy
 
 _TASKS = {
     "graph": "Inclusions, from the graph",

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...profiler.hashing import hash_numbers
 from ...sind.arrays import find
-from ...sind.catalogue import Catalogue, Column
 from ...sind.contents import Contents
 from ...sind.findings import Key
+from ...sind.schema import Catalogue, Column
 
 Name = tuple[str, str]  # of a table and a column, which a copy with typos shares
 Pair = tuple[Name, Name]

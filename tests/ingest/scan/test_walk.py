@@ -1,7 +1,7 @@
 import os
 
 import lids
-from lids.ingest import location
+from lids.tables import location
 from tests.support import zipped
 
 TABLE = "a,b\n1,2\n"

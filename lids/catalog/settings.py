@@ -1,0 +1,112 @@
+"""The choices that shape a graph. They are stored in it, and later ingests keep them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+
+from .. import queries
+from ..errors import LidsError
+from ..graph import View
+from ..tables.location import is_within
+
+if TYPE_CHECKING:
+    from ..profiler.encoders import Encoders
+
+AUTO = "auto"  # takes a declared type back
+
+# Column to type, or a table's name to such a mapping.
+Types = Mapping[str, str | Mapping[str, str]]
+
+
+class TypeRule(msgspec.Struct, frozen=True, order=True):
+    """A user's word on the type of a column."""
+
+    under: str  # the path that was ingested with it
+    table: str  # blank for any
+    column: str
+    type: str
+
+
+class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
+    paths: tuple[str, ...] = ()  # the files and folders that the graph was built from
+    types: tuple[TypeRule, ...] = ()
+    models: str | None = None
+    spacy_pipeline: str | None = None
+    label_threshold: float | None = None
+    content_threshold: float | None = None
+    overlap_threshold: float | None = None
+
+    @classmethod
+    def from_graph(cls, view: View) -> Self:
+        pairs = (setting.partition("=") for (setting,) in queries.run(view, "settings"))
+        return msgspec.convert({name: msgspec.json.decode(text) for name, _, text in pairs}, cls)
+
+    def as_texts(self) -> list[str]:
+        chosen = msgspec.to_builtins(self).items()
+        return [f"{name}={msgspec.json.encode(value).decode()}" for name, value in chosen]
+
+    def encoders(self) -> "Encoders":
+        from ..profiler.encoders import load_encoders
+
+        return load_encoders(self.models, self.spacy_pipeline)
+
+    def model_versions(self) -> list[str]:
+        return [f"{model}={version}" for model, version in self.encoders().versions.items()]
+
+    def updated(self, paths: Iterable[Path], types: Types, **choices: Any) -> Self:
+        """Return these settings after an ingest of `paths`. A choice of None changes nothing."""
+        given = [str(path) for path in paths]
+        known = {*self.paths, *given}
+        outermost = [p for p in known if not any(str(up) in known for up in Path(p).parents)]
+        rules = {(rule.under, rule.table, rule.column): rule.type for rule in self.types}
+        for table, column, declared in flatten_types(types):
+            for path in given:
+                rules = {
+                    key: kept
+                    for key, kept in rules.items()
+                    if not (is_within(key[0], path) and table in ("", key[1]) and key[2] == column)
+                }
+                rules[path, table, column] = declared
+        choices = {name: value for name, value in choices.items() if value is not None}
+        for name, value in choices.items():
+            if name.endswith("_threshold") and not 0 <= value <= 1:
+                raise LidsError(f"{name} must lie between 0 and 1.")
+            if value == "":  # back to the shipped model
+                choices[name] = None
+            elif name == "models" or (name == "spacy_pipeline" and Path(value).exists()):
+                choices[name] = str(Path(value).expanduser().resolve())
+        return msgspec.structs.replace(
+            self,
+            paths=tuple(sorted(outermost)),
+            types=tuple(sorted(TypeRule(*key, declared) for key, declared in rules.items())),
+            **choices,
+        )
+
+    def rules_for(self, path: str) -> list[TypeRule]:
+        return [rule for rule in self.types if is_within(path, rule.under)]
+
+
+def flatten_types(types: Types) -> list[tuple[str, str, str]]:
+    """Return each declaration as table, column and type, after checking the type."""
+    flat = [
+        (str(key), str(column), declared)
+        for key, value in types.items()
+        if isinstance(value, Mapping)
+        for column, declared in value.items()
+    ] + [("", str(key), value) for key, value in types.items() if not isinstance(value, Mapping)]
+    for *_, declared in flat:
+        from ..profiler.cells import DECLARABLE
+
+        if declared != AUTO and declared not in DECLARABLE:
+            raise LidsError(f"{declared!r} is no type; choose from {', '.join(DECLARABLE)}.")
+    return flat
+
+
+def declared_types(rules: Iterable[TypeRule], names: Iterable[str | None]) -> dict[str, str]:
+    """Return the types for the table that goes by `names`. The most particular rule wins."""
+    wanted = {"", *names}
+    ordered = sorted(rules, key=lambda rule: (bool(rule.table), len(rule.under)))
+    declared = {rule.column: rule.type for rule in ordered if rule.table in wanted}
+    return {column: chosen for column, chosen in declared.items() if chosen != AUTO}

@@ -1,0 +1,62 @@
+"""What the name of a column says about the things that its numbers count."""
+
+from functools import lru_cache
+
+from ...profiler.encoders.vocabulary import lookup_words
+from ...profiler.meaning import hash_word
+
+_KEY_WORDS = frozenset(
+    {"id", "key", "pk", "fk", "sk", "code", "cd", "ref"}
+    | {"ids", "keys", "codes", "no", "nr", "num", "nbr", "number"}
+)
+_COUNTER_WORDS = frozenset(
+    {
+        "index",
+        "idx",
+        "row",
+        "rowname",
+        "rownames",
+        "record",
+        "unnamed",
+        "column",
+        "col",
+        "field",
+        "level",
+    }
+    | {"serial", "sno", "sl", "sr", "seq", "sequence", "rank", "obs"}
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def name_words(name: str) -> tuple[str, ...]:
+    """Return the words of a name, also where a key's suffix is written without a break.
+
+    >>> name_words("Order_Details.customerid")
+    ('order', 'details', 'customer', 'id')
+    """
+    *words, last = lookup_words(name) or [name.strip()]
+    for suffix in ("id", "key"):
+        if last.endswith(suffix) and len(last) > len(suffix) + 2:
+            return (*words, last.removesuffix(suffix), suffix)
+    return (*words, last)
+
+
+def is_key_name(name: str) -> bool:
+    words = set(name_words(name))
+    return bool(words & _KEY_WORDS) and not words & _COUNTER_WORDS
+
+
+def _subject_words(name: str) -> list[str]:
+    """Return the words that say more than "this is a number of a row"."""
+    return [
+        word
+        for word in name_words(name)
+        if word.isalpha() and (len(word) > 1 or not word.isascii())
+        if word not in _KEY_WORDS and word not in _COUNTER_WORDS
+    ]
+
+
+def subject(name: str) -> int:
+    """Hash what a name is about: `ShipToAddressID` and `addresses` agree, and `id` gives 0."""
+    words = _subject_words(name)
+    return hash_word(words[-1]) if words else 0

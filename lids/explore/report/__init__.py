@@ -1,0 +1,1 @@
+"""The notebook and the page that an exploration is written as."""

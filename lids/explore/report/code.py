@@ -1,0 +1,150 @@
+"""Write the cells of a notebook. Each leaves its table in `view`, charts it and shows it."""
+
+from collections.abc import Iterator, Sequence
+
+from ..agent.history import Step
+from ..agent.views import Filter
+from ..findings.subgroup import Finding
+from ..sentences import plain
+from ..subject import Subject
+from ..variables import DATE, RARE, Column
+from .expressions import cells, is_in_level, literal, passes, rows_name
+from .layouts import MOST_BARS, Form, Layout
+
+_COMPARE = """\
+def compare(values, is_inside):
+    values = values.dropna()
+    is_inside = is_inside[values.index]
+    return is_inside.sum(), values[is_inside].mean(), values[~is_inside].mean()
+
+
+checks = {{
+{checks}}}
+view = pd.DataFrame.from_dict(checks, "index", columns=["rows", "there", "elsewhere"])
+{chart}view"""
+
+
+def step_code(step: Step, steps: Sequence[Step], subject: Subject) -> str:
+    rows, layout, lines = rows_name(steps, step.view.filters), Layout.of(step.view, subject), []
+    if isinstance(move := step.move, Filter):
+        wider = rows_name(steps, step.view.filters[:-1])
+        lines.append(f"{rows} = {wider}[{passes(wider, subject.column(move.column), *move[1:])}]")
+    lines += _ungrouped(rows, layout.focus) if layout.form is Form.ROWS else _grouped(rows, layout)
+    return "\n".join([*lines, "view"])
+
+
+def findings_code(findings: Sequence[Finding], steps: Sequence[Step]) -> str:
+    checks = "".join(_check(rank, each, steps) for rank, each in enumerate(findings, 1))
+    first, chart = findings[0].measure, ""
+    alike = [at for at, each in enumerate(findings) if each.measure == first and not each.within]
+    if len(alike) > 1:
+        spell = "number" if first.level is None else "percent"
+        chart = f"pairs(axes(), view.iloc[{alike}, 1:], {spell}, {literal(first.name)})\n"
+    return _COMPARE.format(checks=checks, chart=chart)
+
+
+def _check(rank: int, finding: Finding, steps: Sequence[Step]) -> str:
+    rows, (measured, level) = rows_name(steps, finding.within), finding.measure
+    values = cells(rows, measured)
+    if level is not None:
+        known = f"[{values}.notna()]" if measured.codes.min() < 0 else ""
+        values = f"({is_in_level(rows, measured, level)}){known}"
+    if finding.partition.is_by_level:
+        inside = is_in_level(rows, finding.column, finding.at)
+    else:
+        inside = passes(rows, finding.column, *finding.test)
+    title = literal(f"{rank}. {plain(finding.subgroup)}")
+    return f"    {title}: compare(\n        {values}, {inside}\n    ),\n"
+
+
+def _ungrouped(rows: str, focus: Column | None) -> Iterator[str]:
+    if focus is None:
+        yield f"view = {rows}.head()"
+        return
+    summary = "describe()" if focus.is_ordered else "value_counts(normalize=True)"
+    yield f'view = {cells(rows, focus)}.{summary}.to_frame("these rows").head(8)'
+    yield f'view["all rows"] = {cells("df", focus)}.{summary}'
+
+
+def _binning(key: Column, rows: str, name: str) -> Iterator[str]:
+    if key.kind == DATE:
+        yield f"{name} = {cells(rows, key)}.dt.to_period({literal(key.period)})"
+        return
+    labels = [f"{literal(label)}," for label in key.levels]
+    yield f"edges = [-np.inf, {', '.join(map(literal, key.edges))}, np.inf]"
+    yield "labels = ["
+    yield from ("    " + " ".join(labels[at : at + 4]) for at in range(0, len(labels), 4))
+    yield "]"
+    yield f"{name} = pd.cut({cells(rows, key)}, edges, labels=labels, right=False)"
+
+
+def _grouped(rows: str, layout: Layout) -> Iterator[str]:
+    form, focus, names = layout.form, layout.focus, []
+    for number, key in enumerate(layout.keys, 1):
+        bins = f"bins_{number}" if len(layout.keys) > 1 else "bins"
+        names.append(bins if key.is_binned else literal(key.name))
+        if key.is_binned:
+            yield from _binning(key, "df" if form is Form.AGAINST_ALL else rows, bins)
+    by = names[0] if len(names) == 1 else f"[{', '.join(names)}]"
+    yield f"groups = {rows}.groupby({by}, observed=True)"
+    values = {f"{how} {c.name}": f"{cells('groups', c)}.{how}()" for how, c in layout.aggregates}
+    overall = None
+    if layout.aggregates and layout.aggregates[-1][0] in ("mean", "median"):
+        overall = f"{cells(rows, layout.aggregates[-1][1])}.{layout.aggregates[-1][0]}()"
+    if focus:
+        yield f"parts = {cells('groups', focus)}.value_counts(normalize=True).unstack(fill_value=0)"
+    if focus and form is not Form.SHARES:
+        notable = literal(focus.value(focus.notable_level))
+        values = {layout.value_name: f"parts.loc[:, {notable}]"}
+        overall = f"({cells(rows, focus)}.dropna() == {notable}).mean()"
+    spell = "percent" if layout.is_rate else "number"
+    if form is Form.CROSSED_COUNTS:
+        yield "view = groups.size().unstack(fill_value=0)"
+        yield f"shares(axes(), view, {literal(layout.keys[-1].name)})"
+    elif form is Form.CROSSED_VALUES:
+        yield "sizes = groups.size().unstack()"
+        yield f"view = {values[layout.value_name]}.unstack().where(sizes >= {RARE})"
+        yield f"grid(axes(), view, {literal(layout.value_name)}, {spell})"
+    else:
+        yield from _long_table(layout, by, values)
+        yield from _long_chart(layout, spell, overall)
+
+
+def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str]:
+    yield 'view = groups.size().to_frame("rows")'
+    for name, value in values.items():
+        yield f"view[{literal(name)}] = {value}"
+    if layout.form is Form.COUNTS:
+        yield 'view["share"] = view["rows"] / view["rows"].sum()'
+    if layout.form is Form.AGAINST_ALL:
+        yield f"everywhere = df.groupby({by}, observed=True).size()"
+        yield 'view["these rows"] = view["rows"] / view["rows"].sum()'
+        yield 'view["all rows"] = everywhere / everywhere.sum()'
+    if not layout.is_ordered:
+        if layout.extremes_from:
+            yield f'view = view[view["rows"] >= {layout.extremes_from}]'
+        elif not values or len(layout.keys) > 1 or len(layout.keys[0].levels) > MOST_BARS:
+            yield f'view = view.nlargest({MOST_BARS}, "rows")'
+        if values:
+            yield f"view = view.nlargest(len(view), {literal(layout.value_name)})"
+        if layout.extremes_from:
+            yield f"view = view.drop(view.index[{MOST_BARS - MOST_BARS // 2}:-{MOST_BARS // 2}])"
+    if layout.form is Form.SHARES:
+        yield "view = pd.concat([view, parts.reindex(view.index)], axis=1)"
+
+
+def _long_chart(layout: Layout, spell: str, overall: str | None) -> Iterator[str]:
+    if layout.form is Form.SHARES and layout.focus:
+        yield f"shares(axes(), view.iloc[:, 1:], {literal(layout.focus.name)})"
+        return
+    if layout.form is Form.AGAINST_ALL:
+        yield 'pairs(axes(), view[["these rows", "all rows"]])'
+        return
+    what = '"rows"' if layout.form is Form.COUNTS else f"{literal(layout.value_name)}, {spell}"
+    if layout.is_ordered and layout.keys[0].kind == DATE:
+        yield f"line(axes(), view, {what})"
+        return
+    if overall:
+        yield f"overall = {overall}"
+    options = [what, *["overall"] * bool(overall), *["upright=True"] * layout.is_ordered]
+    yield f"bars(axes(), view, {', '.join(options)})"

@@ -1,0 +1,76 @@
+"""Write a story as a notebook that opens with its outputs, and reruns on pandas and matplotlib."""
+
+from base64 import b64encode
+from typing import Any
+
+from nbformat import NotebookNode, v4
+
+from ..exploration import Exploration
+from ..sentences import markdown, name
+from .expressions import literal
+from .sections import CHARTS, Section, Story
+
+HEADLINES = 3
+
+_SETUP = f"""\
+# Helpers for the charts.
+import matplotlib.pyplot as plt
+{CHARTS}
+
+def axes():
+    return plt.subplots()[1]
+
+
+plt.rcParams.update(STYLE)
+for option, setting in DISPLAY.items():
+    pd.set_option(option, setting)"""
+
+
+def write_notebook(exploration: Exploration, story: Story, data_file: str) -> NotebookNode:
+    found = [
+        f"{rank}. {markdown(each.text)}" + f" (Step {each.step}.)" * bool(each.step)
+        for rank, each in enumerate(exploration.findings.found, 1)
+    ]
+    summary = "\n".join(found[:HEADLINES]) or markdown(exploration.verdict)
+    summary += f"\n\nAll {len(found)} findings are at the end." * (len(found) > HEADLINES)
+    heading = f"# A first look at {markdown(name(exploration.subject.source.name))}"
+    loading = f"df = pd.read_parquet({literal(data_file)})\n"
+    cells = [
+        v4.new_markdown_cell(f"{heading}\n\n{summary}"),
+        v4.new_code_cell(_SETUP, metadata={"jupyter": {"source_hidden": True}}),
+        *_cells(story.opening, before=loading),
+    ]
+    way_back = ""
+    for section in story.steps:
+        step = f"Step {section.step.number}: " if section.step else ""
+        if section.code:
+            cells += _cells(section, f"{way_back}## {step}")
+        way_back = "" if section.code else f"{way_back}*{step}{markdown(section.title)}.*\n\n"
+    cells += _cells(story.findings, listing="\n".join(found))
+    cells += _cells(story.learning) if story.learning else []
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    for number, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), 1):
+        for each in (cell, *cell.outputs[:1]):
+            each.execution_count = number
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return v4.new_notebook(
+        cells=cells, metadata={"kernelspec": kernel, "language_info": {"name": "python"}}
+    )
+
+
+def _cells(
+    section: Section, heading: str = "## ", before: str = "", listing: str = ""
+) -> list[Any]:
+    parts = [heading + markdown(section.title), listing, markdown(section.remarks)]
+    cells = [v4.new_markdown_cell("\n\n".join(filter(None, parts)))]
+    if section.code:
+        table = {"text/html": section.table_html, "text/plain": section.table_text}
+        outputs = [v4.new_output("execute_result", table)]
+        if section.chart:
+            image = {"image/png": b64encode(section.chart).decode(), "text/plain": "<Figure>"}
+            outputs.append(
+                v4.new_output("display_data", image, metadata={"image/png": {"width": 750}})
+            )
+        cells.append(v4.new_code_cell(before + section.code, outputs=outputs))
+    return cells

@@ -1,0 +1,75 @@
+"""Write a tour's files, and replace none that holds a user's work."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from ...errors import LidsError
+from ...graph.home import replace_file
+from ..exploration import Exploration
+from .notebook import write_notebook
+from .page import write_page
+from .sections import Story
+
+_DIGEST = "notebook_digest"
+
+
+def file_stem(name: str) -> str:
+    """A sheet's name may hold anything."""
+    safe = re.sub(r'[\x00-\x1f\ud800-\udfff<>:"/\\|?*]', "_", name).lstrip(".")
+    return safe.encode()[:150].decode(errors="ignore") or "table"
+
+
+def paths_in(folder: Path, name: str, *, source: Path | None, overwrite: bool) -> list[Path]:
+    """Return where the notebook, page, JSON and data go, if they may."""
+    stem = file_stem(name)
+    paths = [folder / f"{stem}.{suffix}" for suffix in ("ipynb", "html", "json", "data.parquet")]
+    try:
+        taken = [path for path in paths if path.exists()]
+        if source and source.exists() and any(path.samefile(source) for path in taken):
+            raise LidsError(f"Saving in {folder} would replace the table; choose another folder.")
+    except OSError as error:
+        raise LidsError(f"Cannot write to {folder}: {error.strerror}.") from error
+    if taken and not overwrite and not _is_untouched(paths[0], paths[2]):
+        raise LidsError(
+            f"{taken[0]} is not as LiDS left it. Choose another folder, or overwrite it."
+        )
+    return paths
+
+
+def save(exploration: Exploration, story: Story, record: dict[str, Any], paths: list[Path]) -> None:
+    notebook = write_notebook(exploration, story, paths[-1].name)
+    record = record | {_DIGEST: _digest(notebook.cells)}
+    data = io.BytesIO()
+    exploration.subject.source.frame.to_parquet(data, index=False)
+    texts = [nbformat.writes(notebook) + "\n", write_page(exploration, story)]
+    texts.append(json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n")
+    contents = [*(text.encode(errors="replace") for text in texts), data.getvalue()]
+    try:
+        paths[0].parent.mkdir(parents=True, exist_ok=True)
+        for path, content in zip(paths, contents, strict=True):
+            replace_file(path, content)
+    except OSError as error:
+        raise LidsError(f"Cannot write to {paths[0].parent}: {error.strerror}.") from error
+
+
+def _is_untouched(notebook: Path, record: Path) -> bool:
+    """Whether an earlier save wrote these files, and no cell has been edited since."""
+    try:
+        digest = json.loads(record.read_bytes())[_DIGEST]
+        return not notebook.exists() or digest == _digest(
+            json.loads(notebook.read_bytes())["cells"]
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _digest(cells: Iterable[Any]) -> str:
+    sources = "\0".join("".join(cell["source"]) for cell in cells)
+    return hashlib.sha256(sources.encode(errors="replace")).hexdigest()[:16]

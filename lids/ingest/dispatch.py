@@ -1,0 +1,134 @@
+"""Deal entries out to a scheduler, and turn whatever comes back into one outcome for each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..catalog.settings import Settings
+from ..tables.location import COMPRESSED_SUFFIXES
+from ..tables.suffixes import DELIMITED, PARQUET_MARK, SQLITE_MARK, WORKBOOK_MARKS
+from .scan import Entry
+from .schedulers import Scheduler, Task, WorkerLostError
+from .tasks import Outcome, Split, finish_split, read_entries, read_part, unread
+
+DEFAULT_TIMEOUT = 120.0
+_SLOWEST = 40  # a file has hung when it takes this many times longer than expected
+
+
+def expected_seconds(entry: Entry) -> float:
+    """A rough cost, for bundling, for the progress bar and for telling slow from hung."""
+    megabytes = entry.size / 1e6
+    if entry.kind == "notebook":
+        return 0.015 + megabytes / 100
+    suffix = entry.location.suffix
+    is_packed = entry.location.name.lower().endswith(COMPRESSED_SUFFIXES) or entry.pieces
+    is_slow = is_packed or suffix.startswith((".x", ".p", ".o"))
+    return (0.002 if suffix in (".txt", ".json") else 0.03) + megabytes / (4 if is_slow else 25)
+
+
+def is_plain_csv(entry: Entry) -> bool:
+    location, marks = entry.location, (PARQUET_MARK, SQLITE_MARK, *WORKBOOK_MARKS)
+    try:
+        is_named = location.suffix in DELIMITED
+        return is_named and location.is_plain() and not location.head(16).startswith(marks)
+    except OSError:
+        return False
+
+
+class Reading:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        settings: Settings,
+        timeout: float,
+        advance: Callable[[float], object],
+    ) -> None:
+        self._scheduler = scheduler
+        self._settings = settings
+        self._timeout = timeout
+        self._advance = advance
+
+    def outcomes(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
+        splits: list[tuple[Entry, Split]] = []
+        bundles, is_retry = list(self._bundles(entries)), False
+        while bundles:
+            tasks = ((bundle, self._task(bundle, read_entries, bundle)) for bundle in bundles)
+            suspects = []
+            for bundle, results in self._scheduler.run(tasks):
+                if isinstance(results, WorkerLostError):
+                    if not is_retry:
+                        suspects += bundle
+                        continue
+                    results = [unread(bundle[0], "unreachable", str(results))]
+                for entry, result in zip(bundle, results, strict=True):
+                    if isinstance(result, Split):
+                        splits.append((entry, result))
+                    else:
+                        self._advance(expected_seconds(entry))
+                        yield entry, result
+            # Each file of a lost task is tried alone, so that only the one at fault fails.
+            bundles, is_retry = [[entry] for entry in suspects], True
+        yield from self._read_splits(splits)
+
+    def _bundles(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+        bundle: list[Entry] = []
+        seconds = 0.0
+        for entry in entries:
+            bundle.append(entry)
+            if (seconds := seconds + expected_seconds(entry)) > self._scheduler.task_seconds:
+                yield bundle
+                bundle, seconds = [], 0.0
+        if bundle:
+            yield bundle
+
+    def _task(self, entries: Sequence[Entry], function: Callable[..., Any], *given: Any) -> Task:
+        allowed = self._timeout + _SLOWEST * sum(map(expected_seconds, entries))
+        return Task(function, (*given, self._settings), allowed)
+
+    def _read_splits(
+        self, splits: Sequence[tuple[Entry, Split]]
+    ) -> Iterator[tuple[Entry, Outcome]]:
+        if not splits:
+            return
+        from ..profiler.profiling import merge_parts
+
+        results = self._in_order(
+            [
+                self._task([entry], read_part, entry, split.table, part)
+                for entry, split in splits
+                for part in split.parts
+            ]
+        )
+        for entry, split in splits:
+            failures: list[Outcome] = []
+            summaries = self._summaries(entry, len(split.parts), results, failures)
+            summary = merge_parts(summaries)
+            for _ in summaries:
+                pass  # merging stops at a bad cut, and the other parts are not the next file's
+            if failures:
+                yield entry, failures[0]
+            else:
+                yield entry, finish_split(entry, split.table, summary, self._settings)
+
+    def _summaries(
+        self, entry: Entry, count: int, results: Iterator[Any], failures: list[Outcome]
+    ) -> Iterator[Any]:
+        for _ in range(count):
+            result = next(results)
+            self._advance(expected_seconds(entry) / count)
+            if isinstance(result, WorkerLostError):
+                result = unread(entry, "unreachable", str(result))
+            if isinstance(result, Outcome):
+                failures.append(result)
+            yield None if failures else result
+
+    def _in_order(self, tasks: Sequence[Task]) -> Iterator[Any]:
+        """Parts merge in the file's order, so the profile is the same for any number of workers."""
+        early: dict[int, Any] = {}
+        due = 0
+        for index, result in self._scheduler.run(enumerate(tasks)):
+            if isinstance(result, WorkerLostError):
+                ((_, result),) = self._scheduler.run([(index, tasks[index])])
+            early[index] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1

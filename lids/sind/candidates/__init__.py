@@ -1,0 +1,1 @@
+"""The pairs of columns that may be inclusions, and their verification."""

@@ -1,0 +1,1 @@
+"""Joins along keys, and between names."""

@@ -1,0 +1,1 @@
+"""Primary and foreign keys: found, stated and exported."""

@@ -1,0 +1,1 @@
+"""How typos are made, estimated and told from other values."""

@@ -1,0 +1,66 @@
+"""The nearest of many texts, by edit distance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..arrays import Indices, find_all
+
+FAR = 7  # any greater distance is given as this
+_CELLS_AT_ONCE = 1 << 24
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """For each text that was looked for. Two swapped neighbours count as one edit."""
+
+    place: Indices
+    distance: Indices
+    runner_up: Indices  # the distance of the next nearest
+
+
+def find_nearest(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
+    """Compare each text with the whole pool, which must not be empty."""
+    found = np.zeros((3, len(texts)), np.int64)
+    step = max(_CELLS_AT_ONCE // len(pool), 32)
+    for start in range(0, len(texts), step):
+        some = texts[start : start + step]
+        distances = process.cdist(
+            some, pool, scorer=OSA.distance, score_cutoff=FAR - 1, dtype=np.uint8
+        )
+        cells = np.arange(len(some)), distances.argmin(axis=1)
+        least = distances[cells]
+        distances[cells] = FAR
+        found[:, start : start + step] = cells[1], least, distances.min(axis=1)
+    return Nearest(*found)
+
+
+def find_one_edit_away(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
+    """Like `find_nearest`, in linear time, but every distance beyond 1 is given as 2.
+
+    Two texts that are one edit apart agree once at most one character is dropped from each.
+    """
+    keys, owners = _shortened(texts)
+    order = np.argsort(keys)
+    keys, owners = keys[order], owners[order]
+    near: list[set[int]] = [set() for _ in texts]
+    for start in range(0, len(pool), 1 << 16):
+        pool_keys, pool_owners = _shortened(pool[start : start + (1 << 16)])
+        asked, places = find_all(keys, pool_keys)
+        pairs = zip(owners[places].tolist(), (pool_owners[asked] + start).tolist(), strict=True)
+        for text, other in pairs:
+            if len(near[text]) < 2 and OSA.distance(texts[text], pool[other], score_cutoff=1) <= 1:
+                near[text].add(other)
+    counts = np.array([len(each) for each in near], int)
+    places = np.array([min(each, default=0) for each in near], int)
+    return Nearest(places, np.where(counts > 0, 1, 2), np.where(counts > 1, 1, 2))
+
+
+def _shortened(texts: Sequence[str]) -> tuple[Indices, Indices]:
+    """Hash each text, whole and without each of its characters, and say whose each hash is."""
+    sizes = np.array([len(text) + 1 for text in texts], int)
+    hashes = (hash(text[:at] + text[at + 1 :]) for text in texts for at in range(len(text) + 1))
+    return np.fromiter(hashes, np.int64, sizes.sum()), np.repeat(np.arange(len(texts)), sizes)

@@ -1,0 +1,24 @@
+"""Arrow arrays of text."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+def clean_texts(texts: pa.Array) -> pa.Array:
+    """Drop padding, and compose accents that are stored apart from their letters."""
+    if np.frombuffer(texts.buffers()[2] or b"", np.uint8).max(initial=0) < 128:
+        return pc.ascii_trim(texts, " \t\r\n\0")
+    return pc.utf8_normalize(pc.utf8_trim(texts, " \t\r\n\0\u00a0\u3000\ufeff"), "NFC")
+
+
+def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Return where each text of a null-free array starts, and all their bytes, zero-padded."""
+    texts = texts.cast(pa.large_string())
+    _, bounds, data = texts.buffers()
+    offsets = np.frombuffer(bounds, np.int64, len(texts) + 1, 8 * texts.offset)
+    size = offsets[-1] - offsets[0]
+    padded = np.zeros(size + 8, np.uint8)
+    padded[:size] = np.frombuffer(data or b"", np.uint8, size, offsets[0])
+    return offsets - offsets[0], padded
