@@ -23,7 +23,7 @@ from lids.explore.agent.rewards import Weights
 from lids.explore.agent.terms import OPERATORS
 from lids.explore.agent.views import AGGREGATES, TERM_BINS
 from lids.explore.exploration import as_dict
-from lids.explore.source import Source
+from lids.explore.source import ExploredTable
 from lids.explore.subject import MOST_COLUMNS, Subject, usable_columns
 from lids.graph import GraphFolder
 from lids.training.explore.evaluation import earnings, play
@@ -124,7 +124,9 @@ def main():
     }
     tasks = list(islice(vary(held_out, setup, 0), len(held_out)))
     yardstick = Yardstick(arguments.shared)
-    sources = {p: Source.read(p.stem, *graph_of_one(p, Settings()), p) for p in yardstick.cases}
+    sources = {
+        p: ExploredTable.read(p.stem, *graph_of_one(p, Settings()), p) for p in yardstick.cases
+    }
     rows, bests = {}, {}
     for name, (policy, own_setup) in agents.items():
         mean, best = earnings(tasks, policy, greedy=name == "Greedy")

@@ -51,7 +51,7 @@ def first_choice(table, networks):
 
 
 def constants(table):
-    numbers = table.playing(NUMBER)
+    numbers = table.columns_with_role(NUMBER)
     has_gaps = any(column.missing for column in numbers)
 
     def choice(cleaning, scaling="StandardScaler", unary=()):

@@ -32,8 +32,8 @@ PUBLISHED = [
 ]
 
 
-def named(catalogue, pairs):
-    ends = [(column.table.name, column.name) for column in catalogue.columns]
+def named(schema, pairs):
+    ends = [(column.table.name, column.name) for column in schema.columns]
     return {(*ends[a], *ends[b]) for a, b in pairs}
 
 
@@ -41,14 +41,14 @@ def inclusions_of(findings):
     return [(i.dependent, i.referenced) for i in findings.inclusions if not i.is_coincidence]
 
 
-def score_keys(catalogue, findings, name, answers):
+def score_keys(schema, findings, name, answers):
     primary = {
         columns[0].table.name: {column.name for column in columns}
         for key in findings.keys
-        if not key.referenced and (columns := [catalogue.columns[n] for n in key.columns])
+        if not key.referenced and (columns := [schema.columns[n] for n in key.columns])
     }
     wanted = declared(name)["primary_keys"]
-    foreign = named(catalogue, [pair for key in findings.keys for pair in key.pairs])
+    foreign = named(schema, [pair for key in findings.keys for pair in key.pairs])
     return {
         "Foreign keys, F1": yardstick.measure(foreign, *answers["keys"])["f1"],
         "Primary keys right": np.mean([primary.get(t) == set(key) for t, key in wanted.items()]),
@@ -56,10 +56,10 @@ def score_keys(catalogue, findings, name, answers):
 
 
 def score_product(evidence, models, name, answers, with_ablations):
-    catalogue = evidence.catalogue
+    schema = evidence.schema
 
     def measure(pairs):
-        return yardstick.measure(named(catalogue, pairs), *answers["inclusions"])
+        return yardstick.measure(named(schema, pairs), *answers["inclusions"])
 
     findings = discover(evidence, models, verified=True)
     unverified = discover(evidence, models, verified=False)
@@ -70,13 +70,13 @@ def score_product(evidence, models, name, answers, with_ablations):
         "Inclusions, precision": inclusions["precision"],
         "Inclusions, recall": inclusions["recall"],
         "Inclusions, F1, verify=False": measure(inclusions_of(unverified))["f1"],
-    } | score_keys(catalogue, findings, name, answers)
+    } | score_keys(schema, findings, name, answers)
     if with_ablations:
         exact = evidence.candidates.features["row_containment"]
         plain = without_key_models(models)
         rated = plain.score_as_key(evidence.candidates.features)
         by_rules = Findings(keys=find_keys(evidence, plain, rated, exact, verified=True))
-        for label, value in score_keys(catalogue, by_rules, name, answers).items():
+        for label, value in score_keys(schema, by_rules, name, answers).items():
             scores[f"{label}, by rules alone"] = value
     return scores
 
@@ -123,7 +123,7 @@ def score_ablations(evidence, ablations, answers):
     pairs, features = np.array(candidates.pairs())[kept], take(candidates.features, kept)
     return {
         label: yardstick.measure(
-            named(evidence.catalogue, pairs[score(features) >= THRESHOLD]), *answers["inclusions"]
+            named(evidence.schema, pairs[score(features) >= THRESHOLD]), *answers["inclusions"]
         )["f1"]
         for label, score in ablations.items()
     }
@@ -131,11 +131,11 @@ def score_ablations(evidence, ablations, answers):
 
 def score_enrich(copies, name, setting):
     """Follow some true foreign keys with text in them. Return rows: mistyped, followed, right."""
-    clean, dirty = (copies.catalogue(name, each) for each in ("clean", setting))
+    clean, dirty = (copies.schema(name, each) for each in ("clean", setting))
 
-    def ends(catalogue, key):
+    def ends(schema, key):
         return [
-            [catalogue.column(catalogue.table(key[table]), column) for column in key[columns]]
+            [schema.column(schema.table(key[table]), column) for column in key[columns]]
             for table, columns in (("table", "columns"), ("ref_table", "ref_columns"))
         ]
 

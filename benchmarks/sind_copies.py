@@ -55,7 +55,7 @@ class Copies:
         if folder.exists():
             return folder
         if setting in IN_PLACES:
-            write_copy(self.catalogue(name, "clean"), IN_PLACES[setting], folder, seed=0)
+            write_copy(self.schema(name, "clean"), IN_PLACES[setting], folder, seed=0)
             return folder
         folder.mkdir(parents=True)
         if setting == "clean":
@@ -68,17 +68,17 @@ class Copies:
                 rows.write_csv(folder / f"{table}.csv")
         return folder
 
-    def catalogue(self, name, setting):
+    def schema(self, name, setting):
         def ingest():
             folder = self.folder(name, setting)
             os.environ["LIDS_HOME"] = str(self.work / "homes" / setting / name)
-            return Database.open(folder, jobs=0).catalogue
+            return Database.open(folder, jobs=0).schema
 
         return self.cached(f"catalogues/{name}-{setting}", ingest)
 
     def evidence(self, name, setting):
         path = f"evidence/{name}-{setting}"
-        return self.cached(path, lambda: Evidence(self.catalogue(name, setting)))
+        return self.cached(path, lambda: Evidence(self.schema(name, setting)))
 
     def keep(self, name, setting, evidence):
         """Store the evidence again, with the checks that have been made since."""
@@ -86,7 +86,7 @@ class Copies:
 
     def lessons(self, name, setting):
         def gather():
-            evidence = Evidence(self.catalogue(name, setting))
+            evidence = Evidence(self.schema(name, setting))
             lessons = gather_lessons(evidence, self.truth(name), ALL_SETTINGS.index(setting))
             self.keep(name, setting, evidence)
             return lessons
@@ -97,17 +97,17 @@ class Copies:
         """The labels for training. Scores use `answers`."""
 
         def work_out():
-            catalogue = self.catalogue(name, "clean")
+            schema = self.schema(name, "clean")
 
             def numbers(table, columns):
-                return tuple(catalogue.column(catalogue.table(table), c).number for c in columns)
+                return tuple(schema.column(schema.table(table), c).number for c in columns)
 
             keys = [Key(numbers(*key)) for key in declared(name)["primary_keys"].items()]
             keys += [
                 Key(numbers(k["table"], k["columns"]), numbers(k["ref_table"], k["ref_columns"]))
                 for k in declared(name)["foreign_keys"]
             ]
-            return Truth.from_clean(catalogue, keys)
+            return Truth.from_clean(schema, keys)
 
         return self.cached(f"truth/{name}", work_out)
 

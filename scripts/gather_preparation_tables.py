@@ -118,8 +118,8 @@ def main() -> None:
                 link(path, corpus, out)
             seed = zlib.crc32(header_key(frame.columns).encode())
             if seed % 3:  # trials of imputers are the slowest
-                spoilt = with_gaps(frame, np.random.default_rng(seed))
-                spoilt.head(2000).to_csv(out / "gaps" / f"{seed:08x}.csv", index=False)
+                with_typos = with_gaps(frame, np.random.default_rng(seed))
+                with_typos.head(2000).to_csv(out / "gaps" / f"{seed:08x}.csv", index=False)
 
 
 if __name__ == "__main__":

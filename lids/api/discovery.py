@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..discovery.conditions import Conditions
-    from ..discovery.lake import Catalogue, Query
+    from ..discovery.lake import Lake, Query
 
 _TABLE = ["dataset", "table", "path"]
 _DIGITS = 4
@@ -29,25 +29,23 @@ class Discovery(StoredGraph):
     reads the graph by; the comparing is done in the graph's index.
     """
 
-    _catalogue: "Catalogue | None" = None
+    _lake: "Lake | None" = None
 
     def recommend_k_unionable_tables(
         self, table: Any, k: int = 10, show_query: bool = False, *, member: str | None = None
     ) -> "pd.DataFrame":
         """Find the tables with the same kind of rows. `matches` pairs the columns of the two."""
         _check_count("k", k)
-        catalogue = self._open()
-        query = catalogue.query(table, member)
+        lake = self._open()
+        query = lake.query(table, member)
         if not query.has_vectors:
             raise LidsError(
                 f"Graph {self.name!r} was built with other models, whose vectors do not compare. "
                 f"Bring it up to date with `lids ingest PATH --name {self.name}`, or `ingest()`."
             )
         _show(query, show_query)
-        found = (
-            catalogue.union_search.rank(query.table, k, query.number) if catalogue.number_of else []
-        )
-        rows = [(*catalogue.identify(u.table), round(u.score, _DIGITS), u.matches) for u in found]
+        found = lake.union_search.rank(query.table, k, query.number) if lake.number_of else []
+        rows = [(*lake.identify(u.table), round(u.score, _DIGITS), u.matches) for u in found]
         return Rows([*_TABLE, "score", "matches"], rows).to_frame()
 
     def recommend_k_joinable_tables(
@@ -57,19 +55,19 @@ class Discovery(StoredGraph):
         from ..discovery.joins import find_joins
 
         _check_count("k", k)
-        catalogue = self._open()
-        query = catalogue.query(table, member)
+        lake = self._open()
+        query = lake.query(table, member)
         _show(query, show_query, joins=True)
         rows = [
             (
-                *catalogue.identify(best.table),
+                *lake.identify(best.table),
                 round(best.score, _DIGITS),
                 best.column,
                 best.other_column,
                 best.evidence,
                 [(join.column, join.other_column) for join in (best, *others)],
             )
-            for best, *others in find_joins(catalogue, query, k)
+            for best, *others in find_joins(lake, query, k)
         ]
         columns = [*_TABLE, "score", "column", "other_column", "evidence", "matches"]
         return Rows(columns, rows).to_frame()
@@ -82,18 +80,18 @@ class Discovery(StoredGraph):
 
         _check_count("hops", hops)
         _check_count("k", k)
-        catalogue = self._open()
-        start, end = catalogue.query(source), catalogue.query(target)
+        lake = self._open()
+        start, end = lake.query(source), lake.query(target)
         if end.number is None:
             raise UnknownTableError("A path must end at a table in the graph; ingest it first.")
         if start.number == end.number:
             raise LidsError("A path needs two different tables.")
         _show(start, show_query, joins=True)
         rows = []
-        for route, path in enumerate(find_paths(catalogue, start, end.number, hops)[:k], 1):
+        for route, path in enumerate(find_paths(lake, start, end.number, hops)[:k], 1):
             for hop, (table, join) in enumerate(path, 1):
-                here = (None, start.name, None) if table is None else catalogue.identify(table)
-                there = (*catalogue.identify(join.table), join.other_column)
+                here = (None, start.name, None) if table is None else lake.identify(table)
+                there = (*lake.identify(join.table), join.other_column)
                 rows.append((route, hop, *here, join.column, *there, round(join.score, _DIGITS)))
         side = [*_TABLE, "column"]
         return Rows(
@@ -108,15 +106,15 @@ class Discovery(StoredGraph):
         A condition is a regular expression, or a list of which one must occur:
         `["age", ["wage", "salary"]]`. `score` is the share of the columns that matched.
         """
-        catalogue = self._open()
-        found, rows = catalogue.name_search.find(conditions), []
+        lake = self._open()
+        found, rows = lake.name_search.find(conditions), []
         if show_query:
             matched = sorted({name for names in found.values() for name in names})
             sys.stdout.write(queries.text("discovery/named_columns", names=matched))
         for number, names in found.items():
-            entry = catalogue.index.tables[number]
+            entry = lake.index.tables[number]
             score = round(len(names) / (width := len(entry.columns)), _DIGITS)
-            rows.append((*catalogue.identify(number), score, names, entry.rows, width))
+            rows.append((*lake.identify(number), score, names, entry.rows, width))
         rows.sort(key=lambda row: -row[3])
         return Rows([*_TABLE, "score", "matches", "rows", "columns"], rows).to_frame()
 
@@ -131,18 +129,18 @@ class Discovery(StoredGraph):
     def search_rows(self, text: str, k: int) -> Rows:
         """`search` without pandas, which takes longer to import than a search takes."""
         _check_count("k", k)
-        catalogue = self._open()
-        hits = catalogue.keyword_search.rank(text, k)
-        rows = [(*catalogue.identify(h.table), round(h.score, _DIGITS), h.matches) for h in hits]
+        lake = self._open()
+        hits = lake.keyword_search.rank(text, k)
+        rows = [(*lake.identify(h.table), round(h.score, _DIGITS), h.matches) for h in hits]
         return Rows([*_TABLE, "score", "matches"], rows)
 
-    def _open(self) -> "Catalogue":
-        from ..discovery.lake import Catalogue
+    def _open(self) -> "Lake":
+        from ..discovery.lake import Lake
 
         view = self.view()
-        if self._catalogue is None or self._catalogue.view is not view:
-            self._catalogue = Catalogue(view)
-        return self._catalogue
+        if self._lake is None or self._lake.view is not view:
+            self._lake = Lake(view)
+        return self._lake
 
 
 def match_columns(

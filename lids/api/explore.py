@@ -17,7 +17,7 @@ from ..explore.agent.policy import Policy
 from ..explore.agent.terms import OPERATORS
 from ..explore.agent.views import AGGREGATES
 from ..explore.exploration import Exploration
-from ..explore.source import Source
+from ..explore.source import ExploredTable
 from ..explore.subject import Subject, usable_columns
 from ..explore.tour import Tour
 from ..graph import GraphFolder
@@ -76,7 +76,7 @@ def explore_table(
         stored = find_table(view, table, member)
         node, member, table, path = stored.node, stored.member, stored.path, stored.path
     name = member or (split_suffix(Path(path).name.removesuffix(".zip"))[0] if path else "frame")
-    source = Source.read(name, view, node, table, member)
+    source = ExploredTable.read(name, view, node, table, member)
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
     )

@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Catalogue(StoredGraph):
+class Inventory(StoredGraph):
     def show_graph_info(self, show_query: bool = False) -> "pd.DataFrame":
         """Count the datasets, pipelines, tables and columns."""
-        return self.run_stored("catalogue/counts", show_query=show_query).to_frame()
+        return self.run_stored("inventory/counts", show_query=show_query).to_frame()
 
     def get_datasets_info(self, show_query: bool = False) -> "pd.DataFrame":
         """List the datasets, each with its number of tables and its metadata."""
-        found = self.run_stored("catalogue/datasets", show_query=show_query).to_frame()
+        found = self.run_stored("inventory/datasets", show_query=show_query).to_frame()
         return found.sort_values(["dataset", "iri"], ignore_index=True).drop(columns="iri")
 
     def get_tables_info(self, dataset: str = "", show_query: bool = False) -> "pd.DataFrame":
         """List the tables, of one dataset or of all, with their paths and sizes."""
-        tables = self.run_stored("catalogue/tables", show_query=show_query).to_frame()
+        tables = self.run_stored("inventory/tables", show_query=show_query).to_frame()
         if dataset:
             tables = tables[tables["dataset_iri"].isin(self._find_datasets(dataset))]
         is_file = tables["member"].isna()
@@ -69,7 +69,7 @@ class Catalogue(StoredGraph):
 
     def _find_datasets(self, name: str) -> list[str]:
         """Return the IRIs of the datasets with this name, title, slug or `owner/slug`."""
-        rows = self.run_stored("catalogue/datasets", show_query=False)
+        rows = self.run_stored("inventory/datasets", show_query=False)
         found = [
             iri
             for dataset, _, title, owner, slug, *_, iri in rows

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from ..errors import LidsError
 from ..graph import Rows
 from ..ontology import iris
-from .inventory import Catalogue, fields_of
+from .inventory import Inventory, fields_of
 from .tasks import MODELS, TASKS, TRANSFORMERS, Task, find_task
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SHOWN = ["pipeline", "dataset", "author", "date", "votes", "score", "path"]
 
 
-class Pipelines(Catalogue):
+class Pipelines(Inventory):
     """A result that lists pipelines has one row for each pipeline and dataset of it."""
 
     def get_pipelines_info(self, author: str = "", show_query: bool = False) -> "pd.DataFrame":
@@ -139,7 +139,7 @@ class Pipelines(Catalogue):
         return _shown(uses, "transformation")
 
     def _rows(self, name: str, show_query: bool, /, **bindings: Any) -> Rows:
-        return self.run_stored(f"catalogue/{name}", show_query=show_query, **bindings)
+        return self.run_stored(f"inventory/{name}", show_query=show_query, **bindings)
 
     def _pipelines(self, show_query: bool, dataset: str = "") -> "pd.DataFrame":
         found = self._rows("pipelines", show_query).to_frame()

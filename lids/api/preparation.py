@@ -189,7 +189,7 @@ def _choose(
         targets += [t for t in carried if t in frame] if pd.api.types.is_list_like(carried) else []
     described = Described.from_frame(frame, targets)
     table = described.table
-    usable = table.features if field == _CLEANING else table.playing(NUMBER)
+    usable = table.features if field == _CLEANING else table.columns_with_role(NUMBER)
     # A quantity that a row names may have only 0 and 1 among these rows.
     named = {described.label(column): column for column in (*usable, *table.numeric_flags)}
     chosen: dict[str, dict[Column, str]] = {kind: {} for kind in kinds}

@@ -18,7 +18,7 @@ from ..sind.findings import Key
 from ..sind.joins import enrichment
 from ..sind.keys import export
 from ..sind.keys.decisions import CONFIRMED, DECLARED, REJECTED
-from ..sind.schema import Catalogue, Table
+from ..sind.schema import Schema, Table
 from ..tables.location import PathLike
 
 ColumnNames = str | Sequence[str]
@@ -29,14 +29,18 @@ _PAIR = dict.fromkeys(
 _EXPORTS = {"sql": export.to_sql, "mermaid": export.to_mermaid}
 
 
-class Source(TypedDict, total=False):
+class DatabaseOptions(TypedDict, total=False):
     dataset: str | None
     jobs: int | None
     models: PathLike | None
 
 
 def get_sIND(
-    database: PathLike, *, verify: bool = True, coincidences: bool = False, **source: Unpack[Source]
+    database: PathLike,
+    *,
+    verify: bool = True,
+    coincidences: bool = False,
+    **options: Unpack[DatabaseOptions],
 ) -> pd.DataFrame:
     """List the columns whose values occur in another column, despite typos, best first.
 
@@ -45,8 +49,8 @@ def get_sIND(
     an estimate and the other three are empty. `coincidences=True` adds the inclusions that hold
     by chance, such as a quantity within a row number.
     """
-    analysis = _analyse(database, verify, source)
-    columns = analysis.catalogue.columns
+    analysis = _analyse(database, verify, options)
+    columns = analysis.schema.columns
     found = [each for each in analysis.inclusions() if coincidences or not each.is_coincidence]
     examples = [
         [((columns[each.dependent], a), (columns[each.referenced], b)) for a, b in each.examples]
@@ -55,7 +59,7 @@ def get_sIND(
     texts = read_cells(cell for some in examples for pair in some for cell in pair)
     rows = [
         (
-            *_name_pair(analysis.catalogue, each.dependent, each.referenced),
+            *_name_pair(analysis.schema, each.dependent, each.referenced),
             *(each.score, each.exact, each.approximate),
             None if each.approximate is None else round(1 - each.exact - each.approximate, 12) + 0,
             [(texts[typo], texts[meant]) for typo, meant in some],
@@ -68,15 +72,19 @@ def get_sIND(
 
 
 def get_primary_keys(
-    database: PathLike, *, verify: bool = True, use_declared: bool = True, **source: Unpack[Source]
+    database: PathLike,
+    *,
+    verify: bool = True,
+    use_declared: bool = True,
+    **options: Unpack[DatabaseOptions],
 ) -> pd.DataFrame:
     """Give the primary key of each table that has one.
 
     A confirmed key comes before a declared one, and that before an inferred one;
     `use_declared=False` ignores the schema. `unique` is the share of rows that differ in the key.
     """
-    analysis = _analyse(database, verify, source)
-    columns = analysis.catalogue.columns
+    analysis = _analyse(database, verify, options)
+    columns = analysis.schema.columns
     rows = [
         (
             columns[key.columns[0]].table.name,
@@ -91,20 +99,24 @@ def get_primary_keys(
 
 
 def get_foreign_keys(
-    database: PathLike, *, verify: bool = True, use_declared: bool = True, **source: Unpack[Source]
+    database: PathLike,
+    *,
+    verify: bool = True,
+    use_declared: bool = True,
+    **options: Unpack[DatabaseOptions],
 ) -> pd.DataFrame:
     """List the foreign keys, with a row for each column; those of one key share its `key`.
 
     With `verify=False` only the graph is read, and no key of several columns is inferred.
     """
-    analysis = _analyse(database, verify, source)
+    analysis = _analyse(database, verify, options)
     keys = [
         key
         for key in _best_first(analysis.keys_in_force(use_declared=use_declared))
         if key.referenced
     ]
     rows = [
-        (*_name_pair(analysis.catalogue, *pair), key.score, number, *_standing(analysis, key))
+        (*_name_pair(analysis.schema, *pair), key.score, number, *_standing(analysis, key))
         for number, key in enumerate(keys)
         for pair in key.pairs
     ]
@@ -112,24 +124,26 @@ def get_foreign_keys(
 
 
 def enrich(
-    database: PathLike, table: str, *, follow_typos: bool = True, **source: Unpack[Source]
+    database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
 ) -> pd.DataFrame:
     """Return a table's rows, in their order, with the columns of the tables that it refers to.
 
     Joined columns are named `customers.name`, and `customers._match` says how each row was
     matched: exact, typo, or not at all because its key is missing, ambiguous, duplicated or absent.
     """
-    return enrichment.join_referenced(*_leaving(database, table, source), follow_typos=follow_typos)
+    return enrichment.join_referenced(
+        *_leaving(database, table, options), follow_typos=follow_typos
+    )
 
 
 def get_unmatched_rows(
-    database: PathLike, table: str, *, follow_typos: bool = True, **source: Unpack[Source]
+    database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
 ) -> pd.DataFrame:
     """List the rows whose foreign key is filled and leads nowhere.
 
     `_row` counts from 0, `_key` names the key and `_match` gives the reason, as in `enrich`.
     """
-    return enrichment.list_unmatched(*_leaving(database, table, source), follow_typos=follow_typos)
+    return enrichment.list_unmatched(*_leaving(database, table, options), follow_typos=follow_typos)
 
 
 def confirm_key(
@@ -138,13 +152,13 @@ def confirm_key(
     columns: ColumnNames,
     referenced_table: str | None = None,
     referenced_columns: ColumnNames | None = None,
-    **source: Unpack[Source],
+    **options: Unpack[DatabaseOptions],
 ) -> None:
     """State a foreign key, or without `referenced_table` a primary key. It outlasts new ingests.
 
     `referenced_columns` defaults to those of the key that was found, or else the primary key.
     """
-    _decide(CONFIRMED, database, table, columns, referenced_table, referenced_columns, source)
+    _decide(CONFIRMED, database, table, columns, referenced_table, referenced_columns, options)
 
 
 def reject_key(
@@ -153,10 +167,10 @@ def reject_key(
     columns: ColumnNames,
     referenced_table: str | None = None,
     referenced_columns: ColumnNames | None = None,
-    **source: Unpack[Source],
+    **options: Unpack[DatabaseOptions],
 ) -> None:
     """State that columns are no such key. The arguments are those of `confirm_key`."""
-    _decide(REJECTED, database, table, columns, referenced_table, referenced_columns, source)
+    _decide(REJECTED, database, table, columns, referenced_table, referenced_columns, options)
 
 
 def forget_key(
@@ -165,35 +179,41 @@ def forget_key(
     columns: ColumnNames,
     referenced_table: str | None = None,
     referenced_columns: ColumnNames | None = None,
-    **source: Unpack[Source],
+    **options: Unpack[DatabaseOptions],
 ) -> None:
     """Take back a `confirm_key` or a `reject_key`."""
-    _decide(None, database, table, columns, referenced_table, referenced_columns, source)
+    _decide(None, database, table, columns, referenced_table, referenced_columns, options)
 
 
 def export_keys(
-    database: PathLike, format: str = "sql", *, verify: bool = True, **source: Unpack[Source]
+    database: PathLike,
+    format: str = "sql",
+    *,
+    verify: bool = True,
+    **options: Unpack[DatabaseOptions],
 ) -> str:
     """Return the keys as CREATE TABLE statements, or with `format="mermaid"` as a diagram."""
     if format not in _EXPORTS:
         raise LidsError(f"Keys are exported as {' or '.join(_EXPORTS)}, not as {format!r}.")
-    analysis = _analyse(database, verify, source)
+    analysis = _analyse(database, verify, options)
     return _EXPORTS[format](
-        analysis.catalogue, sorted(analysis.keys_in_force(), key=lambda k: k.columns)
+        analysis.schema, sorted(analysis.keys_in_force(), key=lambda k: k.columns)
     )
 
 
-def _analyse(database: PathLike, verify: bool, source: Source) -> Analysis:
-    return Analysis(Database.open(database, needs_rows=verify, **source), verified=verify)
+def _analyse(database: PathLike, verify: bool, options: DatabaseOptions) -> Analysis:
+    return Analysis(Database.open(database, needs_rows=verify, **options), verified=verify)
 
 
-def _leaving(database: PathLike, name: str, source: Source) -> tuple[Catalogue, Table, list[Key]]:
+def _leaving(
+    database: PathLike, name: str, options: DatabaseOptions
+) -> tuple[Schema, Table, list[Key]]:
     """Return a table with its foreign keys, in the order of their columns."""
-    analysis = _analyse(database, True, source)
-    catalogue = analysis.catalogue
-    table = catalogue.table(name)
-    keys = [k for k in analysis.keys_in_force() if catalogue.columns[k.columns[0]].table == table]
-    return catalogue, table, sorted((k for k in keys if k.referenced), key=lambda k: k.columns)
+    analysis = _analyse(database, True, options)
+    schema = analysis.schema
+    table = schema.table(name)
+    keys = [k for k in analysis.keys_in_force() if schema.columns[k.columns[0]].table == table]
+    return schema, table, sorted((k for k in keys if k.referenced), key=lambda k: k.columns)
 
 
 def _decide(
@@ -203,23 +223,23 @@ def _decide(
     columns: ColumnNames,
     referenced_table: str | None,
     referenced_columns: ColumnNames | None,
-    source: Source,
+    options: DatabaseOptions,
 ) -> None:
-    analysis = Analysis(Database.open(database, needs_rows=False, **source), verified=True)
-    catalogue = analysis.catalogue
+    analysis = Analysis(Database.open(database, needs_rows=False, **options), verified=True)
+    schema = analysis.schema
 
     def numbers(table: str, names: ColumnNames) -> tuple[int, ...]:
         listed = [names] if isinstance(names, str) else list(names)
         if not listed or len(set(listed)) < len(listed):
             raise LidsError("A key has at least one column, and none of them twice.")
-        return tuple(catalogue.column(catalogue.table(table), name).number for name in listed)
+        return tuple(schema.column(schema.table(table), name).number for name in listed)
 
     key = Key(numbers(table, columns))
     if referenced_table is None and referenced_columns is not None:
         raise LidsError("Name the table that the referenced columns are in.")
     if referenced_table is not None:
         if referenced_columns is None:
-            referenced = _usual_target(analysis, key.columns, catalogue.table(referenced_table))
+            referenced = _usual_target(analysis, key.columns, schema.table(referenced_table))
         else:
             referenced = numbers(referenced_table, referenced_columns)
         if len(referenced) != len(key.columns) or referenced == key.columns:
@@ -229,7 +249,7 @@ def _decide(
 
 
 def _usual_target(analysis: Analysis, own: tuple[int, ...], parent: Table) -> tuple[int, ...]:
-    columns = analysis.catalogue.columns
+    columns = analysis.schema.columns
     for key in (*analysis.stated, *analysis.findings.keys):
         targets = dict(key.pairs)
         if targets.keys() == set(own) and columns[key.referenced[0]].table == parent:
@@ -253,8 +273,8 @@ def _best_first(keys: list[Key]) -> list[Key]:
     return sorted(keys, key=lambda key: (-key.score, key.columns))
 
 
-def _name_pair(catalogue: Catalogue, *numbers: int) -> list[str]:
-    columns = (catalogue.columns[number] for number in numbers)
+def _name_pair(schema: Schema, *numbers: int) -> list[str]:
+    columns = (schema.columns[number] for number in numbers)
     return [name for column in columns for name in (column.table.name, column.name)]
 
 

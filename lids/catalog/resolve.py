@@ -18,7 +18,7 @@ from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
 from ..tables.failures import cause
 from ..tables.location import Location, open_archive, split_suffix
-from ..tables.readers import Table, explained, open_tables
+from ..tables.readers import TableReader, open_tables, wrap_library_errors
 from ..tables.suffixes import TABLES
 from .describe import describe_profile
 from .labels import add_named
@@ -35,7 +35,7 @@ def locate(path: str | os.PathLike[str]) -> Location:
         raise UnreadableFileError("it is a pipe or a device, not a file")
     location, rest = Location(file), whole.relative_to(file).as_posix()
     while location.suffix == ".zip" and file.is_file():
-        with explained():
+        with wrap_library_errors():
             names = open_archive(location).namelist()
         if rest == ".":
             names = [n for n in names if split_suffix(n)[1] in TABLES and "__MACOSX" not in n]
@@ -50,7 +50,7 @@ def locate(path: str | os.PathLike[str]) -> Location:
 
 
 @contextmanager
-def naming(table: Any) -> Iterator[None]:
+def wrap_read_errors(table: Any) -> Iterator[None]:
     """Say which file an error is about."""
     try:
         yield
@@ -59,13 +59,13 @@ def naming(table: Any) -> Iterator[None]:
         raise UnreadableFileError(f"Cannot read {name}: {cause(error)}.") from error
 
 
-def open_lone(table: Any, member: str | None = None) -> list[Table]:
+def open_readers(table: Any, member: str | None = None) -> list[TableReader]:
     """Open a path or a frame. `member` picks one sheet, or one table of a database."""
     if not isinstance(table, str | os.PathLike):
         from ..tables.readers.frames import open_frame
 
         return [open_frame(table)]
-    with naming(table):
+    with wrap_read_errors(table):
         tables = open_tables(locate(table))
     chosen = [each for each in tables if member in (None, each.member)]
     if not chosen:
@@ -74,19 +74,21 @@ def open_lone(table: Any, member: str | None = None) -> list[Table]:
     return chosen
 
 
-def open_only(table: Any, member: str | None = None) -> Table:
-    opened = open_lone(table, member)
+def open_reader(table: Any, member: str | None = None) -> TableReader:
+    opened = open_readers(table, member)
     if len(opened) > 1:
         members = ", ".join(str(each.member) for each in opened)
         raise UnknownTableError(f"{table} holds several tables; choose one of {members}.")
     return opened[0]
 
 
-def profile_opened(table: Any, opened: list[Table], types: Types | None) -> list[TableProfile]:
+def profile_opened(
+    table: Any, opened: list[TableReader], types: Types | None
+) -> list[TableProfile]:
     """Profile the tables opened from `table`, without sketches or kinds of text."""
     rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
     names = [_file_name(table), split_suffix(_file_name(table))[0]]
-    with naming(table):
+    with wrap_read_errors(table):
         profiles = [
             profile_table(each, declared_types(rules, [*names, each.member]), sketches=False)
             for each in opened
@@ -100,9 +102,9 @@ def profile_opened(table: Any, opened: list[Table], types: Types | None) -> list
 
 def profile_lone(
     table: Any, settings: Settings, types: Types | None = None, member: str | None = None
-) -> list[tuple[Table, TableProfile]]:
+) -> list[tuple[TableReader, TableProfile]]:
     """Profile each table of a path or a frame, with all seven types and no embeddings."""
-    opened = open_lone(table, member)
+    opened = open_readers(table, member)
     profiles = profile_opened(table, opened, types)
     typed = (with_text_types(profile, settings.encoders()) for profile in profiles)
     return list(zip(opened, typed, strict=True))
@@ -112,8 +114,8 @@ def graph_of_one(
     table: Any, settings: Settings, member: str | None = None, *, sketches: bool = True
 ) -> tuple[View, NamedNode]:
     """Profile one table into a graph in memory, which the stored queries then read as any other."""
-    opened, encoders = open_only(table, member), settings.encoders()
-    with naming(table):
+    opened, encoders = open_reader(table, member), settings.encoders()
+    with wrap_read_errors(table):
         profile = with_text_types(profile_table(opened, sketches=sketches), encoders)
     name = opened.member or _file_name(table) or "frame"
     node = iris.aside(iris.KNOWLEDGE_GRAPH, "lone")

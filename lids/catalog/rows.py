@@ -21,10 +21,10 @@ from ..tables.booleans import TRUTHS, parse_truths
 from ..tables.dates import DAY_FIRST, MONTH_FIRST, parse_dates
 from ..tables.missing import PLACEHOLDERS
 from ..tables.numbers import COMMA, POINT, parse_numbers
-from ..tables.readers import Table, explained
+from ..tables.readers import TableReader, wrap_library_errors
 from ..tables.readers.base import Batch
 from ..tables.texts import clean_texts
-from .resolve import naming, open_only, profile_opened
+from .resolve import open_reader, profile_opened, wrap_read_errors
 from .settings import Types
 
 Mask = NDArray[np.bool_]
@@ -41,7 +41,7 @@ class Reading:
     name: str
     type: str
     spelling: str | None
-    find_gaps: Callable[[pa.Array], Mask]
+    find_missing: Callable[[pa.Array], Mask]
     keeps_padding: bool = False
 
 
@@ -55,12 +55,12 @@ def read_frame(
     """
     if isinstance(table, pd.DataFrame):
         return table
-    opened = open_only(table, member)
+    opened = open_reader(table, member)
     if not isinstance(table, str | os.PathLike):
         return (
             table.to_frame() if isinstance(table, pd.Series) else table.lazy().collect().to_pandas()
         )
-    with naming(table), explained():
+    with wrap_read_errors(table), wrap_library_errors():
         held = _Held(
             columns=opened.columns,
             member=opened.member,
@@ -75,7 +75,7 @@ def read_frame(
 
 
 @dataclass(kw_only=True)
-class _Held(Table):
+class _Held(TableReader):
     held: list[Batch]
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
@@ -93,7 +93,7 @@ def _reading(column: ColumnProfile, *, keeps_words: bool) -> Reading:
     )
 
 
-def read_batches(table: Table, names: Sequence[str]) -> Iterator[tuple[int, Cells]]:
+def read_batches(table: TableReader, names: Sequence[str]) -> Iterator[tuple[int, Cells]]:
     """Yield the number of rows, and the cells of the named columns as the file has them."""
     for batch in table.batches(columns=names):
         absent = pa.nulls(batch.rows)
@@ -177,7 +177,7 @@ def _typed(cells: pa.Array, reading: Reading) -> pa.Array:
             pass  # there are placeholders, or other spellings
     coded = cells.fill_null("").dictionary_encode()
     texts = as_texts(coded.dictionary)
-    filled = np.flatnonzero(~reading.find_gaps(texts))
+    filled = np.flatnonzero(~reading.find_missing(texts))
     if reading.type in TEXT_TYPES:
         values = (coded.dictionary if reading.keeps_padding else texts).take(filled)
     elif not len(filled):

@@ -26,13 +26,13 @@ def export(
     if ontology and (dataset or backup or embeddings):
         raise click.UsageError("--ontology takes no other option.")
     from ..api.exchange import export_ontology
-    from ..api.inventory import Catalogue
+    from ..api.inventory import Inventory
 
     file = arguments[-1]
     if ontology:
         export_ontology(file)
     else:
-        Catalogue(arguments[0]).export(file, dataset=dataset, embeddings=embeddings, backup=backup)
+        Inventory(arguments[0]).export(file, dataset=dataset, embeddings=embeddings, backup=backup)
     complain(f"Wrote {file}.")
 
 

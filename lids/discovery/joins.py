@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
 from .. import queries
-from .lake import Catalogue, Query
+from .lake import Lake, Query
 from .links.index import Index
 from .links.postings import Positions, distinct
 from .links.records import SMALL_INTEGER, TYPES
@@ -45,16 +45,16 @@ class _Pairs:
     evidence: str
 
 
-def find_joins(catalogue: Catalogue, query: Query, k: int) -> list[list[Join]]:
+def find_joins(lake: Lake, query: Query, k: int) -> list[list[Join]]:
     """Return the joins with each of the best `k` tables, best first."""
-    index, names = catalogue.index, query.table.entry.columns
-    keys, inclusions = _known(catalogue, query)
+    index, names = lake.index, query.table.entry.columns
+    keys, inclusions = _known(lake, query)
     scored = [*keys]
     if query.number is None:
-        catalogue.require("sketches")
-    overlaps = _by_links(catalogue, query) if catalogue.lacks else _by_values(index, query)
+        lake.require("sketches")
+    overlaps = _by_links(lake, query) if lake.lacks else _by_values(index, query)
     for pairs in (*inclusions, *overlaps, *_by_range(index, query)):
-        scored.append((pairs.column, pairs.others, _score(catalogue, query, pairs), pairs.evidence))
+        scored.append((pairs.column, pairs.others, _score(lake, query, pairs), pairs.evidence))
     if not scored:
         return []
     sets = np.repeat(np.arange(len(scored)), [len(each[1]) for each in scored])
@@ -76,17 +76,15 @@ def find_joins(catalogue: Catalogue, query: Query, k: int) -> list[list[Join]]:
 
 
 def _known(
-    catalogue: Catalogue, query: Query
+    lake: Lake, query: Query
 ) -> tuple[list[tuple[int, Positions, Scores, str]], list[_Pairs]]:
     """Return the foreign keys in the graph with their scores, and its inclusion dependencies."""
     keys, inclusions = [], []
-    rows = queries.run(
-        catalogue.view, "discovery/known_joins", table=NamedNode(query.table.entry.iri)
-    )
+    rows = queries.run(lake.view, "discovery/known_joins", table=NamedNode(query.table.entry.iri))
     for column, table, position, evidence, leaves, certainty in sorted(rows, key=lambda r: r[:5]):
-        if table not in catalogue.number_of:
+        if table not in lake.number_of:
             continue
-        other = catalogue.index.starts[[catalogue.number_of[table]]] + position
+        other = lake.index.starts[[lake.number_of[table]]] + position
         if evidence == "inclusion":
             shares = np.array([[leaves], [not leaves]], float)
             inclusions.append(_Pairs(column, other, shares[0], shares[1], evidence))
@@ -115,13 +113,13 @@ def _by_values(index: Index, query: Query) -> Iterator[_Pairs]:
         yield _Pairs(column, others[keep], found[keep], held[keep], "values")
 
 
-def _by_links(catalogue: Catalogue, query: Query) -> Iterator[_Pairs]:
+def _by_links(lake: Lake, query: Query) -> Iterator[_Pairs]:
     """Without sketches, the stored links say how much of the smaller column is in the larger."""
-    index, node = catalogue.index, NamedNode(query.table.entry.iri)
+    index, node = lake.index, NamedNode(query.table.entry.iri)
     for column, table, position, share in sorted(
-        queries.run(catalogue.view, "discovery/overlaps", table=node)
+        queries.run(lake.view, "discovery/overlaps", table=node)
     ):
-        other = index.starts[[catalogue.number_of[table]]] + position
+        other = index.starts[[lake.number_of[table]]] + position
         ours, theirs = query.table.records["distinct"][column], index["distinct"][other]
         shared = share * np.minimum(ours, theirs)
         yield _Pairs(column, other, shared / ours, shared / theirs, "values")
@@ -154,8 +152,8 @@ def _lies_within(column: Any, key: Any) -> NDArray[np.bool_]:
     return is_run & is_inside
 
 
-def _score(catalogue: Catalogue, query: Query, pairs: _Pairs) -> Scores:
-    index, ours = catalogue.index, query.table.records[pairs.column]
+def _score(lake: Lake, query: Query, pairs: _Pairs) -> Scores:
+    index, ours = lake.index, query.table.records[pairs.column]
 
     def theirs(field: str) -> NDArray[Any]:
         return index[field][pairs.others]
@@ -182,8 +180,8 @@ def _score(catalogue: Catalogue, query: Query, pairs: _Pairs) -> Scores:
     scores[is_chance & are_unique & ~is_scattered] = 0
     scores[np.minimum(size, sizes) < 2] = 0
     if query.number is not None:
-        datasets = catalogue.dataset_of[index.table_of[pairs.others]]
-        scores[datasets != catalogue.dataset_of[query.number]] *= _ELSEWHERE
+        datasets = lake.dataset_of[index.table_of[pairs.others]]
+        scores[datasets != lake.dataset_of[query.number]] *= _ELSEWHERE
     return scores
 
 

@@ -39,7 +39,7 @@ class Query:
         return table_stem(self.table.entry)
 
 
-class Catalogue:
+class Lake:
     def __init__(self, view: View) -> None:
         self.view = view
         self.settings = Settings.from_graph(view)

@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 from .joins import Join, find_joins
-from .lake import Catalogue, Query
+from .lake import Lake, Query
 
 LEAST_JOIN = 0.4
 _BRANCHES, _FRONTIER = 20, 50
@@ -13,15 +13,13 @@ _BRANCHES, _FRONTIER = 20, 50
 Hop = tuple[int | None, Join]
 
 
-def find_paths(catalogue: Catalogue, source: Query, target: int, hops: int) -> list[list[Hop]]:
+def find_paths(lake: Lake, source: Query, target: int, hops: int) -> list[list[Hop]]:
     """Return the paths with the fewest hops, the one with the best product of scores first."""
 
     @cache
     def joins_of(table: int | None) -> list[Join]:
-        query = source if table is None else catalogue.stored(table)
-        ranked = find_joins(
-            catalogue, query, len(catalogue.index.tables) if table == target else _BRANCHES
-        )
+        query = source if table is None else lake.stored(table)
+        ranked = find_joins(lake, query, len(lake.index.tables) if table == target else _BRANCHES)
         return [joins[0] for joins in ranked if joins[0].score >= LEAST_JOIN]
 
     # Asked from the target's side, the last hop is found even where it is not among the best.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .variables import Column, Floats, Ints, Mask
+from .variables import Floats, Ints, Mask, Variable
 
 LEVELS = 32  # the first is for gaps, and the last for all the rarest values
 CLASSES = 7  # of the focus, in the same way
 
 
-def coarse(column: Column, size: int = LEVELS) -> Ints:
+def coarse(column: Variable, size: int = LEVELS) -> Ints:
     """Return a column's codes, squeezed into `size` levels."""
     count = len(column.levels)
     if count < size or not column.is_ordered:
@@ -19,7 +19,7 @@ def coarse(column: Column, size: int = LEVELS) -> Ints:
     return np.append(1 + (shares * (size - 1)).astype(np.int32), 0)[column.codes]
 
 
-def cells_of(columns: Sequence[Column]) -> Ints:
+def cells_of(columns: Sequence[Variable]) -> Ints:
     """Return [rows, columns] of places in one histogram, so that one count serves all columns."""
     return np.stack([coarse(column) + LEVELS * at for at, column in enumerate(columns)], axis=1)
 

@@ -10,7 +10,7 @@ from ..wording import listed
 from .agent.terms import CONTAINS
 from .agent.views import Filter
 from .subject import Subject
-from .variables import DATE, Column, plain_value
+from .variables import DATE, Variable, plain_value
 
 _OPEN, _PRIVATE, _CLOSE = "\x02", "\x03", "\x04"
 _MARKED = re.compile(f"([{_OPEN}{_PRIVATE}])(.*?){_CLOSE}")
@@ -33,7 +33,7 @@ def cell(value: Any) -> str:
     return name(text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…")
 
 
-def condition(column: Column, operator: str, term: Any) -> str:
+def condition(column: Variable, operator: str, term: Any) -> str:
     verbs = _VERBS | _DATE_VERBS if column.kind == DATE else _VERBS
     # A word may come from a rare cell, which a graph must not hold.
     spelled = name(term, _PRIVATE) if operator == CONTAINS else cell(term)
@@ -44,11 +44,11 @@ def conditions(subject: Subject, filters: Iterable[Filter]) -> str:
     return listed(condition(subject.column(at), operator, term) for at, operator, term in filters)
 
 
-def level(column: Column, label: Any) -> str:
+def level(column: Variable, label: Any) -> str:
     return str(label) if column.is_binned else cell(label)
 
 
-def in_level(column: Column, label: Any) -> str:
+def in_level(column: Variable, label: Any) -> str:
     """Say that a column has a value, or lies in the bin of that name."""
     return f"{name(column.name)} {'is in' if column.kind == DATE else 'is'} {level(column, label)}"
 

@@ -37,7 +37,7 @@ class Facts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class ExploredTable:
     name: str
     graph: View
     node: NamedNode

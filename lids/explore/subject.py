@@ -11,8 +11,8 @@ from ..errors import LidsError, nearest
 from ..tables.words import split_words
 from .agent.terms import common_words
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
-from .source import Source
-from .variables import CODE, RARE, TEXT, Column, as_focus, encode
+from .source import ExploredTable
+from .variables import CODE, RARE, TEXT, Variable, as_focus, encode
 
 FEWEST_ROWS = 10
 MOST_COLUMNS = 24  # that steps can use; the findings look at all
@@ -24,17 +24,17 @@ _OUTCOME = re.compile("target|label|class|outcome|result|y|price|sales|revenue|p
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    source: Source
-    columns: list[Column]  # on all rows
-    focus: list[Column]
+    source: ExploredTable
+    columns: list[Variable]  # on all rows
+    focus: list[Variable]
     is_focus_given: bool
-    seen: list[Column]  # those that steps can use, on a sample of the rows; the focus comes first
+    seen: list[Variable]  # those that steps can use, on a sample of the rows; the focus comes first
 
     @classmethod
     def choose(
         cls,
-        source: Source,
-        columns: list[Column],
+        source: ExploredTable,
+        columns: list[Variable],
         focus: Sequence[Any] = (),
         sample_rows: int = SAMPLE_ROWS,
     ) -> Self:
@@ -53,12 +53,12 @@ class Subject:
         seen = [sample[column] for column in (*targets, *others)]
         return cls(source, list(sample), targets, bool(chosen), seen)
 
-    def column(self, at: int) -> Column:
+    def column(self, at: int) -> Variable:
         """Return all rows of the column that the agent knows by its place."""
         return next(column for column in self.columns if column.facts is self.seen[at].facts)
 
 
-def usable_columns(source: Source) -> list[Column]:
+def usable_columns(source: ExploredTable) -> list[Variable]:
     if len(source.frame) < FEWEST_ROWS:
         raise LidsError(
             f"{source.name} is too small to explore: it has {len(source.frame)} rows, "
@@ -71,7 +71,7 @@ def usable_columns(source: Source) -> list[Column]:
     return columns
 
 
-def _find(source: Source, columns: list[Column], label: Any) -> Column:
+def _find(source: ExploredTable, columns: list[Variable], label: Any) -> Variable:
     by_label = (name for name, own in source.labels.items() if repr(own) == repr(label))
     name = next(by_label, str(label).strip())
     if name not in source.labels:
@@ -82,7 +82,7 @@ def _find(source: Source, columns: list[Column], label: Any) -> Column:
     raise LidsError(f"{label!r} is too uniform to be the focus: it needs two plain values or more.")
 
 
-def _tells_something(column: Column) -> bool:
+def _tells_something(column: Variable) -> bool:
     """Leave out what only identifies rows."""
     if column.kind not in (CODE, TEXT):
         return True
@@ -90,7 +90,7 @@ def _tells_something(column: Column) -> bool:
     return is_repeated or (column.kind == TEXT and bool(common_words(column)))
 
 
-def _likely_focus(sample: dict[Column, Column]) -> Column:
+def _likely_focus(sample: dict[Variable, Variable]) -> Variable:
     """Take what notebooks predict, or what is named like an outcome, or what most depends on."""
     candidates = [
         column
@@ -105,7 +105,7 @@ def _likely_focus(sample: dict[Column, Column]) -> Column:
     )[-MOST_COLUMNS:]
     cells = cells_of(list(sample.values())[: 4 * MOST_COLUMNS])
 
-    def promise(column: Column) -> float:
+    def promise(column: Variable) -> float:
         ties = association(cross_count(cells, coarse(sample[column], CLASSES)))
         is_last = column.facts is list(sample)[-1].facts  # where tables tend to keep their outcome
         return float(np.minimum(ties, 0.3).mean()) * (1.5 if is_last else 1)
@@ -113,9 +113,9 @@ def _likely_focus(sample: dict[Column, Column]) -> Column:
     return max(candidates, key=promise)
 
 
-def _worth_seeing(sample: dict[Column, Column], focus: list[Column]) -> list[Column]:
+def _worth_seeing(sample: dict[Variable, Variable], focus: list[Variable]) -> list[Variable]:
     """Return the other columns that bear most on the focus, in the table's order."""
-    by_partition: dict[bytes, Column] = {}
+    by_partition: dict[bytes, Variable] = {}
     for column in (*focus, *sample):  # a code and its name would give every view twice
         by_partition.setdefault(sample[column].codes.tobytes(), column)
     others = [column for column in by_partition.values() if column not in focus]

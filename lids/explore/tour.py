@@ -12,7 +12,7 @@ from . import recording
 from .exploration import Exploration, as_dict
 from .report import page, saving
 from .report.captions import title
-from .report.sections import Story, tell
+from .report.sections import Sections, tell
 from .sentences import plain
 
 _FINDING = {"text": str, "step": int, "column": object, "value": object, "operator": str}
@@ -60,7 +60,7 @@ class Tour:
     @property
     def views(self) -> list[pd.DataFrame | None]:
         """The table that each step shows, computed on all rows; None for a step back."""
-        return [section.table for section in self._story.steps]
+        return [section.table for section in self._sections.steps]
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write NAME.ipynb, NAME.html, NAME.json and the notebook's data; return their paths.
@@ -71,7 +71,7 @@ class Tour:
         paths = saving.paths_in(
             Path(folder).expanduser(), self.name, source=source, overwrite=overwrite
         )
-        saving.save(self._exploration, self._story, self.to_dict(), paths)
+        saving.save(self._exploration, self._sections, self.to_dict(), paths)
         return paths
 
     def record(self, graph: str) -> str:
@@ -100,8 +100,8 @@ class Tour:
         )
 
     def _repr_html_(self) -> str:
-        return page.write_page(self._exploration, self._story, is_fragment=True)
+        return page.write_page(self._exploration, self._sections, is_fragment=True)
 
     @cached_property
-    def _story(self) -> Story:
+    def _sections(self) -> Sections:
         return tell(self._exploration)

@@ -30,7 +30,7 @@ _PERIODS = {"min": 1 / 12, "h": 2, "D": 45, "W": 200, "M": 4 * 366, "Y": math.in
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Variable:
     facts: Facts
     kind: str
     codes: Ints  # each row's level; -1 is a gap
@@ -91,7 +91,7 @@ def plain_value(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def encode(facts: Facts, cells: pd.Series) -> Column | None:
+def encode(facts: Facts, cells: pd.Series) -> Variable | None:
     """Return None for a column that has nothing to explore."""
     if facts.is_opaque or facts.distinct < 2:
         return None
@@ -107,7 +107,7 @@ def encode(facts: Facts, cells: pd.Series) -> Column | None:
     return column if len(column.levels) > 1 else None
 
 
-def as_focus(column: Column) -> Column:
+def as_focus(column: Variable) -> Variable:
     """Numbers that never repeat, such as ranks, are a quantity to whoever asks about them."""
     if column.kind == CODE and column.sizes.max() < RARE and column.numbers is not None:
         return _in_bins(column.facts, column.numbers)
@@ -141,16 +141,16 @@ def _is_code(facts: Facts, numbers: Floats) -> bool:
     return facts.is_key or bool(is_dense) or words[-1].endswith("id")
 
 
-def _by_value(facts: Facts, kind: str, cells: pd.Series, numbers: Floats | None) -> Column:
+def _by_value(facts: Facts, kind: str, cells: pd.Series, numbers: Floats | None) -> Variable:
     codes, levels = cells.factorize(sort=kind == ORDINAL)
     sizes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
     if kind != ORDINAL:
         order = np.argsort(-sizes, kind="stable")
         codes, levels, sizes = np.append(order.argsort(), -1)[codes], levels[order], sizes[order]
-    return Column(facts, kind, codes.astype(np.int32), pd.Index(levels), sizes, numbers)
+    return Variable(facts, kind, codes.astype(np.int32), pd.Index(levels), sizes, numbers)
 
 
-def _in_periods(facts: Facts, cells: pd.Series) -> Column:
+def _in_periods(facts: Facts, cells: pd.Series) -> Variable:
     seconds = (cells - pd.Timestamp(0).as_unit("s")).dt.total_seconds().to_numpy()
     early, late = np.nanquantile(seconds, [0.01, 0.99])
     period = next(name for name, days in _PERIODS.items() if late - early <= days * 86_400)
@@ -158,16 +158,16 @@ def _in_periods(facts: Facts, cells: pd.Series) -> Column:
     starts = pd.PeriodIndex(periods).start_time
     edges = tuple(str(start).removesuffix(" 00:00:00") for start in starts[1:])
     sizes, names = np.bincount(codes + 1)[1:], periods.astype(str)
-    return Column(facts, DATE, codes.astype(np.int32), names, sizes, seconds, edges, period)
+    return Variable(facts, DATE, codes.astype(np.int32), names, sizes, seconds, edges, period)
 
 
-def _in_bins(facts: Facts, numbers: Floats) -> Column:
+def _in_bins(facts: Facts, numbers: Floats) -> Variable:
     known, is_whole = numbers[~np.isnan(numbers)], facts.type != "float"
     edges = _round_edges(np.sort(known[:: len(known) // 50_000 + 1]), is_whole)
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, side="right"))
     sizes = np.bincount(codes + 1, minlength=len(edges) + 2)[1:]
     names = pd.Index(_name_bins(edges, is_whole, plain_value(known.min(initial=np.inf))))
-    return Column(facts, CONTINUOUS, codes.astype(np.int32), names, sizes, numbers, edges)
+    return Variable(facts, CONTINUOUS, codes.astype(np.int32), names, sizes, numbers, edges)
 
 
 def _round_edges(ordered: Floats, is_whole: bool) -> tuple[Any, ...]:

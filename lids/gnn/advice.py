@@ -46,7 +46,7 @@ def advise_on(
 
 
 def _advise(table: Table, kind: str, network: Network, family: str | None) -> Iterator[Advice]:
-    columns = table.gapped if kind == CLEANING else table.playing(NUMBER)
+    columns = table.gapped if kind == CLEANING else table.columns_with_role(NUMBER)
     if not columns:
         return
     forecast, operations = network.forecast(network.see(table)), OPERATIONS[kind]
@@ -84,7 +84,7 @@ def _handicaps(table: Table, kind: str, columns: Sequence[Column]) -> Floats:
     handicaps = dict.fromkeys(OPERATIONS[kind], 0.0)
     if kind == CLEANING:
         handicaps[INTERPOLATE] = 0 if table.follows_order else -np.inf
-        has_others = len(table.playing(NUMBER)) + len(table.numeric_flags) > 1
+        has_others = len(table.columns_with_role(NUMBER)) + len(table.numeric_flags) > 1
         if not (has_others and any(column.role == NUMBER for column in columns)):
             handicaps |= dict.fromkeys(FROM_OTHERS, -100)
     elif kind != SCALING:

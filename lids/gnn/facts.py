@@ -118,13 +118,13 @@ class Table:
     def without(self, targets: Collection[str]) -> Self:
         return replace(self, left_out=frozenset(targets))
 
-    def playing(self, *roles: str) -> list[Column]:
+    def columns_with_role(self, *roles: str) -> list[Column]:
         return [column for column in self.features if column.role in roles]
 
     @property
     def numeric_flags(self) -> list[Column]:
         """The flags that are written as 0 and 1, and not as words."""
-        return [column for column in self.playing(FLAG) if column.spelling != "words"]
+        return [column for column in self.columns_with_role(FLAG) if column.spelling != "words"]
 
     @property
     def gapped(self) -> list[Column]:

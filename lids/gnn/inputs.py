@@ -65,8 +65,8 @@ def _table_features(table: Table) -> list[float]:
     def size(count: float) -> float:
         return log10(1 + min(count, _MOST_COLUMNS))
 
-    numbers, flags = len(table.playing(NUMBER)), len(table.playing(FLAG))
-    categories, width = table.playing(CATEGORY), len(table.features) or 1
+    numbers, flags = len(table.columns_with_role(NUMBER)), len(table.columns_with_role(FLAG))
+    categories, width = table.columns_with_role(CATEGORY), len(table.features) or 1
     return [
         log10(1 + min(table.rows, _MOST_ROWS)) - 2.5,
         size(numbers),

@@ -34,7 +34,7 @@ def is_plain_csv(entry: Entry) -> bool:
         return False
 
 
-class Reading:
+class Dispatcher:
     def __init__(
         self,
         scheduler: Scheduler,

@@ -20,7 +20,7 @@ from ..ontology.triples import storable
 from ..progress import progress_bar
 from ..tables.location import is_within
 from .describe.files import describe_dataset, describe_graph
-from .dispatch import DEFAULT_TIMEOUT, Reading, expected_seconds, is_plain_csv
+from .dispatch import DEFAULT_TIMEOUT, Dispatcher, expected_seconds, is_plain_csv
 from .links import link
 from .links.libraries import LibraryGraph
 from .report import Report
@@ -155,8 +155,8 @@ class _Run:
             closing(self._scheduler(readable, seconds)) as scheduler,
             progress_bar("Reading", seconds * 1.0001, shown=self._options.progress) as bar,
         ):
-            reading = Reading(scheduler, self.settings, self._options.timeout, bar.update)
-            for done, (entry, outcome) in enumerate(reading.outcomes(readable), 1):
+            dispatcher = Dispatcher(scheduler, self.settings, self._options.timeout, bar.update)
+            for done, (entry, outcome) in enumerate(dispatcher.outcomes(readable), 1):
                 bar.set_postfix_str(f"{done:,} of {len(readable):,} files", refresh=False)
                 self._take(entry, outcome)
                 if self._is_commit_due():

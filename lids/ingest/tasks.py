@@ -14,7 +14,7 @@ from .scan import Entry
 
 if TYPE_CHECKING:
     from ..profiler.summary import Summary
-    from ..tables.readers import Table
+    from ..tables.readers import TableReader
 
 LARGEST_NOTEBOOK_BYTES = 512 << 20  # nearly all of a large one is its outputs
 
@@ -37,7 +37,7 @@ class Outcome:
 class Split:
     """A table that is large enough to be read as several tasks."""
 
-    table: "Table"
+    table: "TableReader"
     parts: Sequence[Any]
 
 
@@ -46,7 +46,7 @@ def read_entries(entries: Sequence[Entry], settings: Settings) -> list[Outcome |
 
 
 def read_part(
-    entry: Entry, table: "Table", part: Any, settings: Settings
+    entry: Entry, table: "TableReader", part: Any, settings: Settings
 ) -> "Summary | Outcome | None":
     from ..profiler.profiling import summarise_part
 
@@ -57,7 +57,7 @@ def read_part(
 
 
 def finish_split(
-    entry: Entry, table: "Table", summary: "Summary | None", settings: Settings
+    entry: Entry, table: "TableReader", summary: "Summary | None", settings: Settings
 ) -> Outcome:
     try:
         return _conclude(entry, [(table, summary)], settings)
@@ -110,7 +110,7 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
 
 
 def _conclude(
-    entry: Entry, summarised: Iterable[tuple["Table", "Summary | None"]], settings: Settings
+    entry: Entry, summarised: Iterable[tuple["TableReader", "Summary | None"]], settings: Settings
 ) -> Outcome:
     from ..profiler.meaning import with_embeddings, with_text_types
     from ..profiler.profiling import finish
@@ -133,7 +133,7 @@ def _conclude(
     )
 
 
-def _declared(entry: Entry, table: "Table", settings: Settings) -> dict[str, str]:
+def _declared(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
     location = entry.location
     rules = settings.rules_for(str(location))
     return declared_types(rules, [location.name, location.stem, table.member])

@@ -97,7 +97,7 @@ def _guess(
                 yield column, known.median() if operation == MEDIAN else known.mean()
         return
     table = described.table
-    inputs = [*{*columns, *table.playing(NUMBER), *table.numeric_flags}]
+    inputs = [*{*columns, *table.columns_with_role(NUMBER), *table.numeric_flags}]
     inputs.sort(key=lambda column: column.position)
     matrix = read_numbers(described, inputs)
     with quietly():

@@ -36,7 +36,7 @@ class Described:
         view, node = graph_of_one(frame.reset_index(drop=True), Settings(), sketches=False)
         table = read_table(view, node)
         targets = [column.name for column in table.columns if column.position in places]
-        if any(column.missing for column in table.playing(NUMBER)):
+        if any(column.missing for column in table.columns_with_role(NUMBER)):
             _describe_order(view, table, frame)
             table = read_table(view, node)
         return cls(frame, table.without(targets))
@@ -81,11 +81,11 @@ def _describe_order(view: View, table: Table, frame: pd.DataFrame) -> None:
 
     head = frame.head(_ROWS_FOR_ORDER)
     times = [head.index] if isinstance(head.index, pd.DatetimeIndex | pd.PeriodIndex) else []
-    for column in table.playing(DATE):
+    for column in table.columns_with_role(DATE):
         times.append(pd.Index(as_dates(head.iloc[:, column.position], column.is_day_first)))
     if any(_mostly_advances(each) for each in times):
         add(table.iri, DATA.isInTimeOrder, True)
-    for column in table.playing(NUMBER):
+    for column in table.columns_with_role(NUMBER):
         if column.missing:
             values = pd.to_numeric(head.iloc[:, column.position], errors="coerce").astype(float)
             add(column.iri, DATA.hasSerialCorrelation, _serial(values.to_numpy()))
@@ -102,9 +102,9 @@ def _serial(values: Any) -> float:
     places = np.flatnonzero(np.isfinite(values))
     if len(places) < 5:
         return 0.0
-    inner_gaps = places[-1] - places[0] + 1 - len(places)
+    inner_missing = places[-1] - places[0] + 1 - len(places)
     # Sorting by a column leaves its gaps at one end, where the rows around say nothing.
-    if inner_gaps < len(values) - len(places) - inner_gaps:
+    if inner_missing < len(values) - len(places) - inner_missing:
         return 0.0
     known = pd.Series(values[places]).rank().to_numpy()
     with np.errstate(all="ignore"):

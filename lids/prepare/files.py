@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..catalog.resolve import locate, naming
+from ..catalog.resolve import locate, wrap_read_errors
 from ..errors import LidsError
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
@@ -20,7 +20,7 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 def check_destinations(source: str, out: Path | None, code: Path | None) -> None:
-    with naming(source):
+    with wrap_read_errors(source):
         file = locate(source).file
     if out and out.suffix.lower() not in (*_SEPARATORS, ".parquet"):
         raise LidsError(f"Cannot tell how to write {out}; end it in .csv, .tsv or .parquet.")

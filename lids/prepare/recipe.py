@@ -44,7 +44,7 @@ class Recipe:
     scaling: str = "StandardScaler"
     scales_flags: bool = True
     doubts_extremes: bool = False  # take a suspect 0 or -1 for a gap
-    marks_gaps: bool = False
+    marks_missing: bool = False
     encodes_integers: bool = False
     encodes_by_target: bool = False
     splines: bool = False
@@ -97,7 +97,7 @@ class Builder:
 
     def codes(self) -> list[Column]:
         """The whole numbers that may stand for categories."""
-        numbers = self.described.table.playing(NUMBER)
+        numbers = self.described.table.columns_with_role(NUMBER)
         return [c for c in numbers if c.type == "int" and 2 < c.distinct <= _MOST_CODES]
 
     def placeholders(self, recipe: Recipe, columns: Sequence[Column]) -> dict[Any, list[Any]]:
@@ -113,15 +113,15 @@ class Builder:
         table = self.described.table
         codes = self.codes() if recipe.encodes_integers else []
         flags = [c for c in table.numeric_flags if self.described.cells(c).dtype.kind in "iuf"]
-        numbers = [c for c in table.playing(NUMBER) if c not in codes]
-        words = [c for c in table.playing(CATEGORY, FLAG) if c not in flags]
+        numbers = [c for c in table.columns_with_role(NUMBER) if c not in codes]
+        words = [c for c in table.columns_with_role(CATEGORY, FLAG) if c not in flags]
         if recipe.scales_flags:
             numbers = sorted(numbers + flags, key=lambda column: column.position)
         else:
             fill = SimpleImputer(strategy="most_frequent", keep_empty_features=True)
             yield "flags", make_pipeline(_step(cells.as_numbers), fill), flags
         yield "numbers", self._numbers(recipe, numbers), numbers
-        if recipe.marks_gaps:
+        if recipe.marks_missing:
             marked = [c for c in numbers if c.missing or self.placeholders(recipe, [c])]
             marks = MissingIndicator(features="all")
             yield "gaps", make_pipeline(*self._read_numbers(recipe, marked), marks), marked
@@ -141,9 +141,9 @@ class Builder:
         for name, day_first in (("dates", True), ("month_first_dates", False)):
             parts = _step(cells.date_parts, day_first=day_first)
             steps = parts, make_imputer(MEDIAN, 0, 0), StandardScaler()
-            dates = [c for c in table.playing(DATE) if c.is_day_first == day_first]
+            dates = [c for c in table.columns_with_role(DATE) if c.is_day_first == day_first]
             yield name, make_pipeline(*steps), dates
-        yield "texts", HashedWords(), table.playing(TEXT)
+        yield "texts", HashedWords(), table.columns_with_role(TEXT)
 
     def _read_numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
         commas = [self.described.label(column) for column in columns if column.decimal == ","]
@@ -155,7 +155,7 @@ class Builder:
         yield _step(cells.as_texts)
         if placeholders := self.placeholders(recipe, [c for c in columns if c.role != NUMBER]):
             yield _step(cells.blank, placeholders=placeholders)
-        if not recipe.marks_gaps:  # or else a gap is a level of its own
+        if not recipe.marks_missing:  # or else a gap is a level of its own
             yield SimpleImputer(strategy="most_frequent", keep_empty_features=True)
 
     def _numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Pipeline:

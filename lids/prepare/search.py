@@ -63,7 +63,7 @@ class Search:
 
     def _column_recipes(self, advice: Sequence[Advice]) -> Iterator[tuple[str, Recipe]]:
         builder, table, family = self._builder, self._builder.described.table, self._judge.family
-        numbers = table.playing(NUMBER)
+        numbers = table.columns_with_role(NUMBER)
         gapped = sum(bool(column.missing) for column in numbers)
         if gapped > _MOST_TO_EXPAND:  # imputers that fit a model for each column would take minutes
             advice = [each for each in advice if each.operation not in FROM_OTHERS]
@@ -78,10 +78,12 @@ class Search:
         if builder.placeholders(doubting, numbers) != builder.placeholders(Recipe(), numbers):
             yield "placeholders", doubting
         if 0 < len(table.gapped) <= _MOST_TO_EXPAND:
-            yield "marked gaps", Recipe(marks_gaps=True)
+            yield "marked gaps", Recipe(marks_missing=True)
         if 0 < len(builder.codes()) <= _MOST_TO_EXPAND:
             yield "integers as categories", Recipe(encodes_integers=True)
-        has_many = any(column.distinct > MANY_LEVELS for column in table.playing(CATEGORY))
+        has_many = any(
+            column.distinct > MANY_LEVELS for column in table.columns_with_role(CATEGORY)
+        )
         if has_many and self._has_few_outputs():
             yield "target encoding", Recipe(encodes_by_target=True)
 

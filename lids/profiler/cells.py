@@ -144,13 +144,13 @@ def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]
         counted = texts.value_counts()
         texts, counts = counted.field(0), counted.field(1).to_numpy()
     texts = clean_texts(texts)
-    is_gap = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
+    is_missing = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
     placeholders: Counter[str] = Counter()
-    if is_gap.any():
-        times = np.ones(is_gap.sum(), int) if counts is None else counts[is_gap]
-        for text, count in zip(texts.filter(is_gap).to_pylist(), times.tolist(), strict=True):
+    if is_missing.any():
+        times = np.ones(is_missing.sum(), int) if counts is None else counts[is_missing]
+        for text, count in zip(texts.filter(is_missing).to_pylist(), times.tolist(), strict=True):
             placeholders[text] += count
-        texts, counts = texts.filter(~is_gap), None if counts is None else counts[~is_gap]
+        texts, counts = texts.filter(~is_missing), None if counts is None else counts[~is_missing]
     return texts, counts, placeholders
 
 

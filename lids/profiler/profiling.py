@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from ..tables.readers import SplitError, Table, explained
+from ..tables.readers import SplitError, TableReader, wrap_library_errors
 from ..tables.readers.base import UNNAMED
 from .cells import ColumnSummary
 from .conclusions import conclude
@@ -16,11 +16,11 @@ from .summary import Summary
 
 
 def summarise_part(
-    table: Table, part: Any, declared: Mapping[str, str], *, sketches: bool = True
+    table: TableReader, part: Any, declared: Mapping[str, str], *, sketches: bool = True
 ) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
     try:
-        with explained():
+        with wrap_library_errors():
             summaries = (
                 Summary.from_batch(batch, declared, sketches=sketches)
                 for batch in table.batches(part)
@@ -40,14 +40,18 @@ def merge_parts(summaries: Iterable[Summary | None]) -> Summary | None:
 
 
 def finish(
-    table: Table, summary: Summary | None, declared: Mapping[str, str], *, sketches: bool = True
+    table: TableReader,
+    summary: Summary | None,
+    declared: Mapping[str, str],
+    *,
+    sketches: bool = True,
 ) -> TableProfile:
     """Turn the merged summary into a profile, reading again whatever the parts could not settle."""
     summary = summary or summarise_part(table, None, declared, sketches=sketches)
     assert summary is not None  # a table that is read whole has no cuts
     columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns
     if conflicts := summary.conflicts:
-        with explained():
+        with wrap_library_errors():
             as_text = dict.fromkeys(conflicts, "string")
             batches = (
                 replace(batch, columns={k: v for k, v in batch.columns.items() if k in as_text})
@@ -64,7 +68,7 @@ def finish(
 
 
 def profile_table(
-    table: Table, declared: Mapping[str, str] | None = None, *, sketches: bool = True
+    table: TableReader, declared: Mapping[str, str] | None = None, *, sketches: bool = True
 ) -> TableProfile:
     """Profile a table in this process, by the same steps as a scheduler takes."""
     declared = declared or {}

@@ -28,8 +28,8 @@ _METHOD_VERSION = 2
 
 class Analysis:
     def __init__(self, database: Database, *, verified: bool) -> None:
-        self.database, self.catalogue, self.verified = database, database.catalogue, verified
-        self.stated = stated_keys(database.view, self.catalogue)
+        self.database, self.schema, self.verified = database, database.schema, verified
+        self.stated = stated_keys(database.view, self.schema)
         self._models = models_folder(Settings.from_graph(database.view).models)
 
     @cached_property
@@ -37,7 +37,7 @@ class Analysis:
         findings = self._stored(verified=self.verified)
         if not findings:
             models = Models.load(self._models)
-            findings = discover(Evidence(self.catalogue), models, verified=self.verified)
+            findings = discover(Evidence(self.schema), models, verified=self.verified)
             findings.stamp = self._stamp
             # The caller is owed the result even if another process has the graph.
             with suppress(GraphBusyError), Writer(self.database.graph) as writer:
@@ -48,11 +48,11 @@ class Analysis:
 
     def keys_in_force(self, *, use_declared: bool = True) -> list[Key]:
         stated = [key for key in self.stated if use_declared or key.origin != DECLARED]
-        return keys_in_force(self.catalogue, stated, self.findings.keys)
+        return keys_in_force(self.schema, stated, self.findings.keys)
 
     def inclusions(self, findings: Findings | None = None) -> list[Inclusion]:
         """Return the inclusions, best first. One that is stated to be a key is no coincidence."""
-        keys = keys_in_force(self.catalogue, self.stated, [])
+        keys = keys_in_force(self.schema, self.stated, [])
         meant = {pair for key in keys for pair in key.pairs}
         found = [
             msgspec.structs.replace(each, is_coincidence=False, score=max(each.score, each.exact))
@@ -65,8 +65,8 @@ class Analysis:
     def decide(self, key: Key, origin: str | None) -> None:
         """Record a user's word on a key, and bring the published findings in line with it."""
         with Writer(self.database.graph) as writer:
-            record_decision(writer, self.catalogue, key, origin)
-            self.stated = stated_keys(writer, self.catalogue)
+            record_decision(writer, self.schema, key, origin)
+            self.stated = stated_keys(writer, self.schema)
             if findings := self._stored(verified=True) or self._stored(verified=False):
                 self._publish(writer, findings)
             writer.commit()
@@ -74,16 +74,16 @@ class Analysis:
     @cached_property
     def _stamp(self) -> str:
         files = self._file_stamps(self.database.view)
-        return digest(_METHOD_VERSION, self.catalogue.digest, files, hash_files(self._models))
+        return digest(_METHOD_VERSION, self.schema.digest, files, hash_files(self._models))
 
     def _file_stamps(self, view: View) -> list[str]:
-        paths = {table.path for table in self.catalogue.tables}
+        paths = {table.path for table in self.schema.tables}
         records = Ledger.from_graph(view).files.values()
         return sorted(record.stamp for record in records if record.path in paths)
 
     def _file(self, *, verified: bool) -> str:
         """It holds numbers only: neither a name nor a cell."""
-        tables = digest([table.iri for table in self.catalogue.tables])
+        tables = digest([table.iri for table in self.schema.tables])
         return f"sind/{tables}-{'verified' if verified else 'unverified'}.json"
 
     def _stored(self, *, verified: bool) -> Findings | None:
@@ -107,7 +107,7 @@ class Analysis:
 
     def _describe(self, findings: Findings) -> Iterator[Triples]:
         """Yield a named graph for each table, with what leads out of it."""
-        columns, tables = self.catalogue.columns, self.catalogue.tables
+        columns, tables = self.schema.columns, self.schema.tables
         graphs = {
             table: Triples(iris.aside(NamedNode(table.iri), "inclusions")) for table in tables
         }
@@ -129,13 +129,11 @@ class Analysis:
             triples.add(link, DATA.withExactShare, each.exact)
             triples.add(link, DATA.withApproximateShare, each.approximate)
             files[dependent.table].add(referenced.table.file)
-        in_force = {
-            key.identity for key in keys_in_force(self.catalogue, self.stated, findings.keys)
-        }
+        in_force = {key.identity for key in keys_in_force(self.schema, self.stated, findings.keys)}
         for key in findings.keys:
             if key.identity in in_force:
                 table = columns[key.columns[0]].table
-                describe_key(graphs[table], self.catalogue, key)
+                describe_key(graphs[table], self.schema, key)
                 files[table].update(columns[number].table.file for number in key.referenced)
         for table, triples in graphs.items():
             if len(triples):

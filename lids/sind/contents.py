@@ -12,7 +12,7 @@ from ..catalog.rows import as_texts
 from ..profiler.hashing import Hashes
 from .arrays import Indices
 from .schema import Column, Table
-from .values import NO_VALUES, Tally, Values, combine, hash_cells, read_batches
+from .values import NO_VALUES, KeyCounts, Values, combine, hash_cells, read_batches
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
 LEADING_ROWS = 1_000_000
@@ -24,12 +24,12 @@ class Contents:
     """Holds the distinct keys of some columns, with or without their texts, and leading rows."""
 
     def __init__(self) -> None:
-        self._tallies: dict[Column, Tally] = {}
+        self._tallies: dict[Column, KeyCounts] = {}
         self._values: dict[Column, Values] = {}
         self._rows: dict[Column, Hashes] = {}
         self._samples: dict[Column, tuple[Indices, list[str]]] = {}
 
-    def tally(self, column: Column) -> Tally:
+    def tally(self, column: Column) -> KeyCounts:
         self.load(tallies=[column])
         return self._tallies[column]
 
@@ -87,7 +87,7 @@ class Contents:
                     some.append(
                         Values.from_rows(hashes, own, done)
                         if column in spelled
-                        else Tally.from_hashes(hashes)
+                        else KeyCounts.from_hashes(hashes)
                     )
                     if len(some) > _PARTS_BEFORE_MERGING:
                         some[:] = [some[0].merged(some[1:])]

@@ -15,7 +15,7 @@ from ..graph import GraphFolder, View, graph_names
 from ..ingest.run import Options, ingest
 from ..ingest.sources import check_paths, default_name
 from ..tables.location import PathLike, is_within
-from .schema import Catalogue, Table, list_tables
+from .schema import Schema, Table, list_tables
 
 _SHOWN_FAILURES = 5
 
@@ -28,7 +28,7 @@ class UnreadFileWarning(LidsWarning):
 class Database:
     graph: GraphFolder
     view: View
-    catalogue: Catalogue
+    schema: Schema
 
     @classmethod
     def open(
@@ -63,7 +63,7 @@ class Database:
                 f"The sources of graph {graph.name!r} have gone: there is no {gone.path}. Put them "
                 "back, or use verify=False (--no-verify), which needs only the graph."
             )
-        return cls(graph, view, Catalogue.from_graph(view, tables))
+        return cls(graph, view, Schema.from_graph(view, tables))
 
 
 def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:

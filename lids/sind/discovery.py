@@ -1,4 +1,4 @@
-"""From a catalogue to its inclusions and keys."""
+"""From a schema to its inclusions and keys."""
 
 from collections.abc import Iterable
 

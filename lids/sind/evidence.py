@@ -11,21 +11,21 @@ from .candidates.verification import WHOLE, Check, count_misses, verify
 from .contents import LEADING_ROWS, Contents
 from .keys.column_usage import Roles
 from .keys.primary import PrimaryOptions, key_parts, primary_options
-from .schema import Catalogue, Column
+from .schema import Column, Schema
 from .typos.typo_rates import NOISY
 
 _NONE = np.zeros(0, int)
 
 
 class Evidence:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.candidates: Candidates = find_candidates(catalogue)
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.candidates: Candidates = find_candidates(schema)
         self.contents = Contents()
         self.checks: dict[int, Check] = {}  # by candidate
 
     def ends(self, pair: int) -> tuple[Column, Column]:
-        columns, candidates = self.catalogue.columns, self.candidates
+        columns, candidates = self.schema.columns, self.candidates
         return columns[candidates.dependent[pair]], columns[candidates.referenced[pair]]
 
     def verify(self, pairs: Indices, roughly: Indices = _NONE) -> Features:
@@ -58,15 +58,15 @@ class Evidence:
 
     def _ordered_columns(self) -> Iterator[Column]:
         """Yield the columns that the search for keys will need row by row."""
-        for own in self.catalogue.columns_of.values():
+        for own in self.schema.columns_of.values():
             yield from key_parts(own, self.roles)
         for pair in np.flatnonzero(self.candidates.could_refer_to_itself()).tolist():
             yield from (column for column in self.ends(pair) if column.total <= LEADING_ROWS)
 
     @cached_property
     def roles(self) -> Roles:
-        return Roles(self.catalogue, self.candidates)
+        return Roles(self.schema, self.candidates)
 
     @cached_property
     def primary(self) -> PrimaryOptions:
-        return primary_options(self.catalogue, self.roles, self.contents)
+        return primary_options(self.schema, self.roles, self.contents)

@@ -1,4 +1,4 @@
-"""What discovery concludes. Columns go by their numbers in the catalogue, and cells by row."""
+"""What discovery concludes. Columns go by their numbers in the schema, and cells by row."""
 
 import msgspec
 

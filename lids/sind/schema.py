@@ -43,7 +43,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    number: int  # its place in the catalogue
+    number: int  # its place in the schema
     table: Table
     iri: str
     name: str
@@ -106,7 +106,7 @@ class Column:
 
 
 @dataclass
-class Catalogue:
+class Schema:
     tables: list[Table]
     columns: list[Column]
     digest: str  # of every fact that was read

@@ -11,18 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..catalog import rows as typed
-from ..catalog.resolve import naming, open_lone
+from ..catalog.resolve import open_readers, wrap_read_errors
 from ..catalog.rows import Cells, as_texts, parse
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
 from ..tables.missing import PLACEHOLDERS, real_values
 from ..tables.numbers import COMMA
-from ..tables.readers import explained
+from ..tables.readers import wrap_library_errors
 from .arrays import Indices, Mask, find, shorten
 from .schema import Column, Table
 
-GAP = np.uint64(0)  # the hash of a missing value
+MISSING_HASH = np.uint64(0)  # the hash of a missing value
 _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
 _PLAIN_NUMBERS = {"int": pa.int64(), "float": pa.float64()}
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -30,22 +30,24 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 def read_batches(table: Table, columns: Sequence[Column]) -> Iterator[tuple[int, Cells]]:
     """Yield the number of rows, and the cells of `columns` as the file has them."""
-    with naming(table.path), explained():
-        opened = open_lone(table.path, table.member)[0]
+    with wrap_read_errors(table.path), wrap_library_errors():
+        opened = open_readers(table.path, table.member)[0]
         yield from typed.read_batches(opened, [column.name for column in columns])
 
 
-def find_gaps(texts: pa.Array, column: Column) -> Mask:
+def find_missing(texts: pa.Array, column: Column) -> Mask:
     """Which texts stand for a missing value. The sketch knows whether `NA` is one here."""
-    is_gap = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
-    if column.is_text and is_gap.any() and column.stored_sketch:
-        found = texts.filter(is_gap).unique()
+    is_missing = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
+    if column.is_text and is_missing.any() and column.stored_sketch:
+        found = texts.filter(is_missing).unique()
         hashes, sketch = shorten(hash_keys(found)[0]), column.sketch
-        others = texts.filter(~is_gap).slice(0, 64).to_pylist()
+        others = texts.filter(~is_missing).slice(0, 64).to_pylist()
         guessed = np.isin(found.to_pylist(), real_values(found.to_pylist(), others, ()))
         is_real = np.where(hashes <= sketch.limit, find(sketch.hashes, hashes) >= 0, guessed)
-        is_gap = is_gap & ~pc.is_in(texts, found.filter(is_real)).to_numpy(zero_copy_only=False)
-    return is_gap
+        is_missing = is_missing & ~pc.is_in(texts, found.filter(is_real)).to_numpy(
+            zero_copy_only=False
+        )
+    return is_missing
 
 
 def hash_cells(cells: pa.Array, column: Column) -> Hashes:
@@ -61,8 +63,8 @@ def hash_cells(cells: pa.Array, column: Column) -> Hashes:
     is_string = pa.types.is_string(cells.type)
     coded = (cells.fill_null("") if is_string else as_texts(cells)).dictionary_encode()
     texts = as_texts(coded.dictionary)
-    filled = np.flatnonzero(~find_gaps(texts, column))
-    hashes = np.full(len(texts), GAP)
+    filled = np.flatnonzero(~find_missing(texts, column))
+    hashes = np.full(len(texts), MISSING_HASH)
     if len(filled) and column.is_text:
         hashes[filled] = hash_keys(texts.take(filled))[0]
     elif len(filled):
@@ -72,8 +74,11 @@ def hash_cells(cells: pa.Array, column: Column) -> Hashes:
 
 
 def _hash_typed(cells: pa.Array) -> Hashes:
-    if pc.any(is_gap := cells.is_null(nan_is_null=True)).as_py():
-        hashes, is_filled = np.full(len(cells), GAP), ~is_gap.to_numpy(zero_copy_only=False)
+    if pc.any(is_missing := cells.is_null(nan_is_null=True)).as_py():
+        hashes, is_filled = (
+            np.full(len(cells), MISSING_HASH),
+            ~is_missing.to_numpy(zero_copy_only=False),
+        )
         hashes[is_filled] = _hash_typed(cells.filter(is_filled))
         return hashes
     if pa.types.is_timestamp(cells.type):
@@ -89,22 +94,24 @@ def combine(parts: Iterable[Hashes]) -> Hashes:
     combined, *others = parts
     for part in others:
         mixed = (combined ^ (combined >> np.uint64(29))) * _ODD + part
-        combined = np.where((combined == GAP) | (part == GAP), GAP, mixed)
+        combined = np.where(
+            (combined == MISSING_HASH) | (part == MISSING_HASH), MISSING_HASH, mixed
+        )
     return combined
 
 
 @dataclass
-class Tally:
+class KeyCounts:
     """The distinct keys of a column, in the order of their hashes."""
 
     hashes: Hashes
     counts: Indices
 
     @classmethod
-    def from_hashes(cls, hashes: Hashes) -> "Tally":
-        ordered = np.sort(hashes)[np.count_nonzero(hashes == GAP) :]
+    def from_hashes(cls, hashes: Hashes) -> "KeyCounts":
+        ordered = np.sort(hashes)[np.count_nonzero(hashes == MISSING_HASH) :]
         starts = run_starts(ordered)
-        return Tally(ordered[starts], np.diff(starts, append=len(ordered)))
+        return KeyCounts(ordered[starts], np.diff(starts, append=len(ordered)))
 
     def merged(self, later: Sequence[Self]) -> Self:
         """Add the keys of the batches that follow."""
@@ -123,7 +130,7 @@ class Tally:
 
 
 @dataclass
-class Values(Tally):
+class Values(KeyCounts):
     """The same, with where and how each key was first written."""
 
     first_rows: Indices
@@ -132,7 +139,7 @@ class Values(Tally):
     @classmethod
     def from_rows(cls, hashes: Hashes, cells: pa.Array, first_row: int = 0) -> "Values":
         order = np.argsort(hashes)
-        order = order[np.count_nonzero(hashes == GAP) :]
+        order = order[np.count_nonzero(hashes == MISSING_HASH) :]
         starts = run_starts(hashes[order])
         firsts = np.minimum.reduceat(order, starts)
         counts = np.diff(starts, append=len(order))

@@ -16,7 +16,7 @@ PLACEHOLDERS = frozenset(_ALWAYS + _UNLESS_TEXT + _UNLESS_ALIKE)
 
 
 def real_values(
-    found: Collection[str], others: Sequence[str], gaps_elsewhere: Collection[str]
+    found: Collection[str], others: Sequence[str], missing_elsewhere: Collection[str]
 ) -> list[str]:
     """Pick the placeholders `found` in a text column that are values there.
 
@@ -26,7 +26,7 @@ def real_values(
     return [
         text
         for text in sorted(found)
-        if text not in gaps_elsewhere
+        if text not in missing_elsewhere
         and (text in _UNLESS_TEXT or (text in _UNLESS_ALIKE and _is_alike(text, others)))
     ]
 

@@ -20,7 +20,7 @@ from lids.profiler.encoders.word_vectors import WordVectors
 from .cards import Card, Comparison, publish
 from .colr_network import ColrNetwork, train_contrastively
 from .colr_samples import draw_pair, family_name, invent_column, usable_columns
-from .columns import Column, describe_split, split_columns
+from .columns import TrainingColumn, describe_split, split_columns
 from .retrieval import mean_reciprocal_rank
 
 _DRAWS = 6
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def train_colr(
-    columns: Sequence[Column],
+    columns: Sequence[TrainingColumn],
     folder: Path,
     words: WordVectors,
     base: ColumnEncoder | None,
@@ -94,7 +94,7 @@ def train_colr(
 
 def _train_network(
     column_type: str,
-    columns: list[Column],
+    columns: list[TrainingColumn],
     words: WordVectors,
     base: ColumnEncoder | None,
     rng: random.Random,
@@ -128,7 +128,7 @@ def _describe(column_type: str, pairs: Sequence[tuple[Any, Any]], words: WordVec
     return np.array([[describe_sample(column_type, s, words) for s in pair] for pair in pairs])
 
 
-def _namesakes(columns: Sequence[Column]) -> list[tuple[Any, Any]]:
+def _namesakes(columns: Sequence[TrainingColumn]) -> list[tuple[Any, Any]]:
     by_name: dict[str, dict[str, Any]] = defaultdict(dict)
     for column in columns:
         by_name[family_name(column)][column.header] = column.sample

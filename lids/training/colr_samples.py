@@ -10,7 +10,7 @@ import numpy as np
 from lids.profiler.encoders.text_types import TEXT_TYPES
 from lids.profiler.encoders.vocabulary import lookup_words
 
-from .columns import Column
+from .columns import TrainingColumn
 from .noise import with_typo
 
 _FEWEST_ROWS = 12
@@ -20,7 +20,9 @@ _RESTYLINGS: list[Callable[[str], str]] = [str.strip, str.strip, str.upper, str.
 _YEAR = 365 * 86400
 
 
-def usable_columns(columns: Sequence[Column], column_type: str, seed: int) -> list[Column]:
+def usable_columns(
+    columns: Sequence[TrainingColumn], column_type: str, seed: int
+) -> list[TrainingColumn]:
     """Return the columns that can be halved, without copies, and few from any one table."""
     by_header = defaultdict(list)
     seen = set()
@@ -38,7 +40,7 @@ def usable_columns(columns: Sequence[Column], column_type: str, seed: int) -> li
     ]
 
 
-def family_name(column: Column) -> str:
+def family_name(column: TrainingColumn) -> str:
     """Return the column's name in a plain form, or "" if it says nothing, like "V1"."""
     name = " ".join(word for word in lookup_words(column.name) if word.isalpha())
     return name if len(name) > 2 and name not in _EMPTY_NAMES else ""

@@ -12,7 +12,7 @@ _HELD_OUT_ONE_IN = 5
 
 
 @dataclass(frozen=True)
-class Column:
+class TrainingColumn:
     path: Path
     header: str
     name: str
@@ -36,7 +36,9 @@ def header_key(names: Iterable[str]) -> str:
     return ",".join(sorted(header_words(names)))
 
 
-def split_columns(columns: Sequence[Column]) -> tuple[list[Column], list[Column]]:
+def split_columns(
+    columns: Sequence[TrainingColumn],
+) -> tuple[list[TrainingColumn], list[TrainingColumn]]:
     """Return the columns to train on and those held out. A tiny lake may hold out none."""
     training = [column for column in columns if not is_held_out(column.header)]
     if not training:
@@ -44,7 +46,7 @@ def split_columns(columns: Sequence[Column]) -> tuple[list[Column], list[Column]
     return training, [column for column in columns if is_held_out(column.header)]
 
 
-def describe_split(columns: Sequence[Column]) -> str:
+def describe_split(columns: Sequence[TrainingColumn]) -> str:
     training, held_out = (
         f"{len(side):,} columns of {len({column.header for column in side}):,} distinct headers"
         for side in split_columns(columns)

@@ -13,7 +13,7 @@ from lids.profiler.encoders.bundle import MODELS
 from lids.profiler.encoders.colr import ColumnEncoder
 from lids.profiler.encoders.versions import VERSION_FILE
 
-from .columns import Column
+from .columns import TrainingColumn
 from .open_data import OpenData
 from .teacher import Embed, load_teacher
 
@@ -61,7 +61,7 @@ class Trainer:
     open_data: OpenData | None
     teacher: Embed | None
 
-    def train(self, model: str, columns: Sequence[Column]) -> Path:
+    def train(self, model: str, columns: Sequence[TrainingColumn]) -> Path:
         """Replace `model` in `out` once it is complete, and return the path of its card."""
         _log.info("Training %s", model)
         train = {"words": self._words, "entities": self._entities, "colr": self._colr}[model]
@@ -80,7 +80,7 @@ class Trainer:
         load_encoders.cache_clear()
         return target / "CARD.md"
 
-    def _words(self, columns: Sequence[Column], folder: Path) -> None:
+    def _words(self, columns: Sequence[TrainingColumn], folder: Path) -> None:
         from .words import distil_words, extend_words
 
         if self.open_data and self.teacher:
@@ -88,7 +88,7 @@ class Trainer:
         else:
             extend_words(columns, folder, Encoders().words, self.seed)
 
-    def _entities(self, columns: Sequence[Column], folder: Path) -> None:
+    def _entities(self, columns: Sequence[TrainingColumn], folder: Path) -> None:
         from .entities import adapt_entities, train_entities
 
         words = Encoders(self.out).words
@@ -97,7 +97,7 @@ class Trainer:
         else:
             adapt_entities(columns, folder, words, Encoders(), self.seed)
 
-    def _colr(self, columns: Sequence[Column], folder: Path) -> None:
+    def _colr(self, columns: Sequence[TrainingColumn], folder: Path) -> None:
         from .colr import train_colr
 
         current = Encoders(self.out)

@@ -22,7 +22,7 @@ from lids.profiler.encoders.text_types import (
 from lids.profiler.encoders.word_vectors import WordVectors
 
 from .cards import Card, Comparison, publish
-from .columns import Column, split_columns
+from .columns import TrainingColumn, split_columns
 from .entity_pipeline import train_pipeline
 from .open_data import OpenData
 from .text_type_model import LabelledColumn, fit_text_types
@@ -47,7 +47,7 @@ _LIMITS = (
 
 
 def train_entities(
-    columns: Sequence[Column], folder: Path, words: WordVectors, data: OpenData, seed: int
+    columns: Sequence[TrainingColumn], folder: Path, words: WordVectors, data: OpenData, seed: int
 ) -> None:
     """Train both parts from nothing, on the labelled columns and cells of `data`."""
     labels = {
@@ -79,7 +79,7 @@ def train_entities(
 
 
 def adapt_entities(
-    columns: Sequence[Column], folder: Path, words: WordVectors, base: Encoders, seed: int
+    columns: Sequence[TrainingColumn], folder: Path, words: WordVectors, base: Encoders, seed: int
 ) -> None:
     """Teach the pipeline of `base` the names of a lake: a column's type labels all its cells."""
     training, held_out = (

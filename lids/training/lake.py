@@ -8,9 +8,9 @@ from pathlib import Path
 from lids.errors import LidsError
 from lids.profiler.encoders.text_types import TEXT_TYPES
 
-from ..catalog.resolve import open_lone
+from ..catalog.resolve import open_readers
 from ..profiler.profiling import profile_table
-from .columns import Column, header_key
+from .columns import TrainingColumn, header_key
 
 # A thousand daily exports, or a thousand pixel columns, teach no more than a few of them.
 _TABLES_PER_HEADER, _COLUMNS_PER_TABLE = 3, 150
@@ -18,13 +18,13 @@ _MOST_TEXTS = 256
 _log = logging.getLogger(__name__)
 
 
-def read_columns(paths: Iterable[Path]) -> list[Column]:
+def read_columns(paths: Iterable[Path]) -> list[TrainingColumn]:
     """Return the columns in an order that `paths` does not affect. Bad files are skipped."""
     columns = []
     seen: Counter[str] = Counter()
     for path in sorted(set(map(Path, paths))):
         try:
-            for table in open_lone(path):
+            for table in open_readers(path):
                 header = header_key(table.columns)
                 if seen[header] == _TABLES_PER_HEADER:
                     continue
@@ -33,7 +33,9 @@ def read_columns(paths: Iterable[Path]) -> list[Column]:
                         profile.distinct_sample[:_MOST_TEXTS] if profile.type in TEXT_TYPES else ()
                     )
                     columns.append(
-                        Column(path, header, profile.name, profile.type, profile.sample, texts)
+                        TrainingColumn(
+                            path, header, profile.name, profile.type, profile.sample, texts
+                        )
                     )
                 seen[header] += 1
         except (LidsError, OSError) as error:

@@ -10,14 +10,14 @@ from lids.profiler.encoders.vocabulary import lookup_words
 from lids.profiler.encoders.word_vectors import WordVectors
 
 from .cards import Comparison
-from .columns import Column
+from .columns import TrainingColumn
 from .noise import abbreviations_of
 from .retrieval import mean_reciprocal_rank
 
 _FEWEST_PAIRS, _MOST_PAIRS = 10, 2_000
 
 
-def score_words(vectors: WordVectors, held_out: Sequence[Column], seed: int) -> Comparison:
+def score_words(vectors: WordVectors, held_out: Sequence[TrainingColumn], seed: int) -> Comparison:
     rng = random.Random(seed)
     cells = {_plain(c.name): _plain(" ".join(c.texts[:8])) for c in held_out if c.texts}
     names_by_table = defaultdict(list)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lids.profiler.encoders.vocabulary import lookup_words
 
 from ..tables.words import strip_accents
-from .columns import Column
+from .columns import TrainingColumn
 from .noise import abbreviations_of, usual_abbreviations, with_typo
 from .open_data import OpenData
 
@@ -64,7 +64,7 @@ def build_lexicon(data: OpenData, size: int) -> Lexicon:
 
 
 def plan_lessons(
-    lexicon: Lexicon, data: OpenData, columns: Sequence[Column], seed: int
+    lexicon: Lexicon, data: OpenData, columns: Sequence[TrainingColumn], seed: int
 ) -> list[Lesson]:
     """Return the lessons on texts: as written, with a word damaged, and names abbreviated."""
     rng = random.Random(seed)

@@ -11,7 +11,7 @@ from lids.profiler.encoders.vocabulary import Vocabulary, lookup_words
 from lids.profiler.encoders.word_vectors import WordVectors, save_word_vectors
 
 from .cards import Card, publish
-from .columns import Column, describe_split, split_columns
+from .columns import TrainingColumn, describe_split, split_columns
 from .distillation import centre_and_reduce, fit_rows
 from .open_data import OpenData
 from .skipgram import train_skipgram
@@ -33,7 +33,7 @@ _LIMITS = (
 
 
 def distil_words(
-    columns: Sequence[Column], folder: Path, data: OpenData, teacher: Embed, seed: int
+    columns: Sequence[TrainingColumn], folder: Path, data: OpenData, teacher: Embed, seed: int
 ) -> None:
     """Train a new model into `folder`. Only words of `data` enter its vocabulary."""
     training, held_out = split_columns(columns)
@@ -70,7 +70,9 @@ def distil_words(
     publish(folder, card)
 
 
-def extend_words(columns: Sequence[Column], folder: Path, base: WordVectors, seed: int) -> None:
+def extend_words(
+    columns: Sequence[TrainingColumn], folder: Path, base: WordVectors, seed: int
+) -> None:
     """Write `base` to `folder`, with the frequent words of `columns` that it lacks."""
     training, held_out = split_columns(columns)
     # A cell stands beside its column's name, so that the cells of one column come to lie close.

@@ -5,7 +5,7 @@ import pytest
 from lids.api.explore import explore_table
 from lids.catalog.resolve import graph_of_one
 from lids.catalog.settings import Settings
-from lids.explore.source import Source
+from lids.explore.source import ExploredTable
 from lids.explore.subject import Subject, usable_columns
 
 
@@ -38,7 +38,7 @@ def orders():
 @pytest.fixture(scope="session")
 def subject_of():
     def choose(frame, *focus):
-        source = Source.read("table", *graph_of_one(frame, Settings()), frame)
+        source = ExploredTable.read("table", *graph_of_one(frame, Settings()), frame)
         return Subject.choose(source, usable_columns(source), focus)
 
     return choose

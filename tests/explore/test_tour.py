@@ -46,7 +46,7 @@ def test_the_notebook_reruns_without_lids_and_shows_what_it_came_with(orders, tm
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "out"}}).execute()
     del notebook.cells[0]
     assert outputs(notebook) == before and sum(before[1]) >= 6
-    checks = tour._story.findings.table
+    checks = tour._sections.findings.table
     assert checks.to_numpy() == pytest.approx(tour.findings[list(checks)].to_numpy())
     assert json.loads(written[2].read_text())["steps"] == tour.steps
 

@@ -91,4 +91,4 @@ def test_bad_queries_are_refused(query, message):
 
 
 def test_a_bound_text_cannot_change_a_stored_query():
-    assert queries.run(View.in_memory([]), "catalogue/apis", name='" } } DROP $x \\').rows == []
+    assert queries.run(View.in_memory([]), "inventory/apis", name='" } } DROP $x \\').rows == []

@@ -158,7 +158,7 @@ def test_awkward_tables(columns):
     [
         Recipe("KNNImputer", (("Log", ("balance",)),), "RobustScaler", features=KERNEL),
         Recipe("IterativeImputer", scaling=QUANTILES, scales_flags=False, features=SELECTION),
-        Recipe("Interpolate", marks_gaps=True, encodes_integers=True, encodes_by_target=True),
+        Recipe("Interpolate", marks_missing=True, encodes_integers=True, encodes_by_target=True),
         Recipe(splines=True, doubts_extremes=True),
     ],
 )

@@ -19,7 +19,7 @@ from lids.sind.keys.foreign import choose_foreign
 from lids.sind.keys.hierarchy import rooted_share
 from lids.sind.typos.edit_distance import FAR, find_nearest, find_one_edit_away
 from lids.sind.typos.integer_typos import Slips
-from lids.sind.values import NO_VALUES, Tally, Values
+from lids.sind.values import NO_VALUES, KeyCounts, Values
 
 texts = st.sets(st.text("abé", min_size=1, max_size=9), min_size=1, max_size=12)
 numbers = st.lists(st.integers(0, 12), max_size=30)
@@ -51,7 +51,7 @@ def test_values_add_up_over_batches(batches):
         parts.append(Values.from_rows(hashes, pa.array(batch, pa.int64()), len(rows)))
         rows += batch
     values = NO_VALUES.merged(parts)
-    tally = Tally.from_hashes(hash_numbers(np.array(rows, np.int64)))
+    tally = KeyCounts.from_hashes(hash_numbers(np.array(rows, np.int64)))
     assert (tally.hashes.tolist(), tally.counts.tolist()) == (
         values.hashes.tolist(),
         values.counts.tolist(),
@@ -62,18 +62,18 @@ def test_values_add_up_over_batches(batches):
 
 
 def test_sketches_give_the_containment_of_the_rows(shop, tables):
-    catalogue = Database.open(shop, jobs=0).catalogue
-    cells = [tables[column.table.name][column.name] for column in catalogue.columns]
+    schema = Database.open(shop, jobs=0).schema
+    cells = [tables[column.table.name][column.name] for column in schema.columns]
     shares = {
         (a, b): own.isin(other).mean()
         for a, own in enumerate(cells)
         for b, other in enumerate(cells)
         if a != b
     }
-    found = candidates.find_candidates(catalogue)
+    found = candidates.find_candidates(schema)
     assert {pair for pair, share in shares.items() if share > 0.9} <= set(found.pairs())
     assert found.features["row_containment"] == pytest.approx([shares[p] for p in found.pairs()])
-    for column in catalogue.columns:
+    for column in schema.columns:
         hashes = shorten(Contents().values(column).hashes)
         assert hashes.tolist() == column.sketch.hashes.tolist()
 
@@ -82,7 +82,7 @@ def test_candidates_are_capped(lake, monkeypatch):
     rows = [[f"c{n}" for n in range(20)], *([str(row)] * 20 for row in range(8))]
     folder = lake({"wide.csv": "\n".join(map(",".join, rows))})
     monkeypatch.setattr(candidates, "MOST_PAIRS", 20)
-    found = candidates.find_candidates(Database.open(folder, jobs=0).catalogue)
+    found = candidates.find_candidates(Database.open(folder, jobs=0).schema)
     assert (len(found), found.capped) == (20 * 12, 20)
 
 

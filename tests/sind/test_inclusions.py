@@ -12,7 +12,7 @@ from lids.graph import GraphFolder, Writer, graph_names
 from lids.ontology.terms import DATA
 from lids.sind import analysis, contents
 from lids.sind.candidates.features import find_candidates
-from lids.sind.schema import Catalogue, list_tables
+from lids.sind.schema import Schema, list_tables
 
 PAIR = ["dependent_table", "dependent_column", "referenced_table", "referenced_column"]
 CITY = ("customers", "city", "cities", "name")
@@ -103,9 +103,9 @@ def test_a_changed_source_is_read_again(shop):
 def test_features_follow_the_triples(shop):
     def distinct():
         view = GraphFolder("db").view()
-        catalogue = Catalogue.from_graph(view, list_tables(view))
-        column = catalogue.column(catalogue.table("cities"), "name")
-        candidates = find_candidates(catalogue)
+        schema = Schema.from_graph(view, list_tables(view))
+        column = schema.column(schema.table("cities"), "name")
+        candidates = find_candidates(schema)
         values = candidates.features["referenced_distinct"][candidates.referenced == column.number]
         return NamedNode(column.iri), set(values.tolist())
 
@@ -179,9 +179,9 @@ def test_a_public_database(shared, tmp_path):
     ],
     ids=["absent and far", "absent and next in line", "mistyped"],
 )
-def test_numbers_that_miss(folder_of, first, spoil, approximate):
+def test_numbers_that_miss(folder_of, first, inject_typos, approximate):
     keys = np.random.default_rng(0).integers(first, first + 500, 2000)
-    keys[:80] = [spoil(n, key) for n, key in enumerate(keys[:80])]
+    keys[:80] = [inject_typos(n, key) for n, key in enumerate(keys[:80])]
     users = pd.DataFrame({"id": range(first, first + 500)})
     posts = pd.DataFrame({"id": range(1, 2001), "user_id": keys})
     result = found(folder_of({"users": users, "posts": posts})).loc[

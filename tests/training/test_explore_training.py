@@ -15,7 +15,7 @@ from lids.catalog.resolve import graph_of_one
 from lids.catalog.settings import Settings
 from lids.explore.agent.environment import ExplorationEnv, Setup
 from lids.explore.agent.policy import Policy, forward
-from lids.explore.source import Source
+from lids.explore.source import ExploredTable
 from lids.explore.subject import Subject, usable_columns
 from lids.training.explore import ppo, train_explorer, training
 from lids.training.explore.evaluation import earnings
@@ -39,7 +39,7 @@ def one_thread():
 
 @pytest.fixture(scope="module")
 def subject():
-    source = Source.read("table", *graph_of_one(table(), Settings()), table())
+    source = ExploredTable.read("table", *graph_of_one(table(), Settings()), table())
     return Subject.choose(source, usable_columns(source), ["price"])
 
 

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from ...errors import LidsError
 from ..subject import Subject
-from ..variables import KINDS, RARE, Column, Floats, Ints, Mask
+from ..variables import KINDS, RARE, Floats, Ints, Mask, Variable
 from .coherency import LabelModel, Rules
 from .history import BACK, COLUMN_USES, FILTER, GROUP, OPEN, PROGRESS, VOID, History, Step
 from .rewards import VOID_REWARD, Rewards, Weights
@@ -211,7 +211,7 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         return allowed
 
 
-def _profile(column: Column, at: int, focus: int) -> Iterable[float]:
+def _profile(column: Variable, at: int, focus: int) -> Iterable[float]:
     facts, skew = column.facts, abs(column.facts.skew or 0)
     return [
         *(1, at < focus, at == 0, facts.is_read, facts.is_predicted, column.can_be_aggregated),

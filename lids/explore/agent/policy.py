@@ -137,13 +137,15 @@ class Policy:
         np.savez_compressed(folder / "policy.npz", **self.parameters)
         (folder / "labels.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.labels)))
 
-    def act(self, seen: Observation, rng: np.random.Generator, heat: Array = 1) -> Ints:
+    def act(self, seen: Observation, rng: np.random.Generator, temperature: Array = 1) -> Ints:
         """Draw an action for each episode. A heat above 1 makes unlikely ones likelier."""
         scores = forward(self.parameters, seen)
         actions = np.zeros((len(scores.value), len(PARTS)), np.int64)
         for part in PARTS:
             options = logits(scores, part, actions)
-            actions[:, part] = (options + heat * rng.gumbel(size=options.shape)).argmax(axis=1)
+            actions[:, part] = (options + temperature * rng.gumbel(size=options.shape)).argmax(
+                axis=1
+            )
         return actions
 
     def judge(self, w: Parameters, seen: Observation, actions: Ints) -> tuple[Array, Array, Array]:

@@ -19,9 +19,9 @@ from .views import TableView
 
 EPISODES = 256
 # A quarter of the episodes stray, so that there is a way on where a rule forbids the favourite.
-_HEATS = np.geomspace(20**-3, 20, EPISODES).clip(min=1)[:, None]
+TEMPERATURES = np.geomspace(20**-3, 20, EPISODES).clip(min=1)[:, None]
 _PRESSURE = 4.0  # the odds of going on are exp(pressure * reward)
-_USERS_PRAISE = 8.0  # times those odds
+USER_RULE_BONUS = 8.0  # times those odds
 _SHORTLIST = 4  # the best-rewarded one in so many
 
 
@@ -42,7 +42,7 @@ def best_episode(subject: Subject, setup: Setup, policy: Policy, seed: int) -> E
     seen, _ = env.reset(seed=seed)
     episodes, earned = env.latest, np.zeros((EPISODES, len(setup.weights)))
     for _ in range(setup.steps):
-        _, reward, _, _, info = env.step(policy.act(seen, rng, _HEATS))
+        _, reward, _, _, info = env.step(policy.act(seen, rng, TEMPERATURES))
         if info["void"].all():
             break  # a small table has run out of views
         earned += np.stack([info[name] for name in Weights._fields], axis=1) * setup.weights
@@ -67,7 +67,7 @@ def survivors(odds: Any, info: dict[str, Any], setup: Setup, rng: np.random.Gene
     """Draw the episodes to go on with, from those that were least objected to."""
     shipped, users = np.split(info["votes"], [len(setup.rules.shipped)], axis=1)
     faults = (shipped < 0).sum(axis=1) + 100 * (users < 0).sum(axis=1) + 1e9 * info["void"]
-    odds = odds * (faults == faults.min()) * _USERS_PRAISE ** (users > 0).any(axis=1)
+    odds = odds * (faults == faults.min()) * USER_RULE_BONUS ** (users > 0).any(axis=1)
     # Evenly spaced draws lose no episode to luck.
     draws = (np.arange(len(odds)) + rng.random()) * odds.sum() / len(odds)
     return rng.permutation(odds.cumsum()[:-1].searchsorted(draws, side="right"))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..variables import CATEGORY, DATE, ORDINAL, RARE, TEXT, Column, Mask
+from ..variables import CATEGORY, DATE, ORDINAL, RARE, TEXT, Mask, Variable
 
 CONTAINS = "contains"
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -33,7 +33,7 @@ _EMPTY_WORD = re.compile(
 )
 
 
-def suits(column: Column, name: str) -> bool:
+def suits(column: Variable, name: str) -> bool:
     """Whether an operator means anything for a column."""
     if name == CONTAINS:
         return column.numbers is None and (column.kind == TEXT or len(column.levels) > 12)
@@ -44,7 +44,7 @@ def suits(column: Column, name: str) -> bool:
     return column.is_ordered
 
 
-def terms_of(column: Column, name: str) -> list[Any]:
+def terms_of(column: Variable, name: str) -> list[Any]:
     if name == CONTAINS:
         return common_words(column)
     if name in ("==", "!="):
@@ -56,7 +56,7 @@ def terms_of(column: Column, name: str) -> list[Any]:
     return terms[:: len(terms) // _MOST_TERMS + 1]
 
 
-def passing(column: Column, name: str, term: Any) -> Mask:
+def passing(column: Variable, name: str, term: Any) -> Mask:
     """Return the rows that a filter keeps. As in pandas, a gap passes only `!=`."""
     if name == CONTAINS:
         return containing(column, term)
@@ -66,7 +66,7 @@ def passing(column: Column, name: str, term: Any) -> Mask:
     return COMPARISONS[name](column.numbers, limit)
 
 
-def common_words(column: Column) -> list[str]:
+def common_words(column: Variable) -> list[str]:
     """Return words that several different cells share, and that are not in nearly all."""
     codes = column.codes[column.codes >= 0]
     present, sizes = np.unique(codes[:: len(codes) // _CELLS_READ + 1], return_counts=True)
@@ -85,7 +85,7 @@ def common_words(column: Column) -> list[str]:
     ][:_MOST_WORDS]
 
 
-def containing(column: Column, word: str) -> Mask:
+def containing(column: Variable, word: str) -> Mask:
     is_sample = len(column.codes) < len(column.levels)
     cells = column.levels[column.codes] if is_sample else column.levels
     found = np.asarray(cells.str.contains(word, regex=False), bool)

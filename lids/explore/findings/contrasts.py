@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..agent.terms import CONTAINS, common_words, containing
-from ..variables import CONTINUOUS, RARE, TEXT, Column, Floats, Ints, Mask, plain_value
+from ..variables import CONTINUOUS, RARE, TEXT, Floats, Ints, Mask, Variable, plain_value
 
 FEWEST_ROWS = 8  # on either side of a comparison
 _MOST_CLASSES, _MOST_SPIKES = 24, 100
@@ -18,7 +18,7 @@ _LEAST_DEVIATION = 0.2
 class Measure(NamedTuple):
     """A column's number, or whether a row has one of its values."""
 
-    column: Column
+    column: Variable
     level: int | None = None
 
     @property
@@ -38,7 +38,7 @@ class Measure(NamedTuple):
 class Partition:
     """Subgroups that do not overlap. Code -1 is for the rows in none of them."""
 
-    column: Column
+    column: Variable
     codes: Ints
     size: int
     word: str | None = None  # there is one subgroup: the cells that contain this
@@ -131,7 +131,7 @@ class Scores:
         return Contrasts(sizes, effects * is_telling, chances, int(is_tested.sum()))
 
 
-def measures_of(column: Column) -> list[Measure]:
+def measures_of(column: Variable) -> list[Measure]:
     if column.is_quantity:
         return [Measure(column)]
     levels = (
@@ -142,7 +142,7 @@ def measures_of(column: Column) -> list[Measure]:
     return [Measure(column, int(at)) for at in levels[:_MOST_CLASSES] if column.sizes[at] >= RARE]
 
 
-def partitions_of(column: Column) -> Iterator[Partition]:
+def partitions_of(column: Variable) -> Iterator[Partition]:
     yield Partition(column, column.codes, len(column.levels))
     if column.kind == TEXT:
         for word in common_words(column):

@@ -9,7 +9,7 @@ from ...wording import counted
 from ..agent.views import Filter
 from ..sentences import cell, condition, conditions, in_level, name, numbers
 from ..subject import Subject
-from ..variables import DATE, Column
+from ..variables import DATE, Variable
 from .contrasts import Measure, Partition, Scores
 
 _SOLID = 20  # rows, for a bin to count towards a trend
@@ -30,7 +30,7 @@ class Finding:
     text: str = ""
 
     @property
-    def column(self) -> Column:
+    def column(self) -> Variable:
         return self.partition.column
 
     @property

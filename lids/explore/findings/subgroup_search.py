@@ -10,7 +10,7 @@ from ..agent.terms import passing
 from ..agent.views import Group
 from ..report.layouts import Layout
 from ..subject import Subject
-from ..variables import CODE, DATE, TEXT, Column, Mask
+from ..variables import CODE, DATE, TEXT, Mask, Variable
 from .contrasts import Partition, Scores, measures_of, partitions_of
 from .ranking import most_distinct
 from .subgroup import Finding
@@ -27,7 +27,7 @@ _MOST_WORK = 6e8  # rows compared, for the columns that are measured beside the 
 class Findings:
     found: list[Finding]
     comparisons: int
-    measured: list[Column]
+    measured: list[Variable]
     weak_steps: set[int]  # groupings in which the focus differs too little for a finding
 
 
@@ -67,7 +67,7 @@ def find(subject: Subject, steps: Sequence[Step], selections_tried: int) -> Find
     return Findings(found + within[:_MOST_WITHIN], tests, measured, weak_steps)
 
 
-def _measured(subject: Subject, partitions: int) -> list[Column]:
+def _measured(subject: Subject, partitions: int) -> list[Variable]:
     """Without a focus, any column may stand out; as many are measured as there is time for."""
     measured, work = [column for column in subject.focus if measures_of(column)], 0
     for column in () if subject.is_focus_given and measured else subject.columns:
@@ -80,7 +80,7 @@ def _measured(subject: Subject, partitions: int) -> list[Column]:
 
 
 def _scan(
-    measured: Iterable[Column], partitions: Sequence[Partition], among: Mask | None = None
+    measured: Iterable[Variable], partitions: Sequence[Partition], among: Mask | None = None
 ) -> tuple[list[Finding], int]:
     """Return the subgroups that may prove to stand out, and how many were tested."""
     candidates, tests = [], 0

@@ -11,7 +11,7 @@ from ..agent.history import BACK, Step
 from ..agent.views import Filter
 from ..sentences import conditions, in_level, level, name, numbers, share
 from ..subject import Subject
-from ..variables import CONTINUOUS, Column
+from ..variables import CONTINUOUS, Variable
 from .layouts import MOST_BARS, SOLID, Form, Layout
 
 _AGGREGATES = {
@@ -79,15 +79,15 @@ def remarks(
     return " ".join(said)
 
 
-def _key(column: Column) -> str:
+def _key(column: Variable) -> str:
     return (f"{_PERIODS[column.period]} of " if column.period else "") + name(column.name)
 
 
-def _group(keys: list[Column], label: Any, say: Callable[[Column, Any], str] = in_level) -> str:
+def _group(keys: list[Variable], label: Any, say: Callable[[Variable, Any], str] = in_level) -> str:
     return listed(map(say, keys, label if len(keys) > 1 else [label]))
 
 
-def _of_rows(focus: Column, view: pd.DataFrame) -> Iterator[str]:
+def _of_rows(focus: Variable, view: pd.DataFrame) -> Iterator[str]:
     if focus.is_quantity:
         here, everywhere = numbers(*view.T["mean"].tolist())
         yield f"In them {name(focus.name)} averages {here}, against {everywhere} in all rows."
@@ -120,7 +120,7 @@ def _of_counts(layout: Layout, view: pd.DataFrame, rows: pd.DataFrame) -> Iterat
     yield f"Most often {_group(layout.keys, first)} ({share(most)}), followed by {next_ones}."
 
 
-def _of_shift(key: Column, view: pd.DataFrame) -> Iterator[str]:
+def _of_shift(key: Variable, view: pd.DataFrame) -> Iterator[str]:
     here, everywhere = view["these rows"], view["all rows"]
     size = view["rows"].iloc[0] / here.iloc[0]
     excess = (here - everywhere) / np.sqrt(everywhere * (1 - everywhere) / size + 1 / size**2)
@@ -132,7 +132,7 @@ def _of_shift(key: Column, view: pd.DataFrame) -> Iterator[str]:
     yield f"{in_level(key, view.index[at])} in {own} of these rows, against {other} of all rows."
 
 
-def _of_crossing(key: Column, inner: Column, view: pd.DataFrame) -> Iterator[str]:
+def _of_crossing(key: Variable, inner: Variable, view: pd.DataFrame) -> Iterator[str]:
     counts = np.nan_to_num(view.to_numpy(float))
     sizes, overall = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
     expected = np.outer(sizes, overall)

@@ -7,7 +7,7 @@ from ..agent.views import Filter
 from ..findings.subgroup import Finding
 from ..sentences import plain
 from ..subject import Subject
-from ..variables import DATE, RARE, Column
+from ..variables import DATE, RARE, Variable
 from .expressions import cells, is_in_level, literal, passes, rows_name
 from .layouts import MOST_BARS, Form, Layout
 
@@ -57,7 +57,7 @@ def _check(rank: int, finding: Finding, steps: Sequence[Step]) -> str:
     return f"    {title}: compare(\n        {values}, {inside}\n    ),\n"
 
 
-def _ungrouped(rows: str, focus: Column | None) -> Iterator[str]:
+def _ungrouped(rows: str, focus: Variable | None) -> Iterator[str]:
     if focus is None:
         yield f"view = {rows}.head()"
         return
@@ -66,7 +66,7 @@ def _ungrouped(rows: str, focus: Column | None) -> Iterator[str]:
     yield f'view["all rows"] = {cells("df", focus)}.{summary}'
 
 
-def _binning(key: Column, rows: str, name: str) -> Iterator[str]:
+def _binning(key: Variable, rows: str, name: str) -> Iterator[str]:
     if key.kind == DATE:
         yield f"{name} = {cells(rows, key)}.dt.to_period({literal(key.period)})"
         return

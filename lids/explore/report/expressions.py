@@ -7,7 +7,7 @@ from typing import Any
 from ..agent.history import Step
 from ..agent.terms import CONTAINS
 from ..agent.views import Filter
-from ..variables import Column
+from ..variables import Variable
 
 
 def literal(value: Any) -> str:
@@ -21,17 +21,17 @@ def rows_name(steps: Sequence[Step], filters: tuple[Filter, ...]) -> str:
     return f"rows_{next(numbers)}" if filters else "df"
 
 
-def cells(rows: str, column: Column) -> str:
+def cells(rows: str, column: Variable) -> str:
     return f"{rows}[{literal(column.name)}]"
 
 
-def passes(rows: str, column: Column, operator: str, term: Any) -> str:
+def passes(rows: str, column: Variable, operator: str, term: Any) -> str:
     if operator == CONTAINS:
         return f"{cells(rows, column)}.str.contains({literal(term)}, regex=False, na=False)"
     return f"{cells(rows, column)} {operator} {literal(term)}"
 
 
-def is_in_level(rows: str, column: Column, level: int) -> str:
+def is_in_level(rows: str, column: Variable, level: int) -> str:
     if level < 0:
         return f"{cells(rows, column)}.isna()"
     if not column.is_binned:

@@ -7,7 +7,7 @@ from typing import Self
 from ..agent.views import TableView
 from ..findings.contrasts import Measure
 from ..subject import Subject
-from ..variables import Column
+from ..variables import Variable
 
 MOST_BARS = 15
 SOLID = 10  # rows, for a group to be called the highest or the lowest
@@ -27,9 +27,9 @@ class Form(Enum):
 @dataclass(frozen=True)
 class Layout:
     form: Form
-    keys: list[Column]
-    aggregates: list[tuple[str, Column]]  # the last is charted
-    focus: Column | None  # one that is shown though no step asked for it
+    keys: list[Variable]
+    aggregates: list[tuple[str, Variable]]  # the last is charted
+    focus: Variable | None  # one that is shown though no step asked for it
     extremes_from: int = 0  # of many groups, show the highest and lowest with so many rows
 
     @classmethod
@@ -72,7 +72,7 @@ class Layout:
         )
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Variable]:
         """Those that the reader gets to see."""
         return [*self.keys, *(column for _, column in self.aggregates), *filter(None, [self.focus])]
 

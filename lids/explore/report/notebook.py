@@ -8,7 +8,7 @@ from nbformat import NotebookNode, v4
 from ..exploration import Exploration
 from ..sentences import markdown, name
 from .expressions import literal
-from .sections import CHARTS, Section, Story
+from .sections import CHARTS, Section, Sections
 
 HEADLINES = 3
 
@@ -26,7 +26,7 @@ for option, setting in DISPLAY.items():
     pd.set_option(option, setting)"""
 
 
-def write_notebook(exploration: Exploration, story: Story, data_file: str) -> NotebookNode:
+def write_notebook(exploration: Exploration, story: Sections, data_file: str) -> NotebookNode:
     found = [
         f"{rank}. {markdown(each.text)}" + f" (Step {each.step}.)" * bool(each.step)
         for rank, each in enumerate(exploration.findings.found, 1)

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from .. import sentences
 from ..agent.views import TableView
 from ..exploration import Exploration
-from .sections import Section, Story
+from .sections import Section, Sections
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -20,7 +20,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {"marked": sentences.html, "base64": lambda data: b64encode(data).decode()}
 
 
-def write_page(exploration: Exploration, story: Story, *, is_fragment: bool = False) -> str:
+def write_page(exploration: Exploration, story: Sections, *, is_fragment: bool = False) -> str:
     """A fragment is for Jupyter, which has a page already."""
 
     def branches(view: TableView | None) -> list[Section]:

@@ -15,7 +15,7 @@ from ...graph.home import replace_file
 from ..exploration import Exploration
 from .notebook import write_notebook
 from .page import write_page
-from .sections import Story
+from .sections import Sections
 
 _DIGEST = "notebook_digest"
 
@@ -43,7 +43,9 @@ def paths_in(folder: Path, name: str, *, source: Path | None, overwrite: bool) -
     return paths
 
 
-def save(exploration: Exploration, story: Story, record: dict[str, Any], paths: list[Path]) -> None:
+def save(
+    exploration: Exploration, story: Sections, record: dict[str, Any], paths: list[Path]
+) -> None:
     notebook = write_notebook(exploration, story, paths[-1].name)
     record = record | {_DIGEST: _digest(notebook.cells)}
     data = io.BytesIO()

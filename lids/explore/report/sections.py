@@ -40,14 +40,14 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Story:
+class Sections:
     opening: Section
     steps: list[Section]
     findings: Section
     learning: Section | None
 
 
-def tell(exploration: Exploration) -> Story:
+def tell(exploration: Exploration) -> Sections:
     """Run the code that the notebook will hold, so that its outputs cannot differ from a rerun."""
     import matplotlib
 
@@ -76,7 +76,7 @@ def tell(exploration: Exploration) -> Story:
             done, rewards = [each[0] for each in curve], [round(each[1], 3) for each in curve]
             outputs = kernel.run(_LEARNING.format(steps=done, rewards=rewards))
             learning = Section("Training", "The agent first practised on this table.", **outputs)
-    return Story(opening, sections, closing, learning)
+    return Sections(opening, sections, closing, learning)
 
 
 class _Kernel:

@@ -22,7 +22,7 @@ _MIRRORS = {
 }
 
 
-class Entry(NamedTuple):
+class ApiEntry(NamedTuple):
     kind: Literal["module", "class", "function", "property", "alias"]
     parameters: str = ""  # the positional ones, separated by spaces
     result: str = ""  # the class returned, or the name that an alias stands for
@@ -42,11 +42,11 @@ def _libraries() -> frozenset[str]:
 
 
 @cache
-def _entries(library: str) -> dict[str, Entry]:
-    return msgspec.json.decode(_archive().read(f"{library}.json"), type=dict[str, Entry])
+def _entries(library: str) -> dict[str, ApiEntry]:
+    return msgspec.json.decode(_archive().read(f"{library}.json"), type=dict[str, ApiEntry])
 
 
-def _own(name: str) -> Entry | None:
+def _own(name: str) -> ApiEntry | None:
     library = name.partition(".")[0]
     return _entries(library).get(name) if library in _libraries() else None
 
@@ -61,7 +61,7 @@ def public_name(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def lookup(name: str) -> Entry | None:
+def lookup(name: str) -> ApiEntry | None:
     for mirror, original in _MIRRORS.items():
         if f"{name}.".startswith(f"{mirror}."):
             name = original + name.removeprefix(mirror)

@@ -12,9 +12,9 @@ from .values import (
     MAX_ITEMS,
     Api,
     ColumnFacts,
+    FrameValue,
     Labels,
     Object,
-    Table,
     Value,
     as_names,
     as_table,
@@ -48,7 +48,7 @@ class Assignments(Calls, ABC):
                 self.mark_changed(owner_node)
             case ast.Subscript(owner_node, key_node):
                 owner, key = self.evaluate(owner_node), self.key(key_node)
-                if isinstance(owner, Table):
+                if isinstance(owner, FrameValue):
                     indexing.store(owner, key, value, _is_copy(node), self.trace)
                 else:
                     self.notice(key, value, node)
@@ -61,16 +61,20 @@ class Assignments(Calls, ABC):
             if isinstance(value, list):
                 item = value[place] if len(value) == len(targets) else None
             else:
-                item = value.derive(lambda view: view.blur()) if isinstance(value, Table) else None
+                item = (
+                    value.derive(lambda view: view.blur())
+                    if isinstance(value, FrameValue)
+                    else None
+                )
             self.assign(target, item, nodes[place] if len(nodes) == len(targets) else None)
 
     def _set_attribute(self, owner: Value, name: str, value: Value) -> None:
         if isinstance(owner, Object):
             owner.attributes[name] = value
-        elif isinstance(owner, Table) and name == "columns":
+        elif isinstance(owner, FrameValue) and name == "columns":
             if names := as_names(value):
                 owner.views = tuple(view.relabel(names) for view in owner.views)
-        elif isinstance(owner, Table) and not api_index.lookup(f"{owner.type}.{name}"):
+        elif isinstance(owner, FrameValue) and not api_index.lookup(f"{owner.type}.{name}"):
             indexing.store(owner, name, value, False, self.trace)
 
     def mark_changed(self, node: ast.expr) -> None:
@@ -95,7 +99,7 @@ class Assignments(Calls, ABC):
             case _:
                 return None
         binding = self.scope.find(name)
-        if not binding or not isinstance(binding.value, Table):
+        if not binding or not isinstance(binding.value, FrameValue):
             return None
         sites = self.trace.step.calls.items()
         if any(key == (call, site.name) and api_index.lookup(site.name) for key, site in sites):
@@ -115,7 +119,7 @@ class Assignments(Calls, ABC):
     def _on_AugAssign(self, node: ast.AugAssign) -> None:
         old, operand = self.evaluate(node.target), self.evaluate(node.value)
         value = containers.operate(old, node.op, operand, self.trace)
-        if isinstance(old, Table) and isinstance(node.target, ast.Name):
+        if isinstance(old, FrameValue) and isinstance(node.target, ast.Name):
             value = old
         # A counter has no one value.
         self.assign(node.target, None if isinstance(value, int) else value, node.value)
@@ -124,7 +128,7 @@ class Assignments(Calls, ABC):
         for target in node.targets:
             if isinstance(target, ast.Subscript):
                 owner, key = self.evaluate(target.value), self.key(target.slice)
-                if isinstance(owner, Table | Labels):
+                if isinstance(owner, FrameValue | Labels):
                     owner.views = indexing.remove(owner.views, key, self.trace)
                 self.mark_changed(target)
             else:

@@ -11,10 +11,10 @@ from .values import (
     SERIES,
     Api,
     ColumnFacts,
+    FrameValue,
     Instance,
     Labels,
     Marker,
-    Table,
     Text,
     Value,
     as_names,
@@ -39,11 +39,11 @@ def elements(value: Value) -> list[Value]:
         case list() | dict():
             items = [Labels(v.views, single=True) if isinstance(v, Labels) else v for v in value]
             return [*items] or [None]
-        case Table(accessor="groupby"):
+        case FrameValue(accessor="groupby"):
             return [[None, value.derive()]]
-        case Table(type="pandas.DataFrame") | Labels():
+        case FrameValue(type="pandas.DataFrame") | Labels():
             return [Labels(value.views, single=True)]
-        case Table():
+        case FrameValue():
             return [value.derive()]
     return [None]
 
@@ -67,7 +67,7 @@ def any_of(values: list[Value]) -> Value:
         return values[0]
     result = None
     for value in values[:20]:
-        if isinstance(value, Table | Instance):
+        if isinstance(value, FrameValue | Instance):
             result = either(result, value)
     return result
 
@@ -120,7 +120,7 @@ def function(full_name: str, call: Invocation) -> Value:
             return first.copy() if name in ("dict", "copy", "deepcopy") else list(first)
         case name if name in _SAME_ITEMS and isinstance(first, Labels):
             return Labels(first.views)
-        case "list" | "tuple" | "set" | "sorted" | "tqdm" if isinstance(first, Table):
+        case "list" | "tuple" | "set" | "sorted" | "tqdm" if isinstance(first, FrameValue):
             return first.derive() if first.type != "pandas.DataFrame" else Labels(first.views)
         case "len" if isinstance(first, list):
             return len(as_names(first) or ()) or None  # other items may each stand for many
@@ -153,9 +153,9 @@ def operate(left: Value, operator: ast.operator, right: Value, trace: Trace) -> 
     if left is Marker.PREDICTION or right is Marker.PREDICTION:
         return Marker.PREDICTION
     if isinstance(operator, ast.BitAnd | ast.BitOr):
-        is_test = any(isinstance(v, Table | ColumnFacts | Marker) for v in (left, right))
+        is_test = any(isinstance(v, FrameValue | ColumnFacts | Marker) for v in (left, right))
         return Marker.ROWS if is_test else None
-    if isinstance(left, Table) or isinstance(right, Table):
+    if isinstance(left, FrameValue) or isinstance(right, FrameValue):
         return _arithmetic(left, operator, right, trace)
     match left, operator, right:
         case Text(), ast.Mod(), _:
@@ -185,7 +185,7 @@ def operate(left: Value, operator: ast.operator, right: Value, trace: Trace) -> 
 def _arithmetic(left: Value, operator: ast.operator, right: Value, trace: Trace) -> Value:
     if isinstance(operator, ast.Pow) and right == 0.5:
         trace.operate("Sqrt", left)
-    if not (isinstance(left, Table) and isinstance(right, Table)):
+    if not (isinstance(left, FrameValue) and isinstance(right, FrameValue)):
         table = as_table([left, right])
         # A square is half of a distance or an error, whose root is no transform of a column.
         return table and table.derive(combine if isinstance(operator, ast.Pow) else None)

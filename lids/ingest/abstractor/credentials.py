@@ -5,7 +5,7 @@ import re
 
 from .cells import printable
 from .masking import MASK, is_secret, looks_generated, mask, secrecy
-from .source import Source
+from .source import MaskedCode
 from .values import HOLE, Text, Value, leaves
 
 _MIN_REPEATED = 6  # a shorter secret, replaced everywhere, would take ordinary words with it
@@ -21,7 +21,7 @@ class Credentials:
         self._repeats: re.Pattern[str] | None = None
         self._concealed: dict[str, str] = {}
 
-    def notice(self, name: str, value: Value, source: Source, node: ast.expr | None) -> None:
+    def notice(self, name: str, value: Value, source: MaskedCode, node: ast.expr | None) -> None:
         """Hide `value`, which `node` spells, if giving it to `name` makes it a credential."""
         level = secrecy(name)
         if not level:
@@ -54,14 +54,14 @@ class Credentials:
             known = self._concealed[text] = mask(printable(known))
         return known
 
-    def _hide(self, source: Source, node: ast.expr, content: str) -> None:
+    def _hide(self, source: MaskedCode, node: ast.expr, content: str) -> None:
         if content.replace(HOLE, "").strip().lower() in _AUTH_SCHEMES:
             return
         source.hide(node)
         if len(content) >= _MIN_REPEATED and len(self._values) < _MAX_REPEATED:
             self._values[content] = None
 
-    def _hide_literals(self, name: str, source: Source, root: ast.expr) -> None:
+    def _hide_literals(self, name: str, source: MaskedCode, root: ast.expr) -> None:
         """Cover what evaluation loses: numbers, and strings that pass through unknown calls."""
         if isinstance(root, ast.Constant) and type(root.value) is int and root.value > 999:
             source.hide(root)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from . import labels
 from .indexing import columns, narrow, remove
 from .trace import Invocation
-from .values import ARRAY, FRAME, Instance, Marker, Object, Table, Value, as_table, leaves
+from .values import ARRAY, FRAME, FrameValue, Instance, Marker, Object, Value, as_table, leaves
 from .views import View
 
 _MAX_STEPS = 300
@@ -104,7 +104,7 @@ class _Flow:
     target: Value
     steps_left: int = _MAX_STEPS  # estimators can contain themselves
 
-    def through(self, estimator: Value, data: Table) -> Table:
+    def through(self, estimator: Value, data: FrameValue) -> FrameValue:
         self.steps_left -= 1
         if self.steps_left < 0:
             return data
@@ -123,7 +123,7 @@ class _Flow:
         if name in OPERATION_CLASSES and (name != "KNN" or "impute" in estimator.type):
             only = made.get(None, "variables", "inputCols")
             views = narrow(data.views, only, trace) if only else data.views
-            trace.operate(OPERATION_CLASSES[name], Table(views))
+            trace.operate(OPERATION_CLASSES[name], FrameValue(views))
             return data
         match name:
             case "Pipeline":
@@ -140,10 +140,10 @@ class _Flow:
         data = self._side_by_side(_estimators([made.args, made.keywords]), data)
         return data.derive(View.blur) if any(part in name for part in _NEW_COLUMNS) else data
 
-    def _side_by_side(self, estimators: list[Value], data: Table) -> Table:
+    def _side_by_side(self, estimators: list[Value], data: FrameValue) -> FrameValue:
         return as_table([self.through(estimator, data) for estimator in estimators]) or data
 
-    def _custom(self, estimator: Object, data: Table) -> Table:
+    def _custom(self, estimator: Object, data: FrameValue) -> FrameValue:
         for name in ("fit_transform", "transform"):
             if bound := estimator.find(name):
                 if name == "transform" and self.call.name not in ("transform", *_PREDICTS):
@@ -151,7 +151,7 @@ class _Flow:
                 return as_table(self.call.apply(bound, [data.derive()])) or data
         return data
 
-    def _by_column(self, made: Invocation, data: Table) -> Table:
+    def _by_column(self, made: Invocation, data: FrameValue) -> FrameValue:
         parts = made.get(0, "transformers", "features")
         trace, rest, outputs = made.trace, data.views, []
         for part in parts if isinstance(parts, list) else ():
@@ -166,10 +166,10 @@ class _Flow:
                 views = narrow(data.views, key, trace)
                 rest = remove(rest, key, trace)
             if transformer != "drop" and key != []:
-                outputs.append(self.through(transformer, Table(views, FRAME)))
+                outputs.append(self.through(transformer, FrameValue(views, FRAME)))
         remainder = made.get(None, "remainder")
         if remainder == "passthrough" or isinstance(remainder, Instance):
-            outputs.append(self.through(remainder, Table(rest, FRAME)))
+            outputs.append(self.through(remainder, FrameValue(rest, FRAME)))
         return as_table(outputs) or data.derive(View.blur)
 
 

@@ -17,12 +17,12 @@ from .values import (
     MAX_ITEMS,
     Api,
     ColumnFacts,
+    FrameValue,
     Instance,
     Labels,
     Marker,
     Method,
     Object,
-    Table,
     Text,
     Value,
     as_table,
@@ -155,7 +155,7 @@ class Expressions:
         match owner:
             case Api():
                 return library.api_attribute(owner, name)
-            case Table():
+            case FrameValue():
                 return indexing.attribute(owner, name, self.trace)
             case Object():
                 if any(name in o.attributes for o in owner.lineage() if isinstance(o, Object)):
@@ -171,7 +171,7 @@ class Expressions:
     def _on_Subscript(self, node: ast.Subscript) -> Value:
         owner, key = self.evaluate(node.value), self.key(node.slice)
         match owner:
-            case Table():
+            case FrameValue():
                 return indexing.item(owner, key, self.trace)
             case list() | dict():
                 return containers.item(owner, key)
@@ -245,7 +245,7 @@ class Expressions:
             case ast.Not(), _:
                 known = truth(value)
                 return None if known is None else not known
-            case _, Table() | Marker():
+            case _, FrameValue() | Marker():
                 return value
         return None
 
@@ -271,7 +271,7 @@ class Expressions:
             return labels.compare(left, operator, right)
         if isinstance(left, Labels) and isinstance(right, str | list | Labels):
             return labels.among(left, right, self.trace, negated=negated)
-        if isinstance(left, Table) or isinstance(right, Table):
+        if isinstance(left, FrameValue) or isinstance(right, FrameValue):
             return Marker.ROWS
         if rest or not _is_settled(left):
             return None

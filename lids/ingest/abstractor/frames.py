@@ -11,10 +11,10 @@ from .values import (
     SERIES,
     Api,
     ColumnFacts,
+    FrameValue,
     Instance,
     Labels,
     Marker,
-    Table,
     Value,
     as_names,
     as_table,
@@ -71,15 +71,15 @@ _CONCATENATIONS = _names("concat concatenate hstack vstack column_stack stack ap
 _MERGES = _names("merge merge_asof merge_ordered")
 
 
-def method(table: Table, call: Invocation) -> Value:
+def method(table: FrameValue, call: Invocation) -> Value:
     result = _method(table, call)
-    if call.keywords.get("inplace") is True and isinstance(result, Table):
+    if call.keywords.get("inplace") is True and isinstance(result, FrameValue):
         table.views = result.views
         return Marker.NONE
     return result
 
 
-def _method(table: Table, call: Invocation) -> Value:
+def _method(table: FrameValue, call: Invocation) -> Value:
     name, trace, first = call.name, call.trace, call.get(0)
     if name in _ROW_TESTS:
         return Marker.ROWS
@@ -114,10 +114,10 @@ def _method(table: Table, call: Invocation) -> Value:
                 key = call.args
             elif key is None and call.get(1, "axis") in (1, "columns"):
                 key = call.get(0, "labels")
-            return Table(remove(table.views, key, trace), table.type)
+            return FrameValue(remove(table.views, key, trace), table.type)
         case "set_index":
             kept = call.keywords.get("drop") is False
-            return Table(remove(table.views, None if kept else call.get(0, "keys"), trace))
+            return FrameValue(remove(table.views, None if kept else call.get(0, "keys"), trace))
         case "pop":
             popped = columns(table, first, trace)
             table.views = remove(table.views, first, trace)
@@ -133,11 +133,11 @@ def _method(table: Table, call: Invocation) -> Value:
         case "filter":
             return table.derive()
         case "select_dtypes":
-            return Table(
+            return FrameValue(
                 labels.by_dtype(table.views, call.get(0, "include"), call.get(1, "exclude"))
             )
         case "_get_numeric_data":
-            return Table(passing(table.views, "numeric"))
+            return FrameValue(passing(table.views, "numeric"))
         case "rename":
             return _rename(table, call)
         case "assign" | "insert":
@@ -151,7 +151,7 @@ def _method(table: Table, call: Invocation) -> Value:
             return (columns(table, values, trace) if values else table).derive(reshape, FRAME)
         case "groupby" | "resample" | "rolling":
             _mention(table, call, call.get(0, "by") if name == "groupby" else None)
-            return Table(table.views, table.type, name)
+            return FrameValue(table.views, table.type, name)
         case "isnull" | "isna" | "notnull" | "notna":
             return ColumnFacts(table.views, "gaps", table.type)
         case "keys":
@@ -168,12 +168,12 @@ def _method(table: Table, call: Invocation) -> Value:
     return None
 
 
-def _mention(table: Table, call: Invocation, key: Value) -> None:
+def _mention(table: FrameValue, call: Invocation, key: Value) -> None:
     if key is not None and (names := as_names(list(leaves(key)))):
         call.trace.name_columns(table.views, names)
 
 
-def _fill(table: Table, call: Invocation) -> Table:
+def _fill(table: FrameValue, call: Invocation) -> FrameValue:
     value, views = call.get(0, "value"), table.views
     if isinstance(value, dict) and value and table.type != SERIES:
         views = narrow(views, list(value), call.trace)
@@ -181,7 +181,7 @@ def _fill(table: Table, call: Invocation) -> Table:
         views = narrow(views, Labels(value.views), call.trace)  # one mean, say, per column
     elif (subset := call.get(None, "subset")) is not None:
         views = narrow(views, subset, call.trace)
-    call.trace.operate("Fillna", Table(views))
+    call.trace.operate("Fillna", FrameValue(views))
     return table.derive()
 
 
@@ -189,7 +189,7 @@ def _is_nan(value: Value) -> bool:
     return isinstance(value, Api) and value.name.rpartition(".")[2].lower() in ("nan", "na", "nat")
 
 
-def _replace(table: Table, call: Invocation) -> None:
+def _replace(table: FrameValue, call: Invocation) -> None:
     """To replace NaN by a value is to fill gaps."""
     old, new = call.get(0, "to_replace"), call.get(1, "value")
     pairs = old.items() if isinstance(old, dict) else [(item, new) for item in leaves(old)]
@@ -197,7 +197,7 @@ def _replace(table: Table, call: Invocation) -> None:
         call.trace.operate("Fillna", table)
 
 
-def _map(table: Table, call: Invocation) -> Value:
+def _map(table: FrameValue, call: Invocation) -> Value:
     function = call.get(0, "func", "arg")
     if isinstance(function, str):
         return _method(table, call.bare(function)) or table.derive()
@@ -206,12 +206,12 @@ def _map(table: Table, call: Invocation) -> Value:
     argument = table.derive(type="" if whole else SERIES)
     extra = call.args[1:] if call.name == "pipe" else list(leaves(call.get(None, "args") or []))
     result = call.apply(function, [argument, *extra], **call.keywords)
-    if isinstance(result, ColumnFacts) or (by_row and isinstance(result, Table)):
+    if isinstance(result, ColumnFacts) or (by_row and isinstance(result, FrameValue)):
         return result
     return table.derive(reshape if by_row and call.name != "pipe" else None)
 
 
-def _rename(table: Table, call: Invocation) -> Table:
+def _rename(table: FrameValue, call: Invocation) -> FrameValue:
     mapping = call.get(None, "columns")
     if mapping is None and (call.get(None, "axis") in (1, "columns") or "polars" in table.type):
         mapping = call.get(0, "mapper")
@@ -222,14 +222,14 @@ def _rename(table: Table, call: Invocation) -> Table:
     return table.derive(lambda view: view.rename(names))
 
 
-def _merge(tables: list[Value], call: Invocation) -> Table | None:
+def _merge(tables: list[Value], call: Invocation) -> FrameValue | None:
     merged = as_table(tables)
     if merged:
         _mention(merged, call, call.get(None, "on"))
     return merged
 
 
-def _polars_expressions(table: Table, call: Invocation) -> None:
+def _polars_expressions(table: FrameValue, call: Invocation) -> None:
     """Apply expressions such as `pl.col("age").fill_null(0)`, kept as chains of calls."""
     for expression in leaves([call.args, call.keywords]):
         chain = []
@@ -272,7 +272,7 @@ def function(full_name: str, call: Invocation) -> Value:
         call.trace.operate(_FUNCTION_OPERATIONS[name], table)
         return table
     if name == "delete" and call.get(2, "axis") == 1:
-        return Table(remove(table.views, call.get(1, "obj"), call.trace), ARRAY)
+        return FrameValue(remove(table.views, call.get(1, "obj"), call.trace), ARRAY)
     if name in _PASS_THROUGH or name == "delete":
         return table.derive(type=ARRAY if "array" in name or "ensor" in name else "")
     if "split" in name and not api_index.lookup(full_name):
@@ -282,11 +282,11 @@ def function(full_name: str, call: Invocation) -> Value:
     return None
 
 
-def _frame(table: Table, type: str, call: Invocation) -> Table:
+def _frame(table: FrameValue, type: str, call: Invocation) -> FrameValue:
     """Follow `DataFrame(array, columns=...)`, which gives an array its names back."""
     given, data = call.get(2, "columns"), call.get(0, "data")
     names = as_names(given)
-    if names and isinstance(data, Table) and data.type == FRAME:
+    if names and isinstance(data, FrameValue) and data.type == FRAME:
         return columns(table, given, call.trace)
 
     def named(view: View) -> View:

@@ -10,11 +10,11 @@ from .values import (
     MAX_VIEWS,
     SERIES,
     ColumnFacts,
+    FrameValue,
     Instance,
     Labels,
     Marker,
     Method,
-    Table,
     Value,
     as_names,
     leaves,
@@ -38,16 +38,16 @@ REMOVED_METHODS = frozenset(
 )
 
 
-def type_name(table: Table) -> str:
+def type_name(table: FrameValue) -> str:
     """Name the class whose methods `table` has."""
     if table.accessor == "groupby":
         return f"pandas.api.typing.{'Series' if table.type == SERIES else 'DataFrame'}GroupBy"
     return _ACCESSORS.get(table.accessor, table.type)
 
 
-def attribute(table: Table, name: str, trace: Trace) -> Value:
+def attribute(table: FrameValue, name: str, trace: Trace) -> Value:
     if name in _INDEXERS or name == "na" or (name in ("str", "dt", "cat") and table.type == SERIES):
-        return Table(table.views, table.type, name, table)
+        return FrameValue(table.views, table.type, name, table)
     match name:
         case "values":
             return table.derive(type=ARRAY)
@@ -81,26 +81,30 @@ def combine(view: View) -> View:
     return replace(view, combined=True)
 
 
-def item(table: Table, key: Value, trace: Trace) -> Value:
+def item(table: FrameValue, key: Value, trace: Trace) -> Value:
     """Return `table[key]`."""
     by_position = table.accessor in ("iloc", "iat") or table.type == ARRAY
     if table.accessor in _INDEXERS or by_position:
         if not isinstance(key, tuple) or len(key) != 2 or table.type == SERIES:
             return table.derive()
         return columns(table, key[1], trace)
-    if table.type == SERIES or isinstance(key, Table | ColumnFacts | slice) or key is Marker.ROWS:
+    if (
+        table.type == SERIES
+        or isinstance(key, FrameValue | ColumnFacts | slice)
+        or key is Marker.ROWS
+    ):
         return table.derive()
     return columns(table, key, trace)
 
 
-def columns(table: Table, key: Value, trace: Trace) -> Table:
+def columns(table: FrameValue, key: Value, trace: Trace) -> FrameValue:
     """Return the columns of `table` that `key` chooses."""
     single = isinstance(key, str | int) or (isinstance(key, Labels) and key.single)
     kind = SERIES if single and table.type == FRAME else table.type
     if table.type.startswith("polars.") and single:
         kind = "polars.Series"
     accessor = table.accessor if table.accessor in ("groupby", "resample") else ""
-    return Table(narrow(table.views, key, trace), kind, accessor)
+    return FrameValue(narrow(table.views, key, trace), kind, accessor)
 
 
 def narrow(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...]:
@@ -172,12 +176,12 @@ def positions(key: Value) -> str | None:
     return None
 
 
-def store(table: Table, key: Value, value: Value, copied: bool, trace: Trace) -> None:
+def store(table: FrameValue, key: Value, value: Value, copied: bool, trace: Trace) -> None:
     """Follow `table[key] = value`. A column that is `copied` still stands for its source."""
     if table.accessor in _INDEXERS:
         key = key[1] if isinstance(key, tuple) and len(key) == 2 else None
         table = table.owner or table
-    source = value.views if isinstance(value, Table) else ()
+    source = value.views if isinstance(value, FrameValue) else ()
     names = as_names(key) if table.type != SERIES else None
     if not table.views:  # an empty frame, or an array made to be filled
         table.views = source

@@ -11,10 +11,10 @@ from .values import (
     SERIES,
     Api,
     ColumnFacts,
+    FrameValue,
     Instance,
     Labels,
     Marker,
-    Table,
     Text,
     Value,
     as_table,
@@ -48,7 +48,7 @@ def method_name(receiver: Value, name: str) -> str | None:
     # A column also stands for one of its cells, and a list for a set: these may lack the method.
     is_sure = isinstance(receiver, Instance) and owner != AXES
     is_indexed = api_index.lookup(owner) is not None
-    was_removed = isinstance(receiver, Table) and name in REMOVED_METHODS
+    was_removed = isinstance(receiver, FrameValue) and name in REMOVED_METHODS
     return (
         full_name
         if is_sure or was_removed or not is_indexed or api_index.lookup(full_name)
@@ -59,7 +59,7 @@ def method_name(receiver: Value, name: str) -> str | None:
 def _class_name(receiver: Value) -> str | None:
     """Name the class of a value, as the prefix of its methods' names."""
     match receiver:
-        case Table():
+        case FrameValue():
             return type_name(receiver)
         case Instance() | ColumnFacts():
             return receiver.type
@@ -89,7 +89,7 @@ def instance_attribute(instance: Instance, name: str) -> Value:
 def made(type: str, call: Invocation | None = None) -> Value:
     """Return an object of a class, of which no more is known."""
     if type in (FRAME, SERIES, ARRAY):
-        return Table((), type)
+        return FrameValue((), type)
     if type == "builtin.str":
         return strings.concatenate([None])
     return Instance(type, call.args, call.keywords) if call else Instance(type)
@@ -128,7 +128,7 @@ def call_function(full_name: str, call: Invocation) -> Value:
 def call_method(full_name: str | None, receiver: Value, call: Invocation) -> Value:
     result: Value = None
     match receiver:
-        case Table():
+        case FrameValue():
             result = frames.method(receiver, call)
         case Text():
             result = strings.method(receiver, call)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from .model import Control, Operation, Selection
 from .parsing import Magic, as_magic, parse, top_level_blocks
-from .source import Source
+from .source import MaskedCode
 
 _MAX_MAGIC_NESTING = 3
 _CONTEXTS: dict[type, Control] = {
@@ -39,7 +39,7 @@ class Step:
 
     index: int
     node: Node
-    source: Source
+    source: MaskedCode
     cell: int
     control: tuple[Control, ...]
     magic: Magic | None = None
@@ -73,7 +73,7 @@ class Outline:
 
     def _add(
         self,
-        parsed: tuple[Source, list[ast.stmt]] | None,
+        parsed: tuple[MaskedCode, list[ast.stmt]] | None,
         cell: int,
         outer: tuple[Control, ...],
         nesting: int,

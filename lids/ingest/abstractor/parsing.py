@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .source import STRING_OR_COMMENT, Source
+from .source import STRING_OR_COMMENT, MaskedCode
 
 MAX_CELL_CHARACTERS = 2_000_000
 # IPython tokenizes the whole cell again for each magic, so their product is limited.
@@ -33,7 +33,7 @@ class Magic:
     python: str = ""  # code that the magic runs
 
 
-def parse(code: str) -> tuple[Source, list[ast.stmt]] | None:
+def parse(code: str) -> tuple[MaskedCode, list[ast.stmt]] | None:
     """Return the first reading of `code` that is valid Python, if any is."""
     if len(code) > MAX_CELL_CHARACTERS:
         return None
@@ -43,7 +43,7 @@ def parse(code: str) -> tuple[Source, list[ast.stmt]] | None:
                 body = ast.parse(reading).body
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
-            return Source(reading), body
+            return MaskedCode(reading), body
     return None
 
 

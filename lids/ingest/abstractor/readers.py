@@ -5,7 +5,7 @@ import re
 from .masking import TABLE_SUFFIXES
 from .strings import kaggle_path, spelled
 from .trace import Invocation
-from .values import ARRAY, FRAME, HOLE, Instance, Marker, Table, Value, as_names, leaves
+from .values import ARRAY, FRAME, HOLE, FrameValue, Instance, Marker, Value, as_names, leaves
 from .views import View
 
 POLARS_FRAME = "polars.DataFrame"
@@ -80,7 +80,7 @@ def _from_file(path: Value, sheet: Value, call: Invocation, frame: str) -> Value
         sheet = HOLE
     member = spelled(sheet) if sheet is not None else None
     views = [call.trace.read(path.strip(), member) for path in paths]
-    table = Table(tuple(_shaped(view, call) for view in views if view), frame)
+    table = FrameValue(tuple(_shaped(view, call) for view in views if view), frame)
     if {"chunksize", "iterator"} & call.keywords.keys():
         return [table]
     return table
@@ -105,7 +105,7 @@ def _shaped(view: View, call: Invocation) -> View:
     return view.drop(index_names) if (index_names := as_names(index)) else view
 
 
-def _from_sql(call: Invocation, frame: str) -> Table:
+def _from_sql(call: Invocation, frame: str) -> FrameValue:
     query = spelled(call.get(0, "sql", "query", "table_name")).strip()
     database = spelled(_location(call.get(1, "con", "connection", "uri")))
     aliases = set(_SQL_ALIAS.findall(query))
@@ -115,4 +115,4 @@ def _from_sql(call: Invocation, frame: str) -> Table:
         for table in dict.fromkeys(tables or ([query] if query.isidentifier() else []))
         if table not in aliases
     ]
-    return Table(tuple(view for view in views if view), frame)
+    return FrameValue(tuple(view for view in views if view), frame)

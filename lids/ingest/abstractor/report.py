@@ -8,7 +8,7 @@ from . import api_index
 from .masking import MASK
 from .model import ApiKind, Call, Input, Notebook, Operation, Selection, Statement
 from .outline import CallSite, Outline, Step, inner_statements
-from .source import ELLIPSIS, MAX_LITERAL_CHARACTERS, Source, shorten
+from .source import ELLIPSIS, MAX_LITERAL_CHARACTERS, MaskedCode, shorten
 from .trace import Trace
 from .views import united
 
@@ -71,7 +71,7 @@ def _statement(step: Step, span: tuple[int, int], conceal: Conceal) -> Statement
     )
 
 
-def _call(site: CallSite, source: Source, conceal: Conceal) -> Call:
+def _call(site: CallSite, source: MaskedCode, conceal: Conceal) -> Call:
     parameters = []
     for name, node in site.parameters:
         if isinstance(node, ast.Name):
@@ -89,7 +89,7 @@ def _unparsed(node: ast.expr, conceal: Conceal) -> str:
         code = ast.unparse(node)
     except (RecursionError, ValueError):
         return ELLIPSIS
-    return Source(code).text(0, len(code.encode()), conceal)
+    return MaskedCode(code).text(0, len(code.encode()), conceal)
 
 
 def _operations(operations: Iterable[Operation], conceal: Conceal) -> tuple[Operation, ...]:

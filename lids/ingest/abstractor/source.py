@@ -25,7 +25,7 @@ _CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 Located = ast.stmt | ast.expr | ast.ExceptHandler | ast.pattern
 
 
-class Source:
+class MaskedCode:
     """Code, with the stretches of it that must not be shown."""
 
     def __init__(self, code: str) -> None:

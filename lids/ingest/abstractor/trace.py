@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .credentials import Credentials
 from .model import Family, Input, Operation, Selection
 from .outline import Step
-from .values import HOLE, Table, Value, as_table
+from .values import HOLE, FrameValue, Value, as_table
 from .views import View
 
 MAX_INPUTS = 1_000
@@ -97,5 +97,5 @@ class Invocation:
         """Return a call of `name` without arguments."""
         return Invocation(name, [], {}, self.trace, self.caller)
 
-    def table(self, position: int, *names: str) -> Table | None:
+    def table(self, position: int, *names: str) -> FrameValue | None:
         return as_table(self.get(position, *names))

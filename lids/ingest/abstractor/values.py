@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from .scope import Scope
-from .source import Source
+from .source import MaskedCode
 from .views import View
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Marker(Enum):
 class Text(str):
     """A string, with the literals that it was built from."""
 
-    origins: tuple[tuple[Source, ast.expr, str], ...] = ()
+    origins: tuple[tuple[MaskedCode, ast.expr, str], ...] = ()
     is_path = False
 
 
@@ -61,18 +61,18 @@ class Instance:
 
 
 @dataclass(slots=True, eq=False)
-class Table:
+class FrameValue:
     """Data from the inputs: a frame, a column or an array. Aliases share one object."""
 
     views: tuple[View, ...]
     type: str = FRAME
     # Set on `frame.loc`, `frame.groupby(...)` and the like.
     accessor: str = ""
-    owner: "Table | None" = None
+    owner: "FrameValue | None" = None
 
-    def derive(self, change: Callable[[View], View] | None = None, type: str = "") -> "Table":
+    def derive(self, change: Callable[[View], View] | None = None, type: str = "") -> "FrameValue":
         views = tuple(map(change, self.views)) if change else self.views
-        return Table(views, type or self.type)
+        return FrameValue(views, type or self.type)
 
 
 @dataclass(slots=True, eq=False)
@@ -152,17 +152,17 @@ def leaves(value: Value) -> Iterator[Value]:
             pending += reversed(item)
 
 
-def as_table(value: Value, type: str = "") -> Table | None:
+def as_table(value: Value, type: str = "") -> FrameValue | None:
     """Return a new table of all the data in `value`, which may be a list of tables."""
-    if isinstance(value, Table):
+    if isinstance(value, FrameValue):
         return value.derive(type=type)
     if not isinstance(value, list | dict):
         return None
-    tables = [item for item in leaves(value) if isinstance(item, Table)]
+    tables = [item for item in leaves(value) if isinstance(item, FrameValue)]
     if not tables:
         return None
     views = dict.fromkeys(view for table in tables for view in table.views)
-    return Table(tuple(views)[:MAX_VIEWS], type or tables[0].type)
+    return FrameValue(tuple(views)[:MAX_VIEWS], type or tables[0].type)
 
 
 def as_names(value: Value) -> list[str] | None:
@@ -179,9 +179,9 @@ def either(first: Value, second: Value) -> Value:
     if first is None or first is Marker.NONE:
         return second
     match first, second:
-        case Table(), Table():
+        case FrameValue(), FrameValue():
             return as_table([first, second])
-        case _, Table():
+        case _, FrameValue():
             return second
         case Instance(), Instance():
             return Instance(first.type, first.args, {**first.keywords, "<or>": [first, second]})

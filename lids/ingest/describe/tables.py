@@ -11,13 +11,13 @@ from ...ontology import iris
 from ...ontology.terms import DATA, KGLIDS, PROV
 from ...ontology.triples import Triples
 from ...profiler.profile import TableProfile
-from ...tables.readers import Table
+from ...tables.readers import TableReader
 from ..scan import Entry
 from .files import describe_file
 
 
 def describe_tables(
-    entry: Entry, tables: Iterable[tuple[Table, TableProfile]], settings: Settings
+    entry: Entry, tables: Iterable[tuple[TableReader, TableProfile]], settings: Settings
 ) -> Triples:
     triples, file = describe_file(entry)
     for position, (table, profile) in enumerate(tables):
@@ -36,7 +36,7 @@ def describe_tables(
 
 
 def _describe_keys(
-    triples: Triples, table: Table, table_iri: Callable[[str | None], NamedNode]
+    triples: Triples, table: TableReader, table_iri: Callable[[str | None], NamedNode]
 ) -> None:
     node = table_iri(table.member)
 

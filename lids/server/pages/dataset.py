@@ -8,7 +8,7 @@ from .keys import Key, read_keys
 from .layout import arrange, curve
 from .reading import Given, Page, Reader, Row, item_of
 
-_HEAD, _ROW, _GAPS, _LOOP = 28, 20, (60, 18), 40
+_HEAD, _ROW, _SPACINGS, _LOOP = 28, 20, (60, 18), 40
 _LETTER, _MOST_LETTERS = 8, 24
 _MOST_DRAWN = 120
 _EXTENSION = re.compile(r"(?<=.)\.(csv|tsv|parquet|jsonl)$")
@@ -50,7 +50,7 @@ def draw_keys(keys: list[Key]) -> Row | None:
     letters = max(len(text) for box in boxes.values() for text in (box.name, *box.rows))
     width = 20 + _LETTER * max(min(letters, _MOST_LETTERS), 10)
     heights = {iri: _HEAD + _ROW * len(box.rows) + 4 for iri, box in boxes.items()}
-    layout = arrange(heights, [(own.iri, to.iri) for *_, own, to in foreign], width, _GAPS)
+    layout = arrange(heights, [(own.iri, to.iri) for *_, own, to in foreign], width, _SPACINGS)
     for iri, box in boxes.items():
         (box.x, box.y), box.height = layout.corners[iri], heights[iri]
     arrows = []

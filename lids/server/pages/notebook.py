@@ -9,7 +9,7 @@ from .layout import arrange, curve, in_order
 from .reading import Given, Page, Reader, Row, item_of
 
 _KINDS = ("read", "model", "prepare", "reshape")  # the first that a statement has is drawn
-_WIDTH, _HEIGHT, _GAPS = 204, 62, (28, 16)
+_WIDTH, _HEIGHT, _SPACINGS = 204, 62, (28, 16)
 _WRAPPER = re.compile(r"Pipeline|\w+SearchCV|cross_val\w+|a model")
 _MOST_DRAWN = 80
 _MOST_LISTED = 3000
@@ -39,7 +39,7 @@ def draw_flow(steps: Mapping[int, Row], sources: Mapping[int, list[int]]) -> Row
     kept = sorted(steps, key=lambda number: (_KINDS.index(steps[number].kind), number))
     drawn = sorted(kept[:_MOST_DRAWN])
     edges = direct_flows(drawn, sources)
-    layout = arrange(dict.fromkeys(drawn, _WIDTH), edges, _HEIGHT, _GAPS)
+    layout = arrange(dict.fromkeys(drawn, _WIDTH), edges, _HEIGHT, _SPACINGS)
 
     def port(number: int, offset: int) -> tuple[float, float]:
         y, x = layout.corners[number]

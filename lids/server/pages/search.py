@@ -18,7 +18,7 @@ _PREVIEW, _PER_PAGE, _LONGEST = 8, 50, 200
 _MOST_UNINDEXED = 200  # tables; during an ingest, reading more would hold up every page
 
 
-class Entry(NamedTuple):
+class SearchEntry(NamedTuple):
     kind: str
     iri: str  # of a column, its table's
     name: str
@@ -34,14 +34,14 @@ class Entry(NamedTuple):
 
 
 class _Listing:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[SearchEntry]) -> None:
         self.entries = list(entries)
         self.by_iri = {entry.iri: entry for entry in self.entries}
         self._texts = [
             (e.name.casefold(), f"{e.name} {e.context}".casefold()) for e in self.entries
         ]
 
-    def containing(self, text: str) -> Iterator[Entry]:
+    def containing(self, text: str) -> Iterator[SearchEntry]:
         """Rank by how many of the words are in the name itself, and then by its length."""
         found, words = list(enumerate(self._texts)), text.casefold().split()
         for word in words:
@@ -68,7 +68,7 @@ def page(reader: Reader, given: Given) -> Page:
     return "search", content | {"counts": reader.keep(_counts)}
 
 
-def _find(reader: Reader, kind: str, text: str, count: int) -> Iterator[Entry]:
+def _find(reader: Reader, kind: str, text: str, count: int) -> Iterator[SearchEntry]:
     """Yield at least `count` entries, if there are as many, and the best first."""
     listing = reader.keep(_LISTINGS[kind])
     if not text:
@@ -88,15 +88,15 @@ def _find(reader: Reader, kind: str, text: str, count: int) -> Iterator[Entry]:
 def _ranker(reader: Reader) -> Callable[[str, int], dict[str, list[str]]]:
     """Rank tables as `lids search` does, with synonyms and typos, if its index is at hand."""
     from ...discovery.keywords import KeywordSearch
-    from ...discovery.lake import Catalogue
+    from ...discovery.lake import Lake
     from ...discovery.links.index import Index
 
     indexed = {table.iri for table in Index.load(reader).tables}
     if len(reader.keep(_tables).by_iri.keys() - indexed) > _MOST_UNINDEXED:
         return lambda text, count: {}
-    catalogue = Catalogue(reader)
-    keywords = KeywordSearch(catalogue.index, catalogue.datasets, catalogue.settings, cells=False)
-    tables = catalogue.index.tables
+    lake = Lake(reader)
+    keywords = KeywordSearch(lake.index, lake.datasets, lake.settings, cells=False)
+    tables = lake.index.tables
 
     def rank(text: str, count: int) -> dict[str, list[str]]:
         try:
@@ -108,13 +108,13 @@ def _ranker(reader: Reader) -> Callable[[str, int], dict[str, list[str]]]:
 
 
 def _counts(reader: Reader) -> dict[str, int]:
-    (row,) = reader.ask("catalogue/counts")
+    (row,) = reader.ask("inventory/counts")
     return dict(zip(_LISTINGS, (row.datasets, row.tables, row.columns, row.pipelines), strict=True))
 
 
 def _datasets(reader: Reader) -> _Listing:
     return _Listing(
-        Entry(
+        SearchEntry(
             "dataset", row.iri, row.name, _join(row.title, row.tags), counted(row.tables, "table")
         )
         for row in reader.ask("pages/datasets")
@@ -124,7 +124,7 @@ def _datasets(reader: Reader) -> _Listing:
 def _tables(reader: Reader) -> _Listing:
     datasets = reader.keep(_datasets).by_iri
     return _Listing(
-        Entry(
+        SearchEntry(
             "table",
             row.iri,
             row.name,
@@ -144,14 +144,16 @@ def _columns(reader: Reader) -> _Listing:
 
 def _notebooks(reader: Reader) -> _Listing:
     return _Listing(
-        Entry("notebook", row.iri, row.name, _join(row.file, row.author, row.tags), votes)
+        SearchEntry("notebook", row.iri, row.name, _join(row.file, row.author, row.tags), votes)
         for row in reader.ask("pages/notebooks")
         for votes in [counted(row.votes, "vote") if row.votes else ""]
     )
 
 
-def _column(table: Entry, name: str, position: int) -> Entry:
-    return Entry("column", table.iri, name, _join(table.context, table.name), position=position)
+def _column(table: SearchEntry, name: str, position: int) -> SearchEntry:
+    return SearchEntry(
+        "column", table.iri, name, _join(table.context, table.name), position=position
+    )
 
 
 def _join(*texts: str | None) -> str:

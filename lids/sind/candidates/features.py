@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Features, Floats, Indices, Mask, concatenate
 from ..keys.uniqueness import NEARLY_UNIQUE, Uniqueness
-from ..schema import Catalogue, Column
+from ..schema import Column, Schema
 from ..typos.integer_typos import SMALL, small_integers
 from ..typos.typo_rates import Noise, estimate_noise
 from .names import Names
@@ -23,7 +23,7 @@ _KINDS = {"int": 0, "boolean": 0, "float": 1, "date": 2}  # any text is 3
 
 @dataclass
 class Candidates:
-    """One entry in each array for each pair. Columns go by their numbers in the catalogue."""
+    """One entry in each array for each pair. Columns go by their numbers in the schema."""
 
     dependent: Indices = field(default_factory=lambda: np.zeros(0, int))
     referenced: Indices = field(default_factory=lambda: np.zeros(0, int))
@@ -64,8 +64,8 @@ class Candidates:
         return is_within & (each["is_parent"] > 0.3) & (each["dependent_kind"] != 1)
 
 
-def find_candidates(catalogue: Catalogue) -> Candidates:
-    columns = [column for column in catalogue.columns if column.is_comparable]
+def find_candidates(schema: Schema) -> Candidates:
+    columns = [column for column in schema.columns if column.is_comparable]
     if not columns:
         return Candidates()
     rate, noises = estimate_noise(columns)

@@ -54,7 +54,7 @@ class Rivals:
 
     def _as_reference(self, is_parent: Floats) -> Features:
         each, dependent, referenced = self._each, self._dependent, self._referenced
-        naming = np.maximum(each["name_affinity"], 0.8 * each["topic_within"]) ** 2
+        wrap_read_errors = np.maximum(each["name_affinity"], 0.8 * each["topic_within"]) ** 2
         # Shared text is evidence in itself; shared numbers need a name, or gaps in the same places.
         is_text = (each["dependent_kind"] == 3) & (each["referenced_kind"] == 3)
         is_gappy = (each["range_density"] >= 0) & (each["range_density"] < 0.5)
@@ -69,9 +69,9 @@ class Rivals:
             + 0.1 * np.log(each["referenced_width"])
         )
         ownership_gain = ownership - self._greatest(ownership, referenced)[dependent]
-        fit = is_parent * (naming + 0.6 * surprise + 0.5 * ownership + 0.3 * covered)
+        fit = is_parent * (wrap_read_errors + 0.6 * surprise + 0.5 * ownership + 0.3 * covered)
         behind = self._behind_best(fit)
-        strength = is_parent * np.maximum(naming, 0.7 * surprise)
+        strength = is_parent * np.maximum(wrap_read_errors, 0.7 * surprise)
         leads_up = strength * ((covered < 0.85) | (ownership_gain > 0))
         support = np.bincount(referenced, leads_up * (behind <= 0.1))[referenced]
         parents = self._tables[referenced]
@@ -90,7 +90,7 @@ class Rivals:
             "ownership_gain": ownership_gain,
             "behind_best_fit": behind,
             "behind_best_coverage": self._behind_best(is_parent * covered),
-            "behind_best_naming": self._behind_best(is_parent * naming),
+            "behind_best_naming": self._behind_best(is_parent * wrap_read_errors),
             "behind_best_meaning": self._behind_best(is_parent * each["name_meaning"]),
             "behind_best_ownership": self._behind_best(strength * ownership),
             "behind_best_dependent": group_max(fit, referenced) - fit,

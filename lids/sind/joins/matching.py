@@ -13,7 +13,7 @@ from ...profiler.hashing import Hashes
 from ..arrays import Indices, find
 from ..schema import Column
 from ..typos.likelihood import Misses
-from ..values import GAP, NO_VALUES, Values, combine, hash_cells, read_batches
+from ..values import MISSING_HASH, NO_VALUES, Values, combine, hash_cells, read_batches
 
 MATCHES = ("exact", "typo", "missing", "ambiguous", "duplicated", "absent")
 EXACT, TYPO, MISSING, AMBIGUOUS, DUPLICATED, ABSENT = range(len(MATCHES))
@@ -44,7 +44,7 @@ def match_rows(
     # The place -1 picks what is appended here.
     how[np.append(other.counts, 0)[places] > 1] = DUPLICATED
     rows = np.where(how <= TYPO, np.append(other.first_rows, -1)[places], -1)
-    of_row = np.where(keys == GAP, -1, find(own.hashes, keys))
+    of_row = np.where(keys == MISSING_HASH, -1, find(own.hashes, keys))
     return Matching(np.append(rows, -1)[of_row], np.append(how, np.int8(MISSING))[of_row])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..candidates.features import Candidates, kind_of
 from ..candidates.names import Names, sounds_like_ordinal, sounds_like_quantity, sounds_like_time
-from ..schema import Catalogue, Column, Table
+from ..schema import Column, Schema, Table
 from ..typos.typo_rates import NOISY
 from .uniqueness import NEARLY_UNIQUE
 
@@ -14,8 +14,8 @@ from .uniqueness import NEARLY_UNIQUE
 class Roles:
     """Arrays go by the numbers of columns."""
 
-    def __init__(self, catalogue: Catalogue, candidates: Candidates) -> None:
-        columns = catalogue.columns
+    def __init__(self, schema: Schema, candidates: Candidates) -> None:
+        columns = schema.columns
         self.referenced, self.dependents, self.rate = np.zeros((3, len(columns)))
         self.is_link = np.zeros(len(columns), bool)
         self.rate[list(candidates.noises)] = [noise.rate for noise in candidates.noises.values()]

@@ -12,7 +12,7 @@ from ...ontology import iris
 from ...ontology.terms import DATA
 from ...ontology.triples import Triples
 from ..findings import Key
-from ..schema import Catalogue
+from ..schema import Schema
 
 INFERRED, DECLARED, CONFIRMED, REJECTED = "inferred", "declared", "confirmed", "rejected"
 _PROPERTIES = {
@@ -23,9 +23,9 @@ _PROPERTIES = {
 }
 
 
-def stated_keys(view: View, catalogue: Catalogue) -> list[Key]:
+def stated_keys(view: View, schema: Schema) -> list[Key]:
     """Return the keys that a schema or a user has stated, if all their columns are there."""
-    numbers = {column.iri: column.number for column in catalogue.columns}
+    numbers = {column.iri: column.number for column in schema.columns}
     keys = []
     for origin in (CONFIRMED, DECLARED, REJECTED):
         parts = defaultdict[str, list[tuple[str, str | None]]](list)
@@ -39,16 +39,14 @@ def stated_keys(view: View, catalogue: Catalogue) -> list[Key]:
     return keys
 
 
-def keys_in_force(
-    catalogue: Catalogue, stated: Sequence[Key], inferred: Sequence[Key]
-) -> list[Key]:
+def keys_in_force(schema: Schema, stated: Sequence[Key], inferred: Sequence[Key]) -> list[Key]:
     """Keep one primary key for a table, and for the same columns the parents of one origin."""
     dismissed = {key.identity for key in stated if key.origin == REJECTED}
     shares = {key.identity: key.share for key in inferred}
     settled_by: dict[object, str] = {}
     kept = []
     for key in (*stated, *inferred):
-        table = catalogue.columns[key.columns[0]].table
+        table = schema.columns[key.columns[0]].table
         question = frozenset(key.columns) if key.referenced else table
         if key.identity in dismissed or settled_by.setdefault(question, key.origin) != key.origin:
             continue
@@ -59,8 +57,8 @@ def keys_in_force(
     return kept
 
 
-def describe_key(triples: Triples, catalogue: Catalogue, key: Key) -> None:
-    table, node = _nodes(catalogue, key, key.origin)
+def describe_key(triples: Triples, schema: Schema, key: Key) -> None:
+    table, node = _nodes(schema, key, key.origin)
     triples.add(table, _PROPERTIES[key.origin], node)
     triples.add_type(node, DATA.ForeignKey if key.referenced else DATA.PrimaryKey)
     if key.origin == INFERRED:
@@ -71,42 +69,42 @@ def describe_key(triples: Triples, catalogue: Catalogue, key: Key) -> None:
         triples.add(node, DATA.hasKeyPart, part)
         triples.add_type(part, DATA.KeyPart)
         triples.add(part, DATA.hasPosition, position)
-        triples.add(part, DATA.hasKeyColumn, NamedNode(catalogue.columns[number].iri))
+        triples.add(part, DATA.hasKeyColumn, NamedNode(schema.columns[number].iri))
         if key.referenced:
-            parent = catalogue.columns[key.referenced[position]]
+            parent = schema.columns[key.referenced[position]]
             triples.add(part, DATA.hasReferencedColumn, NamedNode(parent.iri))
 
 
-def record_decision(writer: Writer, catalogue: Catalogue, key: Key, origin: str | None) -> None:
+def record_decision(writer: Writer, schema: Schema, key: Key, origin: str | None) -> None:
     """Confirm or reject a key, or with None take that back.
 
     Each decision is a named graph that rests on no file, so no ingest drops it.
     """
-    table, node = _nodes(catalogue, key, "decided")
+    table, node = _nodes(schema, key, "decided")
     triples = Triples(node)
     if origin:
-        describe_key(triples, catalogue, Key(key.columns, key.referenced, origin=origin))
+        describe_key(triples, schema, Key(key.columns, key.referenced, origin=origin))
     writer.replace(triples)
     if origin == CONFIRMED:
-        for rival in _rivals(stated_keys(writer, catalogue), catalogue, key, table):
-            writer.replace(_nodes(catalogue, rival, "decided")[1])
+        for rival in _rivals(stated_keys(writer, schema), schema, key, table):
+            writer.replace(_nodes(schema, rival, "decided")[1])
 
 
-def _rivals(keys: Iterable[Key], catalogue: Catalogue, key: Key, table: NamedNode) -> list[Key]:
+def _rivals(keys: Iterable[Key], schema: Schema, key: Key, table: NamedNode) -> list[Key]:
     """The primary keys that were confirmed for the table before this one."""
     return [
         other
         for other in keys
         if other.origin == CONFIRMED
         and not (key.referenced or other.referenced)
-        and catalogue.columns[other.columns[0]].table.iri == table.value
+        and schema.columns[other.columns[0]].table.iri == table.value
         and other.identity != key.identity
     ]
 
 
-def _nodes(catalogue: Catalogue, key: Key, label: str) -> tuple[NamedNode, NamedNode]:
+def _nodes(schema: Schema, key: Key, label: str) -> tuple[NamedNode, NamedNode]:
     """Return the key's table, and an IRI for the key that depends only on its columns' IRIs."""
-    columns = catalogue.columns
+    columns = schema.columns
     parts: Sequence[tuple[int, ...]] = key.pairs or [(number,) for number in key.columns]
     name = digest(sorted([columns[number].iri for number in part] for part in parts))
     table = NamedNode(columns[key.columns[0]].table.iri)

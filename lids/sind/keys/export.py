@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..findings import Key
-from ..schema import Catalogue, Column
+from ..schema import Column, Schema
 
 _SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE PRECISION", "date": "TIMESTAMP"}
 _PLAIN_WORD = re.compile(r"(?!(?i:pk|fk|uk)$)[A-Za-z_][A-Za-z0-9_]*", re.ASCII)
 
 
-def to_sql(catalogue: Catalogue, keys: Sequence[Key]) -> str:
+def to_sql(schema: Schema, keys: Sequence[Key]) -> str:
     """Return a CREATE TABLE for each table, each after those that it refers to where possible."""
     from graphlib import CycleError, TopologicalSorter
 
-    columns = catalogue.columns
+    columns = schema.columns
     lines = {
         table: [f"{_quote(column.name)} {_sql_type(column)}" for column in own]
-        for table, own in catalogue.columns_of.items()
+        for table, own in schema.columns_of.items()
     }
-    parents = {table: [] for table in catalogue.tables}  # type: ignore[var-annotated]
+    parents = {table: [] for table in schema.tables}  # type: ignore[var-annotated]
 
     def listed(numbers: Iterable[int]) -> str:
         return f"({', '.join(_quote(columns[number].name) for number in numbers)})"
@@ -39,7 +39,7 @@ def to_sql(catalogue: Catalogue, keys: Sequence[Key]) -> str:
     try:
         order = list(TopologicalSorter(parents).static_order())
     except CycleError:
-        order = catalogue.tables
+        order = schema.tables
     return "\n".join(
         f"CREATE TABLE {_quote(table.name)} (\n  " + ",\n  ".join(lines[table]) + "\n);\n"
         for table in order
@@ -57,10 +57,10 @@ def _sql_type(column: Column) -> str:
     return _SQL_TYPES.get(column.type, "TEXT")
 
 
-def to_mermaid(catalogue: Catalogue, keys: Sequence[Key]) -> str:
+def to_mermaid(schema: Schema, keys: Sequence[Key]) -> str:
     """Return an entity-relationship diagram of the key columns. Inferred keys are dashed."""
-    columns = catalogue.columns
-    entities = {table: f"t{number}" for number, table in enumerate(catalogue.tables)}
+    columns = schema.columns
+    entities = {table: f"t{number}" for number, table in enumerate(schema.tables)}
     primary = {frozenset(key.columns) for key in keys if not key.referenced}
     roles = {
         "PK": {number for numbers in primary for number in numbers},
@@ -70,7 +70,7 @@ def to_mermaid(catalogue: Catalogue, keys: Sequence[Key]) -> str:
     lines = ["erDiagram"]
     for table, entity in entities.items():
         lines.append(f'  {entity}["{_escape(table.name)}"] {{')
-        for column in (c for c in catalogue.columns_of[table] if c.number in shown):
+        for column in (c for c in schema.columns_of[table] if c.number in shown):
             marks = ", ".join(role for role, numbers in roles.items() if column.number in numbers)
             is_plain = _PLAIN_WORD.fullmatch(column.name)
             name = column.name if is_plain else f"column_{column.position + 1}"

@@ -12,8 +12,8 @@ from ..arrays import Features, find, from_records
 from ..candidates.features import Candidates
 from ..contents import LEADING_ROWS, Contents
 from ..findings import Key
-from ..schema import Catalogue, Table
-from ..values import GAP
+from ..schema import Schema, Table
+from ..values import MISSING_HASH
 
 LEAST_SCORE = 0.33
 _LEAST_SHARE = 0.35
@@ -28,15 +28,15 @@ class CompositeOptions:
 
 
 def composite_options(
-    catalogue: Catalogue, candidates: Candidates, primary: Iterable[Key], contents: Contents
+    schema: Schema, candidates: Candidates, primary: Iterable[Key], contents: Contents
 ) -> CompositeOptions:
     """List the sets of columns whose rows lie within a primary key of several columns."""
-    columns, each = catalogue.columns, candidates.features
+    columns, each = schema.columns, candidates.features
     proposed = [
         (key, list(pairs), tuple(candidates.dependent[list(pairs)].tolist()))
         for key in primary
         if len(key.columns) > 1
-        for pairs in _assignments(catalogue, candidates, key)
+        for pairs in _assignments(schema, candidates, key)
     ]
     contents.load(rows=[columns[n] for key, _, own in proposed for n in (*own, *key.columns)])
     parents = {
@@ -46,7 +46,7 @@ def composite_options(
     keys, records = [], []
     for key, pairs, own in proposed:
         rows = contents.rows([columns[number] for number in own])
-        rows = np.sort(rows[rows != GAP])
+        rows = np.sort(rows[rows != MISSING_HASH])
         places = find(parents[key], rows)
         matched = places[places >= 0]
         parent_rows = columns[key.columns[0]].total
@@ -88,9 +88,7 @@ def composite_options(
     return CompositeOptions(keys, from_records(records))
 
 
-def _assignments(
-    catalogue: Catalogue, candidates: Candidates, key: Key
-) -> Iterator[tuple[int, ...]]:
+def _assignments(schema: Schema, candidates: Candidates, key: Key) -> Iterator[tuple[int, ...]]:
     """Yield the likelier ways to give each part of `key` a candidate from the same table."""
     if not len(candidates):
         return
@@ -105,7 +103,7 @@ def _assignments(
     for part, number in enumerate(key.columns):
         pairs = np.flatnonzero((candidates.referenced == number) & is_plausible)
         for pair in pairs[np.argsort(-promise[pairs], kind="stable")].tolist():
-            options[catalogue.columns[candidates.dependent[pair]].table][part].append(pair)
+            options[schema.columns[candidates.dependent[pair]].table][part].append(pair)
     for parts in options.values():
         ways = [
             pairs

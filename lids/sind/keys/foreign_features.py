@@ -9,7 +9,7 @@ from ..candidates.features import FEW_VALUES
 from ..contents import LEADING_ROWS
 from ..evidence import Evidence
 from ..findings import Key
-from ..values import GAP
+from ..values import MISSING_HASH
 from .foreign import LEAST_SCORE, choose_foreign
 from .hierarchy import rescore_self_reference
 from .uniqueness import NEARLY_UNIQUE
@@ -29,7 +29,7 @@ class References:
         self._scores = scores.copy()
         # Whatever the names say, the values must agree.
         self._holds = (exact >= 0.5) | ((exact > 0) & (each["containment"] >= 0.45))
-        tables = [column.table.iri for column in evidence.catalogue.columns]
+        tables = [column.table.iri for column in evidence.schema.columns]
         table_of = np.unique(tables, return_inverse=True)[1]
         self._starts, self._ends = table_of[self._dependent], table_of[self._referenced]
 
@@ -117,7 +117,7 @@ class References:
             out, ids, owners, home = (evidence.contents.rows([column]) for column in columns)
             order = np.argsort(ids)
             places = find(ids[order], out)
-            arrived = (places >= 0) & (out != GAP)
+            arrived = (places >= 0) & (out != MISSING_HASH)
             returned = np.count_nonzero(owners[order[places[arrived]]] == home[arrived])
             if returned >= max(_LEAST_ROUND_TRIPS, arrived.sum() / 2):
                 self._scores[pair] = max(self._scores[pair], _SURE)
@@ -127,7 +127,7 @@ class References:
         each, chosen = self._each, self._chosen()
         across = chosen[each["same_table"][chosen] == 0]
         joined = np.union1d(self._starts[across], self._ends[across])
-        if len(joined) < 0.75 * len(self._evidence.catalogue.tables):
+        if len(joined) < 0.75 * len(self._evidence.schema.tables):
             return
         is_open = is_open & self._is_free(chosen) & (each["behind_best_fit"] < 0.1)
         is_open &= np.isin(self._starts, joined) & ~np.isin(self._ends, joined)
@@ -146,8 +146,8 @@ class References:
         is_rival = (self._dependent == self._dependent[pair]) & self._holds & is_primary
         rivals = {int(self._referenced[at]): at for at in np.flatnonzero(is_rival).tolist()}
         kin = {key: other for key, other in rivals.items() if _root(key, parents) == root}
-        naming = each["named_after_table"]
-        if root not in kin or naming[pair] > naming[kin[root]]:
+        wrap_read_errors = each["named_after_table"]
+        if root not in kin or wrap_read_errors[pair] > wrap_read_errors[kin[root]]:
             return pair
         sizes = each["referenced_real_distinct"]
 

@@ -11,7 +11,7 @@ from ..arrays import find
 from ..candidates.names import sounds_like_key
 from ..contents import LEADING_ROWS, Contents
 from ..schema import Column
-from ..values import GAP
+from ..values import MISSING_HASH
 
 _SCORE = 0.6
 # A random column has no circle about as often as it has a gap.
@@ -48,12 +48,12 @@ def rooted_share(parents: Hashes, ids: Hashes) -> float:
     size, order = len(ids), np.argsort(ids)
     root, lost = size, size + 1
     places = find(ids[order], parents)
-    above = np.where(parents == GAP, root, np.where(places >= 0, order[places], lost))
+    above = np.where(parents == MISSING_HASH, root, np.where(places >= 0, order[places], lost))
     if len(loops := np.flatnonzero(parents == ids)) == 1:
         above[loops] = lost
     reached = np.append(above, [root, lost])
     for _ in range(size.bit_length()):  # each round doubles the steps taken
         reached = reached[reached]
-    ends = reached[:size][parents != GAP]
+    ends = reached[:size][parents != MISSING_HASH]
     ends = ends[ends != lost]
     return float((ends == root).mean()) if len(ends) else 0.5

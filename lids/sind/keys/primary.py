@@ -11,7 +11,7 @@ from ..candidates.features import kind_of
 from ..candidates.names import sounds_like_key, sounds_like_time
 from ..contents import LEADING_ROWS, Contents
 from ..findings import Key
-from ..schema import Catalogue, Column
+from ..schema import Column, Schema
 from .column_usage import Roles
 from .primary_features import Options, TableOptions
 from .uniqueness import NEARLY_UNIQUE, SEARCHED_ROWS, KeyRows, Parts, Uniqueness
@@ -38,13 +38,11 @@ def key_parts(columns: Sequence[Column], roles: Roles) -> list[Column]:
     return list(dict.fromkeys([*usable[:_LEADING_COLUMNS], *later]))[:_MOST_COLUMNS]
 
 
-def primary_options(
-    catalogue: Catalogue, roles: Roles, contents: Contents | None
-) -> PrimaryOptions:
+def primary_options(schema: Schema, roles: Roles, contents: Contents | None) -> PrimaryOptions:
     """List the possible keys. Without `contents` they have one column each."""
     keys: list[Key] = []
     records: list[dict[str, float]] = []
-    for columns in catalogue.columns_of.values():
+    for columns in schema.columns_of.values():
         usable = [column for column in columns if _is_usable(column)]
         found: Options = {(c,): Uniqueness.from_graph(c, roles.rate[c.number]) for c in usable}
         rows = None
@@ -60,7 +58,7 @@ def primary_options(
 
 
 def choose_primary(
-    catalogue: Catalogue,
+    schema: Schema,
     options: PrimaryOptions,
     scores: Floats,
     contents: Contents | None,
@@ -68,7 +66,7 @@ def choose_primary(
     """Give each table its best option that holds up, with its share of the table's scores."""
     by_table: dict[str, list[int]] = {}
     for place in np.argsort(-scores, kind="stable").tolist():
-        table = catalogue.columns[options.keys[place].columns[0]].table
+        table = schema.columns[options.keys[place].columns[0]].table
         by_table.setdefault(table.iri, []).append(place)
     chosen = []
     for places in by_table.values():
@@ -77,7 +75,7 @@ def choose_primary(
             score = float(scores[place] / max(scores[places].sum(), _LEAST_TOTAL))
             if score < _LEAST_SCORE:
                 break
-            parts, share = tuple(catalogue.columns[n] for n in key.columns), key.share or 0
+            parts, share = tuple(schema.columns[n] for n in key.columns), key.share or 0
             if contents and len(parts) > 1 and parts[0].total > SEARCHED_ROWS:
                 rates = {part: options.rates[part.number] for part in parts}
                 whole = KeyRows(rates, contents, LEADING_ROWS).uniqueness(parts)

@@ -18,11 +18,11 @@ def find_keys(
     evidence: Evidence, models: Models, scores: Floats, exact: Floats, *, verified: bool
 ) -> list[Key]:
     """`scores` rates each candidate as a foreign key, and `exact` is its share of matching rows."""
-    catalogue, candidates = evidence.catalogue, evidence.candidates
+    schema, candidates = evidence.schema, evidence.candidates
     contents = evidence.contents if verified else None
-    options = evidence.primary if verified else primary_options(catalogue, evidence.roles, None)
+    options = evidence.primary if verified else primary_options(schema, evidence.roles, None)
     rated = models.score_as_primary(options.features)
-    primary = choose_primary(catalogue, options, rated, contents)
+    primary = choose_primary(schema, options, rated, contents)
     if not len(candidates):
         return primary
     foreign = References(evidence, scores, exact).choose(primary, verified=verified)
@@ -35,7 +35,7 @@ def find_keys(
 def _with_composite(
     evidence: Evidence, models: Models, primary: list[Key], single: list[Key]
 ) -> list[Key]:
-    wide = composite_options(evidence.catalogue, evidence.candidates, primary, evidence.contents)
+    wide = composite_options(evidence.schema, evidence.candidates, primary, evidence.contents)
     scores = models.score_as_composite(wide.features).tolist()
     keys = [replace(key, score=score) for key, score in zip(wide.keys, scores, strict=True)]
     seldom_repeated = {key for at, key in enumerate(keys) if wide.features["uniqueness"][at] > 0.4}
@@ -54,7 +54,7 @@ def _completed(key: Key, foreign: Sequence[Key], evidence: Evidence) -> Key:
 
     A city's name may do so far, but the city is known by its province too.
     """
-    columns, own = evidence.catalogue.columns, set(key.columns)
+    columns, own = evidence.schema.columns, set(key.columns)
     if any(set(other.referenced) == own for other in foreign):
         return key
     for other in foreign:

@@ -14,7 +14,7 @@ from ..arrays import Indices, find
 from ..contents import Contents
 from ..schema import Column
 from ..typos.injection import mistype
-from ..values import GAP, combine
+from ..values import MISSING_HASH, combine
 
 Parts = tuple[Column, ...]
 
@@ -90,7 +90,7 @@ class KeyRows:
 
     def _sorted(self, parts: Parts) -> Hashes:
         keys = combine(self._rows[part] for part in parts)
-        return np.sort(keys[keys != GAP])
+        return np.sort(keys[keys != MISSING_HASH])
 
     def _mistype(self, column: Column) -> tuple[Indices, Hashes]:
         if column not in self._mistyped:

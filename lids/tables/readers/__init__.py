@@ -13,6 +13,7 @@ from python_calamine import CalamineError
 from ...errors import UnreadableFileError
 from ..failures import ARCHIVE_ERRORS, cause
 from ..location import Location
+from ..options import DETECT, TextOptions
 from ..suffixes import (
     DATABASES,
     DOUBTFUL,
@@ -24,24 +25,33 @@ from ..suffixes import (
     WORKBOOKS,
     partition_files,
 )
-from .base import ForeignKey, NotATableError, SplitError, Table
+from .base import ForeignKey, NotATableError, SplitError, TableReader
 from .delimited import open_delimited
 from .jsonlines import open_json_lines
 from .sqlite import open_sqlite
 from .workbook import open_workbook
 
-__all__ = ["ForeignKey", "NotATableError", "SplitError", "Table", "explained", "open_tables"]
+__all__ = [
+    "ForeignKey",
+    "NotATableError",
+    "SplitError",
+    "TableReader",
+    "open_tables",
+    "wrap_library_errors",
+]
 
 
 def open_tables(
-    source: Location | str | os.PathLike[str], files: Sequence[Location] = ()
-) -> list[Table]:
+    source: Location | str | os.PathLike[str],
+    files: Sequence[Location] = (),
+    options: TextOptions = DETECT,
+) -> list[TableReader]:
     """Return the tables of a file, or the one table of a partitioned Parquet folder.
 
     The first bytes decide the format before the name does, since files are often misnamed.
     """
     location = source if isinstance(source, Location) else Location(Path(source))
-    with explained():
+    with wrap_library_errors():
         if not files and not location.members and location.file.is_dir():
             files = [Location(path) for path in partition_files(location.file)]
             if not files:
@@ -66,7 +76,7 @@ def open_tables(
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def wrap_library_errors() -> Iterator[None]:
     """Turn the complaints of the format libraries into a cause that a user can read."""
     try:
         yield

@@ -41,7 +41,7 @@ class ForeignKey:
 
 
 @dataclass(kw_only=True)
-class Table(ABC):
+class TableReader(ABC):
     """A table that has been found and not yet read. Those of files are small enough to send."""
 
     columns: list[str]

@@ -13,7 +13,7 @@ import pyarrow.csv
 from ...errors import UnreadableFileError
 from ..location import Location
 from . import text
-from .base import Batch, NotATableError, SplitError, Table, rows_a_batch
+from .base import Batch, NotATableError, SplitError, TableReader, rows_a_batch
 from .dialect import LONGEST_RECORD, ONE_COLUMN, Dialect, find_dialect, split_lines
 from .grid import layout_warnings, may_hold_filler, rows_to_table, to_batch
 from .layout import HEAD_ROWS, find_layout
@@ -31,7 +31,7 @@ _IMPOSTORS = {
 
 
 @dataclass(kw_only=True)
-class DelimitedTable(Table):
+class DelimitedReader(TableReader):
     location: Location
     dialect: Dialect
     start: int  # the first byte of data
@@ -135,7 +135,7 @@ class DelimitedTable(Table):
         return pa.concat_tables(pieces), "".join(lines[done:]).encode()
 
 
-def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
+def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedReader:
     """Find the table in a text file. A doubtful one has to look like a table to count as one."""
     refusal = NotATableError if is_doubtful else UnreadableFileError
     head, is_whole = b"", False
@@ -169,7 +169,7 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedTable:
     if layout.body:
         ends = islice(text.LINE_END.finditer(head), records[layout.body - 1][0] - 1, None)
         start = next((end.end() for end in ends), len(head))
-    return DelimitedTable(
+    return DelimitedReader(
         # ARFF exports quote their names one way and their values another.
         columns=[name.strip('"') for name in layout.names]
         if dialect.quote == "'"

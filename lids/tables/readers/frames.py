@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import LidsError
-from .base import Batch, Table, rows_a_batch
+from .base import Batch, TableReader, rows_a_batch
 from .objects import to_array, to_text
 
 # The frame is in memory already, so larger batches cost little and keep more counts exact.
@@ -16,7 +16,7 @@ _BATCH_FACTOR = 8
 
 
 @dataclass(kw_only=True)
-class FrameTable(Table):
+class FrameReader(TableReader):
     labels: list[Any]  # as the frame has them
     series: list[Any]
     rows: int
@@ -28,7 +28,7 @@ class FrameTable(Table):
             yield Batch(min(step, self.rows - start), dict(zip(self.columns, arrays, strict=True)))
 
 
-def open_frame(frame: Any) -> FrameTable:
+def open_frame(frame: Any) -> FrameReader:
     if isinstance(frame, pd.Series):
         frame = frame.to_frame()
     if isinstance(frame, pd.DataFrame):
@@ -43,7 +43,7 @@ def open_frame(frame: Any) -> FrameTable:
     else:
         kind = type(frame).__name__
         raise LidsError(f"A table is a path, or a pandas or polars DataFrame; this is a {kind}.")
-    return FrameTable(columns=[*map(_name, labels)], labels=labels, series=series, rows=len(frame))
+    return FrameReader(columns=[*map(_name, labels)], labels=labels, series=series, rows=len(frame))
 
 
 def _name(label: Any) -> str:

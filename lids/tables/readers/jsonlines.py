@@ -13,7 +13,7 @@ import msgspec
 from ...errors import UnreadableFileError
 from ..location import Location
 from . import text
-from .base import Batch, NotATableError, Table, check_width, unique_names
+from .base import Batch, NotATableError, TableReader, check_width, unique_names
 from .objects import to_array, to_text
 
 _BLOCK_BYTES = 8 << 20  # Python objects take many times the room of their text
@@ -21,7 +21,7 @@ _MOST_CELLS = 50_000_000
 
 
 @dataclass(kw_only=True)
-class JsonLinesTable(Table):
+class JsonLinesReader(TableReader):
     """Its columns show only in the batches, since any record may bring a new key."""
 
     location: Location
@@ -61,7 +61,7 @@ def _parse(line: bytes) -> dict[str, Any] | None:
     return None
 
 
-def open_json_lines(location: Location, *, is_doubtful: bool) -> JsonLinesTable:
+def open_json_lines(location: Location, *, is_doubtful: bool) -> JsonLinesReader:
     head, _ = next(text.blocks(location, size=1 << 16))
     lines = _lines(head)[:20]
     objects = sum(_parse(line) is not None for line in lines)
@@ -71,4 +71,4 @@ def open_json_lines(location: Location, *, is_doubtful: bool) -> JsonLinesTable:
         raise UnreadableFileError("it is empty")
     if 2 * objects < len(lines):
         raise UnreadableFileError("its lines are not JSON objects, one record on each")
-    return JsonLinesTable(columns=[], location=location)
+    return JsonLinesReader(columns=[], location=location)

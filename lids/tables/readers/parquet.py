@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..location import Location
-from .base import Batch, Table, rows_a_batch, unique_names
+from .base import Batch, TableReader, rows_a_batch, unique_names
 
 _BATCHES_A_PART = 2
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -18,7 +18,7 @@ Piece = tuple[int, list[int] | None]  # a file's index, and some of its row grou
 
 
 @dataclass(kw_only=True)
-class ParquetTable(Table):
+class ParquetReader(TableReader):
     files: list[Location]
     pieces: list[list[Piece]]
     folder: str  # what lies below it in a file's path may name partition values
@@ -55,7 +55,7 @@ def _partition(relative: str) -> dict[str, str]:
     return {key: "" if value == _HIVE_NULL else unquote(value) for key, _, value in pairs}
 
 
-def open_parquet(location: Location, files: Sequence[Location] = ()) -> ParquetTable:
+def open_parquet(location: Location, files: Sequence[Location] = ()) -> ParquetReader:
     """Open one file, or the `files` that make up the folder at `location`."""
     files = list(files) or [location]
     names: list[str] = []
@@ -74,4 +74,4 @@ def open_parquet(location: Location, files: Sequence[Location] = ()) -> ParquetT
             pieces[-1][-1][1].append(group)  # type: ignore[union-attr]
             rows += size
     columns = [name for name in names if not _is_index(name)]
-    return ParquetTable(columns=columns, files=files, pieces=pieces, folder=str(location))
+    return ParquetReader(columns=columns, files=files, pieces=pieces, folder=str(location))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import UnreadableFileError
 from ..location import Location
-from .base import Batch, ForeignKey, Table, rows_a_batch, unique_names
+from .base import Batch, ForeignKey, TableReader, rows_a_batch, unique_names
 from .objects import to_array
 
 # Views and virtual tables would run the file's own SQL; shadow tables belong to the latter.
@@ -19,7 +19,7 @@ _TABLES = """
 
 
 @dataclass(kw_only=True)
-class SqliteTable(Table):
+class SqliteReader(TableReader):
     location: Location
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
@@ -43,7 +43,7 @@ def _connect(location: Location) -> Iterator[sqlite3.Connection]:
             yield database
 
 
-def open_sqlite(location: Location) -> list[Table]:
+def open_sqlite(location: Location) -> list[TableReader]:
     with _connect(location) as database:
         names = [name for (name,) in database.execute(_TABLES)]
         if not names:
@@ -51,7 +51,7 @@ def open_sqlite(location: Location) -> list[Table]:
         info = "select name, pk from pragma_table_xinfo(?)"
         schemas = {name: _Schema(name, database.execute(info, [name]).fetchall()) for name in names}
         return [
-            SqliteTable(
+            SqliteReader(
                 columns=[column for column, _ in schema.columns],
                 member=name,
                 primary_key=schema.primary_key(),

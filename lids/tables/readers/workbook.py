@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from ...errors import UnreadableFileError
 from ..location import Location
-from .base import Batch, Table
+from .base import Batch, TableReader
 from .grid import layout_warnings, rows_to_table, to_batch
 from .layout import HEAD_ROWS, find_layout
 from .objects import to_text
@@ -23,19 +23,19 @@ MOST_SHEET_CELLS = 100_000_000
 
 
 @dataclass(kw_only=True)
-class Sheet(Table):
+class SheetReader(TableReader):
     cells: pa.Table
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         yield to_batch(self.cells, self.columns, Counter(), is_first=True, is_last=True)
 
 
-def open_workbook(location: Location) -> list[Table]:
+def open_workbook(location: Location) -> list[TableReader]:
     with location.on_disk() as path, path.open("rb") as stream:
         _check_size(path)
         workbook = CalamineWorkbook.from_filelike(stream)
     names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    sheets: list[Table] = []
+    sheets: list[TableReader] = []
     for name in names:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height * sheet.width > MOST_SHEET_CELLS:
@@ -49,7 +49,7 @@ def open_workbook(location: Location) -> list[Table]:
         layout = find_layout(rows[start : start + HEAD_ROWS])
         width = max(len(layout.names), sheet.width)
         sheets.append(
-            Sheet(
+            SheetReader(
                 columns=layout.names + [""] * (width - len(layout.names)),
                 member=name,
                 separator=",",  # numbers are spelled here, with a decimal point

@@ -13,7 +13,7 @@ from ...errors import LidsError, LidsWarning
 from ...explore.agent.environment import Setup
 from ...explore.agent.terms import OPERATORS
 from ...explore.agent.views import AGGREGATES, COUNT
-from ...explore.source import Source
+from ...explore.source import ExploredTable
 from ...explore.subject import Subject, usable_columns
 from ...explore.variables import CODE, DATE, TEXT
 from ...graph import View
@@ -36,7 +36,7 @@ def read_subjects(graph: View, seed: int) -> tuple[list[Subject], list[Subject]]
             continue
         try:
             with warnings.catch_warnings(action="ignore", category=LidsWarning):
-                source = Source.read(name, graph, NamedNode(iri), path, member)
+                source = ExploredTable.read(name, graph, NamedNode(iri), path, member)
             subject = Subject.choose(source, usable_columns(source), (), _SAMPLE_ROWS)
         except LidsError as error:
             log.info("Left out: %s", error)

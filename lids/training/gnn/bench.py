@@ -50,7 +50,7 @@ class Bench:
     def is_informative(self) -> bool:
         """Whether there is something to learn, and something left to gain."""
         classes = self._y.max(initial=0) + 1
-        if len(self._y) < _LEAST_ROWS or classes < 2 or not self.table.playing(NUMBER):
+        if len(self._y) < _LEAST_ROWS or classes < 2 or not self.table.columns_with_role(NUMBER):
             return False
         scores = self.score(Choice())
         return max(scores) > 100 / classes + 6 and min(scores) < 98
@@ -63,7 +63,10 @@ class Bench:
 
     def _run(self, choice: Choice) -> tuple[float, ...]:
         numbers, flags, levels, trees = self._fill(choice.cleaning)
-        numbers, names = numbers.copy(), [column.name for column in self.table.playing(NUMBER)]
+        numbers, names = (
+            numbers.copy(),
+            [column.name for column in self.table.columns_with_role(NUMBER)],
+        )
         for name, function in choice.unary:
             numbers[:, names.index(name)] = FUNCTIONS[function](numbers[:, names.index(name)])
         if choice.scaling:
@@ -86,9 +89,11 @@ class Bench:
             filled = replace(described, frame=frame)
             numbers, flags = (
                 np.nan_to_num(read_numbers(filled, columns)).clip(-1e30, 1e30)
-                for columns in (table.playing(NUMBER), table.numeric_flags)
+                for columns in (table.columns_with_role(NUMBER), table.numeric_flags)
             )
-            words = [c for c in table.playing(CATEGORY, FLAG) if c not in table.numeric_flags]
+            words = [
+                c for c in table.columns_with_role(CATEGORY, FLAG) if c not in table.numeric_flags
+            ]
             levels = np.hstack([numbers[:, :0], *(_one_hot(filled.cells(c)) for c in words)])
             forest = RandomForestClassifier(15, random_state=0)
             trees = self._validate(forest, np.hstack([numbers, flags, levels]))

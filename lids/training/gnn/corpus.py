@@ -20,7 +20,7 @@ _HELD_OUT_ONE_IN, _GROUPS_TO_HOLD_OUT = 4, 40
 
 
 @dataclass(frozen=True)
-class Entry:
+class CorpusTable:
     stored: StoredTable
     table: Table
     header: frozenset[str]
@@ -28,7 +28,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Corpus:
-    entries: Sequence[Entry]
+    entries: Sequence[CorpusTable]
     groups: Mapping[frozenset[str], str]  # headers that share most of their names have one group
     predicted: Mapping[frozenset[str], Counter[str]]  # the targets of notebooks, by header
 
@@ -40,11 +40,11 @@ class Corpus:
             table = read_table(view, stored.node)
             if 0 < len(table.columns) <= _WIDEST:
                 header = header_words(column.name for column in table.columns)
-                entries.append(Entry(stored, table, header))
+                entries.append(CorpusTable(stored, table, header))
                 predicted[header] += Counter({c.name: targets.get(c.iri, 0) for c in table.columns})
         return cls(entries, _group(sorted(predicted, key=sorted)), predicted)
 
-    def is_held_out(self, entry: Entry) -> bool:
+    def is_held_out(self, entry: CorpusTable) -> bool:
         """A small graph has no tables to spare."""
         is_drawn = zlib.crc32(self.groups[entry.header].encode()) % _HELD_OUT_ONE_IN == 0
         return is_drawn and len(set(self.groups.values())) >= _GROUPS_TO_HOLD_OUT

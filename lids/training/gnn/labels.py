@@ -13,7 +13,7 @@ from ...gnn.inputs import Floats
 from ...gnn.operations import FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, UNARY
 from ...graph import View
 from ...ingest.links.votes import count_term
-from .corpus import Entry
+from .corpus import CorpusTable
 
 DEFAULT = "Default"
 _LARGEST_GAIN = 8
@@ -56,7 +56,7 @@ class Evidence:
                 votes[node][operation] = count
         return cls(dict(gains), dict(votes), targets)
 
-    def labelled(self, kind: str, entries: Sequence[Entry]) -> list[Entry]:
+    def labelled(self, kind: str, entries: Sequence[CorpusTable]) -> list[CorpusTable]:
         """Keep the tables with a label of this kind, and set aside what their trials predicted."""
         kept = []
         for entry in entries:

@@ -22,7 +22,7 @@ from ...prepare.applying import quietly
 from ...prepare.described import Described
 from ...prepare.estimators import FUNCTIONS
 from .bench import Bench, Choice, open_bench
-from .corpus import Corpus, Entry
+from .corpus import Corpus, CorpusTable
 from .labels import DEFAULT
 
 _SKEWS = (1, 3)
@@ -43,7 +43,7 @@ def add_trials(graph_name: str) -> None:
     folder = GraphFolder(graph_name)
     corpus = Corpus.from_graph(folder.view())
     done = {table for table, *_ in queries.run(folder.view(), "preparation/trials")}
-    groups: dict[str, dict[frozenset[str], list[Entry]]] = defaultdict(dict)
+    groups: dict[str, dict[frozenset[str], list[CorpusTable]]] = defaultdict(dict)
     for entry in corpus.entries:
         if entry.table.rows >= 100 and len(entry.table.features) >= 3:
             groups[corpus.groups[entry.header]].setdefault(entry.header, []).append(entry)
@@ -62,14 +62,16 @@ def add_trials(graph_name: str) -> None:
             writer.commit()
 
 
-def read_described(entry: Entry) -> Described:
+def read_described(entry: CorpusTable) -> Described:
     with quietly():
         frame = read_frame(entry.stored.path, entry.stored.member)
     # A time series needs its rows side by side; the others may be sorted by class.
-    return Described.from_frame(frame.iloc[:_ROWS_READ] if entry.table.playing(DATE) else frame)
+    return Described.from_frame(
+        frame.iloc[:_ROWS_READ] if entry.table.columns_with_role(DATE) else frame
+    )
 
 
-def _try_copies(copies: Sequence[Entry], predicted: Mapping[str, int]) -> Iterator[Triples]:
+def _try_copies(copies: Sequence[CorpusTable], predicted: Mapping[str, int]) -> Iterator[Triples]:
     copies = sorted(copies, key=lambda e: sum(c.missing / c.total for c in e.table.features))
     for entry in [copies[0], *[each for each in copies[1:] if each.table.gapped][-1:]]:
         try:
@@ -102,7 +104,7 @@ def run_trials(bench: Bench, *, cleaning_only: bool) -> Iterator[Trial]:
         is_default = operation == "StandardScaler" and not table.numeric_flags
         yield Trial(operation, (), bench.score(Choice() if is_default else choice))
     groups: dict[int, list[str]] = {}
-    for column in table.playing(NUMBER):
+    for column in table.columns_with_role(NUMBER):
         if column.distinct > 2:
             groups.setdefault(int(np.searchsorted(_SKEWS, column.skew or 0)), []).append(
                 column.name

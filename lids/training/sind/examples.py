@@ -38,10 +38,8 @@ def gather_lessons(
     evidence: Evidence, truth: Truth, seed: int, table_names: Mapping[str, str] | None = None
 ) -> Lessons:
     """`table_names` gives by path the names that `truth` knows the tables by, if they differ."""
-    catalogue, candidates = evidence.catalogue, evidence.candidates
-    names = [
-        ((table_names or {}).get(c.table.path, c.table.name), c.name) for c in catalogue.columns
-    ]
+    schema, candidates = evidence.schema, evidence.candidates
+    names = [((table_names or {}).get(c.table.path, c.table.name), c.name) for c in schema.columns]
     numbers = {name: number for number, name in enumerate(names)}
     pairs = [(names[a], names[b]) for a, b in candidates.pairs()]
     draw = np.random.default_rng(seed)
@@ -64,7 +62,7 @@ def gather_lessons(
             for key in truth.primary
             if numbers.keys() >= set(key)
         ]
-        wide = composite_options(catalogue, candidates, primary, evidence.contents)
+        wide = composite_options(schema, candidates, primary, evidence.contents)
         spelled = (frozenset((names[a], names[b]) for a, b in key.pairs) for key in wide.keys)
         is_key = np.array([key in truth.foreign for key in spelled], bool)
         rows, weights = _sample(is_key, np.ones(len(is_key), bool), draw)

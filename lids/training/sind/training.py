@@ -17,7 +17,7 @@ from ...sind.discovery import THRESHOLD
 from ...sind.evidence import Evidence
 from ...sind.keys.decisions import keys_in_force, stated_keys
 from ...sind.models import SHIPPED, Models
-from ...sind.schema import Catalogue, list_tables
+from ...sind.schema import Schema, list_tables
 from ...tables.location import PathLike
 from ..cards import Card, Comparison, publish
 from .examples import Examples, Lessons, gather_lessons
@@ -66,21 +66,21 @@ def train_sind(
 
 def _learn_from(database: Database, seed: int, jobs: int | None) -> Iterator[list[Lessons]]:
     """Yield for each dataset the lessons of all its copies."""
-    tables = sorted(database.catalogue.tables, key=lambda table: table.dataset)
+    tables = sorted(database.schema.tables, key=lambda table: table.dataset)
     encoders = Settings.from_graph(database.view).models
     for _, own in groupby(tables, key=lambda table: table.dataset):
-        catalogue = Catalogue.from_graph(database.view, list(own))
-        keys = keys_in_force(catalogue, stated_keys(database.view, catalogue), [])
-        truth = Truth.from_clean(catalogue, keys)
-        copies = [gather_lessons(Evidence(catalogue), truth, seed)]
+        schema = Schema.from_graph(database.view, list(own))
+        keys = keys_in_force(schema, stated_keys(database.view, schema), [])
+        truth = Truth.from_clean(schema, keys)
+        copies = [gather_lessons(Evidence(schema), truth, seed)]
         for plan in (EVERYWHERE | IN_PLACES).values():
             graph = GraphFolder(f"training-{uuid.uuid4().hex}")
             with tempfile.TemporaryDirectory() as scratch:
                 folder = Path(scratch).resolve()
-                names = write_copy(catalogue, plan, folder, seed)
+                names = write_copy(schema, plan, folder, seed)
                 try:
                     ingest(graph, [folder], Options(jobs, progress=False), {}, models=encoders)
-                    copy = Catalogue.from_graph(graph.view(), list_tables(graph.view()))
+                    copy = Schema.from_graph(graph.view(), list_tables(graph.view()))
                 finally:
                     if graph.exists():
                         graph.remove()

@@ -10,7 +10,7 @@ from ...profiler.hashing import hash_numbers
 from ...sind.arrays import find
 from ...sind.contents import Contents
 from ...sind.findings import Key
-from ...sind.schema import Catalogue, Column
+from ...sind.schema import Column, Schema
 
 Name = tuple[str, str]  # of a table and a column, which a copy with typos shares
 Pair = tuple[Name, Name]
@@ -30,14 +30,14 @@ class Truth:
     foreign: tuple[frozenset[Pair], ...]
 
     @classmethod
-    def from_clean(cls, catalogue: Catalogue, keys: list[Key]) -> Self:
-        names = [name_of(column) for column in catalogue.columns]
+    def from_clean(cls, schema: Schema, keys: list[Key]) -> Self:
+        names = [name_of(column) for column in schema.columns]
         primary = tuple(tuple(names[n] for n in key.columns) for key in keys if not key.referenced)
         foreign = tuple(
             frozenset((names[a], names[b]) for a, b in key.pairs) for key in keys if key.referenced
         )
         stated = frozenset[Pair]().union(*foreign)
-        columns = [column for column in catalogue.columns if column.is_comparable]
+        columns = [column for column in schema.columns if column.is_comparable]
         contents = Contents()
         contents.load(tallies=columns)
         hashes = {column: contents.tally(column).hashes for column in columns}

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 
 from ...catalog.rows import as_texts
 from ...ontology.iris import segment
-from ...sind.schema import Catalogue, Column
+from ...sind.schema import Column, Schema
 from ...sind.typos.injection import mistype
-from ...sind.values import find_gaps, read_batches
+from ...sind.values import find_missing, read_batches
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,17 @@ IN_PLACES = {
 }
 
 
-def write_copy(catalogue: Catalogue, plan: Plan, folder: Path, seed: int) -> dict[str, str]:
+def write_copy(schema: Schema, plan: Plan, folder: Path, seed: int) -> dict[str, str]:
     """Write each table into `folder`, and return the tables' names by their new paths."""
     names = {}
-    for number, (table, columns) in enumerate(catalogue.columns_of.items()):
+    for number, (table, columns) in enumerate(schema.columns_of.items()):
         typists = [_Typist(column, plan, seed) for column in columns if not column.is_opaque]
         path = folder / str(number) / f"{segment(table.stem).replace('+', ' ')[:100]}.parquet"
         path.parent.mkdir(parents=True, exist_ok=True)
         schema = pa.schema((typist.column.name, pa.string()) for typist in typists)
         with pq.ParquetWriter(path, schema) as writer:
             for _, cells in read_batches(table, [typist.column for typist in typists]):
-                arrays = [typist.spoil(cells[typist.column.name]) for typist in typists]
+                arrays = [typist.inject_typos(cells[typist.column.name]) for typist in typists]
                 writer.write_table(pa.table(arrays, schema=schema))
         names[str(path.resolve())] = table.name
     return names
@@ -56,18 +56,18 @@ class _Typist:
         if self._random.random() > plan.columns or (plan.spares_unique and column.uniqueness == 1):
             self._rate = 0
 
-    def spoil(self, cells: pa.Array) -> pa.Array:
+    def inject_typos(self, cells: pa.Array) -> pa.Array:
         texts = as_texts(cells)
         if not self._rate:
             return texts.cast(pa.string())
-        spoilt = texts.to_pylist()
-        filled = (~find_gaps(texts, self.column)).nonzero()[0].tolist()
+        with_typos = texts.to_pylist()
+        filled = (~find_missing(texts, self.column)).nonzero()[0].tolist()
         for row in self._random.sample(filled, round(self._rate * len(filled))):
-            text = spoilt[row]
+            text = with_typos[row]
             if text not in self._habits or self._random.random() >= self._plan.repeats:
                 self._habits[text] = self._mistype(text)
-            spoilt[row] = self._habits[text]
-        return pa.array(spoilt, pa.string())
+            with_typos[row] = self._habits[text]
+        return pa.array(with_typos, pa.string())
 
     def _mistype(self, text: str) -> str:
         for _ in range(self._random.randint(1, self._plan.edits)):
