@@ -58,7 +58,7 @@ def open_tables(
                 raise UnreadableFileError("it is a folder, and not one partitioned Parquet table")
         head = PARQUET_MARK if files else location.head(16)
         suffix = location.suffix
-        is_doubtful = suffix in DOUBTFUL
+        is_doubtful = suffix in DOUBTFUL and not (options.sep or options.header)
         if head.startswith(PARQUET_MARK):
             from .parquet import open_parquet
 
@@ -66,13 +66,13 @@ def open_tables(
         if head.startswith(SQLITE_MARK):
             return open_sqlite(location)
         if head.startswith(WORKBOOK_MARKS) and not is_doubtful:
-            return open_workbook(location)
+            return open_workbook(location, options)
         if head and suffix in PARQUET | DATABASES | (WORKBOOKS - {".xls"}):
             refusal = NotATableError if is_doubtful else UnreadableFileError
             raise refusal(f"its content is not that of a {suffix} file")
         if suffix in JSON_LINES or (is_doubtful and head.startswith(b'{"')):
-            return [open_json_lines(location, is_doubtful=is_doubtful)]
-        return [open_delimited(location, is_doubtful=is_doubtful)]
+            return [open_json_lines(location, options, is_doubtful=is_doubtful)]
+        return [open_delimited(location, options, is_doubtful=is_doubtful)]
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from ...errors import UnreadableFileError
 from ..location import Location
+from ..options import TextOptions
 from . import text
 from .base import Batch, NotATableError, SplitError, TableReader, rows_a_batch
 from .dialect import LONGEST_RECORD, ONE_COLUMN, Dialect, find_dialect, split_lines
@@ -33,11 +34,12 @@ _IMPOSTORS = {
 @dataclass(kw_only=True)
 class DelimitedReader(TableReader):
     location: Location
+    encoding: str | None
     dialect: Dialect
     start: int  # the first byte of data
 
     def parts(self) -> Sequence[text.Span]:
-        return text.split(self.location, self.start, self._find_record)
+        return text.split(self.location, self.start, self._find_record, self.encoding)
 
     def _find_record(self, data: bytes) -> int | None:
         """Return the offset of a line from which all records have the table's width."""
@@ -54,11 +56,11 @@ class DelimitedReader(TableReader):
     ) -> Iterator[Batch]:
         span = part or (self.start, None)
         is_first, unread = span[0] == self.start, b""
-        for raw, ends_part in text.blocks(self.location, span):
+        for raw, ends_part in text.blocks(self.location, span, encoding=self.encoding):
             notes = Counter[str]()
-            block = unread + text.to_utf8(raw)
-            if block is not raw:
-                lost = block.count(_REPLACEMENT) - raw.count(_REPLACEMENT)
+            block = unread + text.to_utf8(raw, self.encoding)
+            if block is not raw or self.encoding:
+                lost = block.count(_REPLACEMENT) - (0 if self.encoding else raw.count(_REPLACEMENT))
                 notes["characters that could not be decoded"] = lost
             is_last = ends_part and span[1] is None
             if columns and not is_last and (batch := self._parse_some(block, columns, notes)):
@@ -135,31 +137,38 @@ class DelimitedReader(TableReader):
         return pa.concat_tables(pieces), "".join(lines[done:]).encode()
 
 
-def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedReader:
+def open_delimited(
+    location: Location, options: TextOptions, *, is_doubtful: bool
+) -> DelimitedReader:
     """Find the table in a text file. A doubtful one has to look like a table to count as one."""
     refusal = NotATableError if is_doubtful else UnreadableFileError
     head, is_whole = b"", False
-    for block, is_whole in text.blocks(location, size=_HEAD_BYTES):
+    above = options.header - 1 if isinstance(options.header, int) else 0
+    for block, is_whole in text.blocks(location, size=_HEAD_BYTES, encoding=options.encoding):
         head += block
-        if is_whole or head.count(b"\n") > 20 or len(head) > LONGEST_RECORD // 8:
+        if is_whole or head.count(b"\n") > above + 20 or len(head) > LONGEST_RECORD // 8:
             break
     start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
     for pattern, kind in _IMPOSTORS.items():
         if pattern.match(head[start:4096]):
             raise refusal(f"it is {kind}")
-    lines = split_lines(text.to_utf8(head[start:]).decode())
+    lines = split_lines(text.to_utf8(head[start:], options.encoding).decode())[above:]
+    if above and not lines:
+        raise refusal(f"it has no line {options.header} to take the header from")
     if is_doubtful and len(lines) < 2:
         raise NotATableError("it holds at most one line")
-    dialect, regular = find_dialect(lines)
+    dialect, regular = find_dialect(lines, options.sep)
     while True:
         records = list(islice(dialect.records(lines, is_last=is_whole), HEAD_ROWS))
         rows = [record for _, record in records]
         if not any(cell.strip(" \t,;|") and cell.strip() for row in rows for cell in row):
             raise refusal("it is empty")
-        layout = find_layout(rows)
+        layout = find_layout(rows, options.header)
         # One name above values such as 1,5 heads one column; it is not a title above two.
         is_lone_name = layout.body == layout.skipped == len(rows[0]) == 1
-        if not (is_lone_name and len(layout.names) == 2 and dialect.separator == ","):
+        if options.sep or not (
+            is_lone_name and len(layout.names) == 2 and dialect.separator == ","
+        ):
             break
         dialect = ONE_COLUMN
     if is_doubtful and (
@@ -167,7 +176,7 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedReader:
     ):
         raise NotATableError("it holds no table with a regular number of columns")
     if layout.body:
-        ends = islice(text.LINE_END.finditer(head), records[layout.body - 1][0] - 1, None)
+        ends = islice(text.LINE_END.finditer(head), above + records[layout.body - 1][0] - 1, None)
         start = next((end.end() for end in ends), len(head))
     return DelimitedReader(
         # ARFF exports quote their names one way and their values another.
@@ -175,8 +184,9 @@ def open_delimited(location: Location, *, is_doubtful: bool) -> DelimitedReader:
         if dialect.quote == "'"
         else layout.names,
         separator=dialect.separator,
-        warnings=layout_warnings(layout),
+        warnings=layout_warnings(layout, options),
         location=location,
+        encoding=options.encoding,
         dialect=dialect,
         start=start,
     )

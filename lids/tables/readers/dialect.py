@@ -71,25 +71,25 @@ def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def find_dialect(lines: Sequence[str]) -> tuple[Dialect, float]:
+def find_dialect(lines: Sequence[str], given: str | None = None) -> tuple[Dialect, float]:
     """Return the dialect that makes the most regular table, and the share of rows that fit it.
 
     Sniffers judge a file by all of its lines alike, so titles and ragged rows mislead them.
     """
     sample = "".join(lines[:_PROBED_ROWS])
     candidates = []
-    for separator in (mark for mark in _SEPARATORS if mark in sample):
-        plain = Dialect(separator)
+    for separator in given or (mark for mark in _SEPARATORS if mark in sample):
+        plain, mark = Dialect(separator, skips_spaces=separator == " "), re.escape(separator)
         candidates.append(plain)
         if f'{separator} "' in sample:
             candidates.append(replace(plain, skips_spaces=True))
-        if re.search(rf"(^|[{separator}] ?)'[^'\n]*'[{separator}\r\n]", sample):
+        if re.search(rf"(^|{mark} ?)'[^'\n]*'[{mark}\r\n]", sample):
             candidates.append(replace(plain, quote="'", skips_spaces=f"{separator} '" in sample))
-        if re.search(rf'\\"[^{separator}"\r\n]', sample):
+        if re.search(rf'\\"[^{mark}"\r\n]', sample):
             candidates.append(replace(plain, escape="\\"))
     rated = [(_rate(dialect, lines), dialect) for dialect in candidates]
     (score, regular), best = max(rated, key=lambda pair: pair[0][0], default=((0, 0), ONE_COLUMN))
-    if score > 0.4:
+    if score > 0.4 or given:
         return best, regular
     spaced = Dialect(" ", skips_spaces=True)
     rows = _probe(spaced, lines)

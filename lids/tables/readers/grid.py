@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..numbers import COMMA, POINT, parse_numbers
+from ..options import TextOptions
 from .base import UNNAMED, Batch
 from .layout import Layout, Row, kind_of
 
@@ -21,11 +22,13 @@ _TOTAL = re.compile(
 _FOOTNOTE = re.compile(r"(source|notes?|quelle)\b.*:|[*#©]|```|\(\d+ rows?\b|\x1a", re.IGNORECASE)
 
 
-def layout_warnings(layout: Layout) -> list[str]:
+def layout_warnings(layout: Layout, options: TextOptions) -> list[str]:
     warnings = [f"rows above the table, left out: {layout.skipped}"] if layout.skipped else []
     if layout.has_second_header:
         warnings.append("the row under the header holds units or more names, and is not data")
-    return warnings + ([] if layout.has_header else ["no header found; the columns are numbered"])
+    if not (layout.has_header or options.header):
+        warnings.append("no header found; the columns are numbered")
+    return warnings
 
 
 def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Table:

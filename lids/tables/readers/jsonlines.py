@@ -12,6 +12,7 @@ import msgspec
 
 from ...errors import UnreadableFileError
 from ..location import Location
+from ..options import TextOptions
 from . import text
 from .base import Batch, NotATableError, TableReader, check_width, unique_names
 from .objects import to_array, to_text
@@ -25,15 +26,16 @@ class JsonLinesReader(TableReader):
     """Its columns show only in the batches, since any record may bring a new key."""
 
     location: Location
+    encoding: str | None
 
     def parts(self) -> Sequence[text.Span]:
-        return text.split(self.location, 0, lambda _: 0)
+        return text.split(self.location, 0, lambda _: 0, self.encoding)
 
     def batches(
         self, part: text.Span | None = None, columns: Sequence[str] = ()
     ) -> Iterator[Batch]:
-        for block, _ in text.blocks(self.location, part or (0, None), _BLOCK_BYTES):
-            parsed = [_parse(line) for line in _lines(block)]
+        for block, _ in text.blocks(self.location, part or (0, None), _BLOCK_BYTES, self.encoding):
+            parsed = [_parse(line) for line in _lines(block, self.encoding)]
             records = [record for record in parsed if record is not None]
             keys = list(dict.fromkeys(chain.from_iterable(records)))
             check_width(len(keys))
@@ -45,8 +47,8 @@ class JsonLinesReader(TableReader):
             yield Batch(len(records), dict(zip(names, arrays, strict=True)), +notes)
 
 
-def _lines(block: bytes) -> list[bytes]:
-    lines = text.to_utf8(block.removeprefix(codecs.BOM_UTF8)).splitlines()
+def _lines(block: bytes, encoding: str | None) -> list[bytes]:
+    lines = text.to_utf8(block.removeprefix(codecs.BOM_UTF8), encoding).splitlines()
     return [line.rstrip(b", ") for line in lines if line.strip() and not line.startswith(b"```")]
 
 
@@ -61,9 +63,11 @@ def _parse(line: bytes) -> dict[str, Any] | None:
     return None
 
 
-def open_json_lines(location: Location, *, is_doubtful: bool) -> JsonLinesReader:
-    head, _ = next(text.blocks(location, size=1 << 16))
-    lines = _lines(head)[:20]
+def open_json_lines(
+    location: Location, options: TextOptions, *, is_doubtful: bool
+) -> JsonLinesReader:
+    head, _ = next(text.blocks(location, size=1 << 16, encoding=options.encoding))
+    lines = _lines(head, options.encoding)[:20]
     objects = sum(_parse(line) is not None for line in lines)
     if is_doubtful and (len(lines) < 2 or objects < len(lines) - 1 or objects < 2):
         raise NotATableError("it is JSON, and not one record on each line")
@@ -71,4 +75,4 @@ def open_json_lines(location: Location, *, is_doubtful: bool) -> JsonLinesReader
         raise UnreadableFileError("it is empty")
     if 2 * objects < len(lines):
         raise UnreadableFileError("its lines are not JSON objects, one record on each")
-    return JsonLinesReader(columns=[], location=location)
+    return JsonLinesReader(columns=[], location=location, encoding=options.encoding)

@@ -44,20 +44,31 @@ def kind_of(cell: str) -> str | None:
     return "truth" if len(cell) > 1 and cell.lower() in TRUTHS else "text"
 
 
-def find_layout(head: Sequence[Row]) -> Layout:
-    """Lay out a table from its first rows, of which at least one must hold something."""
+def find_layout(head: Sequence[Row], header: int | str | None = None) -> Layout:
+    """Lay out a table from its first rows, of which at least one must hold something.
+
+    Where `header` gives a line, the rows start at that line.
+    """
     rows = [[cell.strip() for cell in row] for row in head]
     used = [index for index, row in enumerate(rows) if any(row)]
+    if isinstance(header, int):
+        width = Counter(len(rows[index]) for index in used).most_common(1)[0][0]
+        return Layout(rows[0] + [""] * (width - len(rows[0])), 1, True, False, 0)
     first = _first_wide(rows, used)
     below = [rows[index] for index in used if index > first][-_PROBED_ROWS:]
     typed = _typed_columns(below)
     first = _after_details(rows, used, first, typed)
-    has_header = _is_header(rows[first], [rows[i] for i in used if i > first], typed)
+    has_header = not header and _is_header(rows[first], [rows[i] for i in used if i > first], typed)
     if not has_header:
         # Rows with many gaps just above are data too, and a header with many gaps is a header.
         while first and any(rows[first - 1]) and _is_data(rows[first - 1], typed):
             first -= 1
-        if first and _filled(rows[first - 1]) > 1 and _labels(rows[first - 1], typed):
+        if (
+            not header
+            and first
+            and _filled(rows[first - 1]) > 1
+            and _labels(rows[first - 1], typed)
+        ):
             first, has_header = first - 1, True
     top, body = first, first + has_header
     if has_header:

@@ -1,6 +1,7 @@
 """Read a text file in blocks of whole lines, as UTF-8."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import IO, Any
@@ -19,8 +20,9 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 Span = tuple[int, int | None]  # from this byte to that one, or to the end
 
 
-def to_utf8(data: bytes) -> bytes:
-    return data if data.isascii() else decode(data).encode()
+def to_utf8(data: bytes, encoding: str | None) -> bytes:
+    """Recode a block, unless `blocks` has done so because it was given the `encoding`."""
+    return data if encoding or data.isascii() else decode(data).encode()
 
 
 def is_wide(head: bytes) -> bool:
@@ -29,18 +31,18 @@ def is_wide(head: bytes) -> bool:
 
 
 def blocks(
-    location: Location, span: Span = (0, None), size: int = 0
+    location: Location, span: Span = (0, None), size: int = 0, encoding: str | None = None
 ) -> Iterator[tuple[bytes, bool]]:
     """Yield blocks that end at a line end, each with whether it is the last.
 
-    UTF-16 is recoded first, so offsets count its UTF-8 bytes. Other blocks need `to_utf8`.
+    UTF-16 and a given `encoding` are recoded first, so offsets count their UTF-8 bytes.
     """
     start, stop = span
     stored = location.stored_bytes
     with location.open() as raw:
         stream: Any = raw
-        if is_wide(stream.peek(2)):
-            stream = _Recoded(raw)
+        if encoding or is_wide(stream.peek(2)):
+            stream = _Recoded(raw, encoding or "utf-16")
             stream.read(start)
         else:
             stream.seek(start)
@@ -73,22 +75,22 @@ def blocks(
 
 
 class _Recoded:
-    """UTF-16 read as UTF-8, in pieces of exactly the size asked for."""
+    """Text read as UTF-8, in pieces of exactly the size asked for."""
 
-    def __init__(self, raw: IO[bytes]) -> None:
-        self._reader = codecs.getreader("utf-16")(raw, "replace")
+    def __init__(self, raw: IO[bytes], encoding: str) -> None:
+        self._reader = io.TextIOWrapper(raw, encoding, "replace", newline="")
         self._ready = b""
 
     def read(self, size: int) -> bytes:
-        self._ready += self._reader.read(chars=size, size=2 * size).encode() if size else b""
+        self._ready += self._reader.read(max(size - len(self._ready), 0)).encode()
         data, self._ready = self._ready[:size], self._ready[size:]
         return data
 
 
-def split(location: Location, start: int, find_start: Any) -> list[Span]:
+def split(location: Location, start: int, find_start: Any, encoding: str | None) -> list[Span]:
     """Cut a large file into spans. `find_start` finds a record's first byte in a run of lines."""
     size = location.stored_bytes
-    if size < 1.5 * PART_BYTES or not location.is_plain() or is_wide(location.head(2)):
+    if encoding or size < 1.5 * PART_BYTES or not location.is_plain() or is_wide(location.head(2)):
         return [(start, None)]
     cuts = [start]
     with location.open() as stream:

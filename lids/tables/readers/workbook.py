@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from ...errors import UnreadableFileError
 from ..location import Location
+from ..options import TextOptions
 from .base import Batch, TableReader
 from .grid import layout_warnings, rows_to_table, to_batch
 from .layout import HEAD_ROWS, find_layout
@@ -30,7 +31,7 @@ class SheetReader(TableReader):
         yield to_batch(self.cells, self.columns, Counter(), is_first=True, is_last=True)
 
 
-def open_workbook(location: Location) -> list[TableReader]:
+def open_workbook(location: Location, options: TextOptions) -> list[TableReader]:
     with location.on_disk() as path, path.open("rb") as stream:
         _check_size(path)
         workbook = CalamineWorkbook.from_filelike(stream)
@@ -43,22 +44,26 @@ def open_workbook(location: Location) -> list[TableReader]:
         rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python()]
         while rows and not "".join(rows[-1]).strip():
             rows.pop()
+        if isinstance(options.header, int) and sheet.start:
+            rows = rows[max(options.header - 1 - sheet.start[0], 0) :]
         start = next((n for n, row in enumerate(rows) if "".join(row).strip()), None)
         if start is None:
             continue
-        layout = find_layout(rows[start : start + HEAD_ROWS])
+        layout = find_layout(rows[start : start + HEAD_ROWS], options.header)
         width = max(len(layout.names), sheet.width)
         sheets.append(
             SheetReader(
                 columns=layout.names + [""] * (width - len(layout.names)),
                 member=name,
                 separator=",",  # numbers are spelled here, with a decimal point
-                warnings=layout_warnings(layout),
+                warnings=layout_warnings(layout, options),
                 cells=rows_to_table(rows[start + layout.body :], width, Counter()),
             )
         )
     if not sheets:
-        raise UnreadableFileError("every sheet is empty")
+        raise UnreadableFileError(
+            "every sheet is empty" + " from that row on" * bool(options.header)
+        )
     return sheets
 
 
