@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 
 from ..errors import LidsError
+from ..models import find_model
 from .facts import Table
 from .inputs import RELATIONS, Floats, Inputs, to_inputs
 from .operations import FAMILIES, OPERATIONS
 
-SHIPPED = Path(__file__).parents[1] / "models" / "gnn"
 LAYERS = 2
 
 
@@ -93,7 +93,7 @@ def log_softmax(logits: Floats) -> Floats:
 
 def load_networks(models: str | os.PathLike[str] | None = None) -> dict[str, Network]:
     """Return the network of each kind: the shipped ones, or those that `lids train` wrote."""
-    folder = SHIPPED if models is None else Path(models).expanduser().absolute() / "gnn"
+    folder = find_model("gnn", models)
     paths = {kind: folder / f"{kind}.npz" for kind in OPERATIONS}
     try:
         return {kind: _load(path, path.stat().st_mtime_ns) for kind, path in paths.items()}

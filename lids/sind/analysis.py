@@ -11,6 +11,7 @@ from ..catalog.settings import Settings
 from ..errors import GraphBusyError
 from ..graph import View, Writer
 from ..graph.ledger import Ledger, digest
+from ..models import find_model
 from ..ontology import iris
 from ..ontology.terms import DATA, PROV
 from ..ontology.triples import Triples
@@ -20,7 +21,7 @@ from .discovery import discover
 from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
 from .keys.decisions import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
-from .models import Models, models_folder
+from .models import Models
 
 # Raise it when the same graph and models would now give other findings.
 _METHOD_VERSION = 2
@@ -30,7 +31,7 @@ class Analysis:
     def __init__(self, database: Database, *, verified: bool) -> None:
         self.database, self.schema, self.verified = database, database.schema, verified
         self.stated = stated_keys(database.view, self.schema)
-        self._models = models_folder(Settings.from_graph(database.view).models)
+        self._models = find_model("sind", Settings.from_graph(database.view).models)
 
     @cached_property
     def findings(self) -> Findings:

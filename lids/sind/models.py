@@ -8,10 +8,11 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ..errors import LidsError
+from ..models import find_model
 from .arrays import Features, Floats
 from .trees import Trees
 
-SHIPPED = Path(__file__).parents[1] / "models" / "sind"
+SHIPPED = find_model("sind")
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,3 @@ class Models:
 
 def with_anomaly(features: Features, isolation: Trees) -> Features:
     return features and features | {"anomaly": isolation.score(features)}
-
-
-def models_folder(models: str | None) -> Path:
-    """Return the `sind` folder in what `lids train` wrote, or else the shipped one."""
-    own = Path(models, "sind") if models else SHIPPED
-    return own if own.is_dir() else SHIPPED

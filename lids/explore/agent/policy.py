@@ -13,6 +13,8 @@ import msgspec
 import numpy as np
 
 from ...errors import LidsError
+from ...models import find_model
+from ...tables.location import PathLike
 from ..variables import Ints
 from .coherency import LabelModel
 from .environment import (
@@ -32,7 +34,6 @@ from .environment import (
 Array = Any
 Parameters = Mapping[str, Array]
 
-SHIPPED = Path(__file__).parents[2] / "models"
 PARTS = KIND, COLUMN, OPERATOR, TERM_BIN, AGGREGATE, OF = range(6)
 FORBIDDEN = -1e4
 
@@ -119,9 +120,9 @@ class Policy:
         return cls(parameters, labels)
 
     @classmethod
-    def load(cls, models: Path | None = None) -> Self:
+    def load(cls, models: PathLike | None = None) -> Self:
         """Return the policy that `lids train` wrote to `models`, or else the shipped one."""
-        folder = (models if models and (models / "explore").is_dir() else SHIPPED) / "explore"
+        folder = find_model("explore", models)
         try:
             with np.load(folder / "policy.npz") as stored:
                 parameters = {name: stored[name].reshape(shape) for name, shape in SHAPES.items()}

@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import TypeVar
 from zipfile import BadZipFile
 
-from lids.errors import LidsError
-
+from ...errors import LidsError
+from ...models import find_model
 from .arrays import Floats
 from .colr import ColumnEncoder
 from .column_features import Sample
 from .entities import EntityFinder, pipeline_version
 from .text_types import TextClassifier
-from .versions import VERSION_FILE, combine_versions, read_version
+from .versions import combine_versions, read_version
 from .word_vectors import WordVectors
 
 MODELS = ("words", "entities", "colr")
-SHIPPED = Path(__file__).parents[2] / "models"
 
 _Model = TypeVar("_Model")
 
@@ -28,11 +27,8 @@ class Encoders:
     `versions` names the content of each model. Results are comparable only between equal versions.
     """
 
-    def __init__(self, folder: Path = SHIPPED, spacy_pipeline: str | None = None) -> None:
-        self.folders = {
-            model: (folder if (folder / model / VERSION_FILE).is_file() else SHIPPED) / model
-            for model in MODELS
-        }
+    def __init__(self, folder: str | Path | None = None, spacy_pipeline: str | None = None) -> None:
+        self.folders = {model: find_model(model, folder) for model in MODELS}
         self._spacy_pipeline = spacy_pipeline
         words, entities, colr = (self._read(model, read_version) for model in MODELS)
         other_pipeline = "" if spacy_pipeline is None else pipeline_version(spacy_pipeline)
@@ -95,7 +91,4 @@ def load_encoders(folder: str | None = None, spacy_pipeline: str | None = None) 
     A model that `folder` lacks is the shipped one. `spacy_pipeline` is the name or path of a
     spaCy pipeline that finds entities in place of the shipped one.
     """
-    root = SHIPPED if folder is None else Path(folder).expanduser().absolute()
-    if not any((root / model.name).is_dir() for model in SHIPPED.iterdir()):
-        raise LidsError(f"{root} holds no models. Give the folder that `lids train` wrote.")
-    return Encoders(root, spacy_pipeline)
+    return Encoders(folder, spacy_pipeline)

@@ -13,9 +13,10 @@ from sklearn.metrics import f1_score
 from ...errors import LidsError
 from ...gnn.facts import Table
 from ...gnn.inputs import Inputs, to_inputs
-from ...gnn.network import SHIPPED, Network, load_networks, log_softmax
+from ...gnn.network import Network, load_networks, log_softmax
 from ...gnn.operations import OPERATIONS
 from ...graph import GraphFolder
+from ...models import find_model
 from ..cards import Card, Comparison, publish
 from .corpus import Corpus
 from .labels import Evidence, Labels
@@ -52,7 +53,7 @@ def train_preparation(
         sizes.append(f"{kind}: {len(training):,} tables, and {len(held_out):,} held out")
         _logger.info("Training %s", sizes[-1])
         if not training:
-            shutil.copyfile(SHIPPED / f"{kind}.npz", folder / f"{kind}.npz")
+            shutil.copyfile(find_model("gnn") / f"{kind}.npz", folder / f"{kind}.npz")
             continue
         network = train(kind, training, evidence, schedule, seed)
         network.save(folder / f"{kind}.npz")

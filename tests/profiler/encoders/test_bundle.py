@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from lids.errors import LidsError
+from lids.models import SHIPPED
 from lids.profiler.encoders import load_encoders
-from lids.profiler.encoders.bundle import SHIPPED
 from lids.profiler.encoders.versions import hash_files, read_version, write_version
 
 
