@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lids.profiler.encoders import load_encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND
-from lids.profiler.meaning import with_text_types
+from lids.profiler.meaning import with_roles
 from lids.profiler.profiling import profile_table
 from lids.tables.readers import open_tables
 from lids.training.columns import header_key, is_held_out
@@ -54,7 +54,7 @@ def score(corpus: Path) -> None:
             by_path[row["path"]][row["column"]] = label
     right, total = Counter(), Counter()
     for path, labels in by_path.items():
-        profile = with_text_types(profile_table(open_tables(corpus / path)[0]), load_encoders())
+        profile = with_roles(profile_table(open_tables(corpus / path)[0]), load_encoders())
         found = {column.name: column.type for column in profile.columns}
         for name, label in labels.items():
             total[label] += 1

@@ -15,16 +15,15 @@ import numpy as np
 import pandas as pd
 from explore_gold import LIMITS, Yardstick
 
-from lids.catalog.resolve import graph_of_one
-from lids.catalog.settings import Settings
+from lids.catalog.resolve import open_table
 from lids.explore.agent import environment as env
 from lids.explore.agent import policy as net
 from lids.explore.agent.rewards import Weights
 from lids.explore.agent.terms import OPERATORS
 from lids.explore.agent.views import AGGREGATES, TERM_BINS
 from lids.explore.exploration import as_dict
-from lids.explore.source import ExploredTable
 from lids.explore.subject import MOST_COLUMNS, Subject, usable_columns
+from lids.explore.table import ExploredTable
 from lids.graph import GraphFolder
 from lids.training.explore.evaluation import earnings, play
 from lids.training.explore.ppo import Hyperparameters
@@ -124,9 +123,7 @@ def main():
     }
     tasks = list(islice(vary(held_out, setup, 0), len(held_out)))
     yardstick = Yardstick(arguments.shared)
-    sources = {
-        p: ExploredTable.read(p.stem, *graph_of_one(p, Settings()), p) for p in yardstick.cases
-    }
+    sources = {p: ExploredTable.from_table(open_table(p)) for p in yardstick.cases}
     rows, bests = {}, {}
     for name, (policy, own_setup) in agents.items():
         mean, best = earnings(tasks, policy, greedy=name == "Greedy")

@@ -19,9 +19,7 @@ from pathlib import Path
 import pandas as pd
 
 import lids
-from lids.catalog.resolve import graph_of_one
-from lids.catalog.rows import read_frame
-from lids.catalog.settings import Settings
+from lids.catalog.resolve import open_table
 from lids.ingest.abstractor import abstract
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -119,8 +117,8 @@ def damage(content, rng):
 
 
 def read_table(path):
-    profile, frame = lids.profile(path), read_frame(path)
-    graph_of_one(path, Settings())
+    profile, frame = lids.profile(path), lids.read_table(path)
+    open_table(path, for_search=True)
     assert frame.isna().sum().tolist() == profile["missing"].tolist(), "gaps differ"
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import stats
 
 from lids.gnn.advice import advise_on
-from lids.gnn.facts import NUMBER
 from lids.gnn.network import Network, load_networks
 from lids.gnn.operations import OPERATIONS
 from lids.graph import GraphFolder
@@ -36,9 +35,16 @@ def train_edgeless(corpus, evidence):
 
 def held_out(corpus, evidence, count):
     """One table of each group that the corpus has, and where it can be one with injected gaps."""
-    tried = [e for e in corpus.entries if corpus.is_held_out(e) and e.table.iri in evidence.targets]
-    groups = {corpus.groups[e.header] for e in tried if "/corpus/" in e.stored.path}
-    chosen = {corpus.groups[e.header]: e for e in sorted(tried, key=lambda e: len(e.table.gapped))}
+    tried = [
+        e
+        for e in corpus.entries
+        if corpus.is_held_out(e) and e.table.source.iri in evidence.targets
+    ]
+    groups = {corpus.groups[e.header] for e in tried if "/corpus/" in e.table.source.path}
+    chosen = {
+        corpus.groups[e.header]: e
+        for e in sorted(tried, key=lambda e: len(e.table.columns_with_missing))
+    }
     return [
         chosen[group] for group in sorted(groups, key=lambda g: zlib.adler32(g.encode()))[:count]
     ]
@@ -51,7 +57,7 @@ def first_choice(table, networks):
 
 
 def constants(table):
-    numbers = table.columns_with_role(NUMBER)
+    numbers = table.quantities
     has_gaps = any(column.missing for column in numbers)
 
     def choice(cleaning, scaling="StandardScaler", unary=()):
@@ -81,7 +87,7 @@ def main():
     for entry in held_out(corpus, evidence, arguments.tables):
         described = read_described(entry)
         name = next(
-            c.name for c in entry.table.columns if c.iri == evidence.targets[entry.table.iri]
+            c.name for c in entry.table.columns if c.iri == evidence.targets[entry.table.source.iri]
         )
         bench = Bench(described, next(c for c in described.table.columns if c.name == name))
         choices = {name: first_choice(bench.table, each) for name, each in networks.items()}

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
     from .api.explore import explore_table
+    from .api.joins import enrich, get_unmatched_rows
     from .api.knowledge_graph import KnowledgeGraph
     from .api.preparation import (
         apply_cleaning_operations,
@@ -17,16 +18,14 @@ if TYPE_CHECKING:
         recommend_transformation_operations,
     )
     from .api.preparer import Preparer
-    from .api.profiles import profile
+    from .api.profiles import profile, read_table
     from .api.sind import (
         confirm_key,
-        enrich,
         export_keys,
         forget_key,
         get_foreign_keys,
         get_primary_keys,
         get_sIND,
-        get_unmatched_rows,
         reject_key,
     )
 
@@ -35,14 +34,15 @@ _HOMES = {
     "KnowledgeGraph": "knowledge_graph",
     "match_columns": "discovery",
     "profile": "profiles",
+    "read_table": "profiles",
     "confirm_key": "sind",
-    "enrich": "sind",
+    "enrich": "joins",
     "export_keys": "sind",
     "forget_key": "sind",
     "get_foreign_keys": "sind",
     "get_primary_keys": "sind",
     "get_sIND": "sind",
-    "get_unmatched_rows": "sind",
+    "get_unmatched_rows": "joins",
     "reject_key": "sind",
     "Preparer": "preparer",
     "apply_cleaning_operations": "preparation",
@@ -74,6 +74,7 @@ __all__ = [
     "import_graph",
     "match_columns",
     "profile",
+    "read_table",
     "recommend_cleaning_operations",
     "recommend_transformation_operations",
     "reject_key",

@@ -41,12 +41,12 @@ class LidsWarning(UserWarning):
 
 def nearest(name: object, known: Iterable[object]) -> str:
     """Return a sentence to add to an error, with the known names that are most like `name`."""
-    spelled = {text.casefold(): text for text in sorted(map(str, known))}
+    written = {text.casefold(): text for text in sorted(map(str, known))}
     wanted = str(name).casefold()
-    close = difflib.get_close_matches(wanted, spelled, n=5)
-    close += [text for text in spelled if wanted in text and text not in close]
-    close = close[:5] or difflib.get_close_matches(wanted, spelled, cutoff=0)
-    return f" The nearest are: {', '.join(spelled[text] for text in close)}." if close else ""
+    close = difflib.get_close_matches(wanted, written, n=5)
+    close += [text for text in written if wanted in text and text not in close]
+    close = close[:5] or difflib.get_close_matches(wanted, written, cutoff=0)
+    return f" The nearest are: {', '.join(written[text] for text in close)}." if close else ""
 
 
 def needs_training_extra(error: ModuleNotFoundError) -> LidsError:

@@ -1,1 +1,1 @@
-"""The Python doors. Users reach these names through `lids` itself."""
+"""The Python entry points. Users reach these names through `lids` itself."""

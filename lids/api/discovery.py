@@ -2,7 +2,7 @@
 
 import sys
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from pyoxigraph import NamedNode
 
@@ -10,6 +10,7 @@ from .. import queries
 from ..errors import LidsError, UnknownTableError
 from ..graph import Rows
 from ..tables.location import PathLike
+from ..tables.options import ReadOptions
 from .stored import StoredGraph
 
 if TYPE_CHECKING:
@@ -25,19 +26,19 @@ _DIGITS = 4
 class Discovery(StoredGraph):
     """A `table` is a path, a frame, the name of a table in the graph, or a row of a result.
 
-    `member` picks a sheet, or a table of a database. `show_query` prints the SPARQL that a call
-    reads the graph by; the comparing is done in the graph's index.
+    `k` is the number of results, and `**reading` the options of `read_table`. `show_query` prints
+    the SPARQL that a call reads the graph by; the comparing is done in the graph's index.
     """
 
     _lake: "Lake | None" = None
 
     def recommend_k_unionable_tables(
-        self, table: Any, k: int = 10, show_query: bool = False, *, member: str | None = None
+        self, table: Any, k: int = 10, show_query: bool = False, **reading: "Unpack[ReadOptions]"
     ) -> "pd.DataFrame":
         """Find the tables with the same kind of rows. `matches` pairs the columns of the two."""
         _check_count("k", k)
         lake = self._open()
-        query = lake.query(table, member)
+        query = lake.query(table, **reading)
         if not query.has_vectors:
             raise LidsError(
                 f"Graph {self.name!r} was built with other models, whose vectors do not compare. "
@@ -49,14 +50,14 @@ class Discovery(StoredGraph):
         return Rows([*_TABLE, "score", "matches"], rows).to_frame()
 
     def recommend_k_joinable_tables(
-        self, table: Any, k: int = 10, show_query: bool = False, *, member: str | None = None
+        self, table: Any, k: int = 10, show_query: bool = False, **reading: "Unpack[ReadOptions]"
     ) -> "pd.DataFrame":
         """Find the tables to join, each with its best pair of columns, and all in `matches`."""
         from ..discovery.joins import find_joins
 
         _check_count("k", k)
         lake = self._open()
-        query = lake.query(table, member)
+        query = lake.query(table, **reading)
         _show(query, show_query, joins=True)
         rows = [
             (
@@ -151,9 +152,23 @@ def match_columns(
     source_member: str | None = None,
     target_member: str | None = None,
     models: PathLike | None = None,
+    **reading: "Unpack[ReadOptions]",
 ) -> "pd.DataFrame":
     """Give each column of `source` the `k` columns of `target` that most likely mean the same.
 
+    Parameters
+    ----------
+    source, target : path, pandas or polars DataFrame
+    k : int
+    source_member, target_member : str, optional
+        A sheet or SQL table of one side.
+    models : path, optional
+        The folder that `lids train` wrote.
+    **reading
+        The options of `read_table`, for both sides.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> ours = pd.DataFrame({"Sex": ["F", "M"]})
     >>> theirs = pd.DataFrame({"height": [1.7, 1.8], "gender": ["m", "f"]})
@@ -162,13 +177,14 @@ def match_columns(
     0           Sex        gender
     """
     from ..catalog.settings import Settings
-    from ..discovery.lake import describe_lone
+    from ..discovery.lake import describe_new
     from ..discovery.matching import match
 
     _check_count("k", k)
+    member = reading.get("member")
     settings = Settings(models=None if models is None else str(models))
-    ours = describe_lone(source, settings, source_member)
-    theirs = describe_lone(target, settings, target_member)
+    ours = describe_new(source, settings, **reading | {"member": source_member or member})
+    theirs = describe_new(target, settings, **reading | {"member": target_member or member})
     rows = [
         (name, theirs.entry.columns[at], round(float(scores[at]), 6))
         for name, scores in zip(
@@ -187,6 +203,7 @@ def _check_count(name: str, count: object) -> None:
 
 def _show(query: "Query", is_wanted: bool, *, joins: bool = False) -> None:
     if is_wanted:
-        graph, table = NamedNode(query.table.entry.graph), NamedNode(query.table.entry.iri)
-        sys.stdout.write(queries.text("discovery/columns", graph=graph, tables=table))
+        from ..catalog.table import columns_query
+
+        sys.stdout.write(columns_query(table := NamedNode(query.table.entry.iri)))
         sys.stdout.write(queries.text("discovery/known_joins", table=table) * joins)

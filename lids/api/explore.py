@@ -1,13 +1,12 @@
 """`lids.explore_table`. See docs/explore.md."""
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from ..catalog.resolve import graph_of_one
+from ..catalog.resolve import open_table
 from ..catalog.settings import Settings
 from ..catalog.stored import find_table
 from ..errors import LidsError, needs_training_extra
@@ -17,11 +16,13 @@ from ..explore.agent.policy import Policy
 from ..explore.agent.terms import OPERATORS
 from ..explore.agent.views import AGGREGATES
 from ..explore.exploration import Exploration
-from ..explore.source import ExploredTable
 from ..explore.subject import Subject, usable_columns
+from ..explore.table import ExploredTable
 from ..explore.tour import Tour
 from ..graph import GraphFolder
-from ..tables.location import PathLike, split_suffix
+from ..tables.location import PathLike
+from ..tables.opening import is_path
+from ..tables.options import ReadOptions
 
 _OTHER_NAMES = {"minimum": "min", "maximum": "max"}
 
@@ -36,24 +37,42 @@ def explore_table(
     *,
     train: bool = False,
     graph: str | None = None,
-    member: str | None = None,
     rules: PathLike | None = None,
     models: PathLike | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Tour:
     """Explore a table in a line of filters and groupings, and find what stands out in it.
 
-    `focus` is the column, or a list of those, that you care about. `operators` and `aggregates`
-    limit the steps; None allows all. `train` first fine-tunes the agent on this table.
+    Parameters
+    ----------
+    table : path, pandas or polars DataFrame
+        With `graph`, one of its tables, by path or by name.
+    focus : column label, or a list of those, optional
+        What you care about. By default LiDS picks a likely outcome.
+    steps, seed : int
+    operators, aggregates : list of str, optional
+        Limit the filters and the groupings to these.
+    train : bool
+        First fine-tune the agent on this table.
+    graph : str, optional
+        The agent then also knows the table's keys, and the columns that notebooks read.
+    rules, models : path, optional
+        A folder of further coherency rules; the folder that `lids train` wrote.
+    **reading
+        `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
 
-    With `graph`, the table is one of that graph, by its path or name, and the agent also knows its
-    keys and the columns that notebooks read. `member` picks a sheet or a table of a database,
-    `rules` is a folder of further coherency rules, and `models` one that `lids train` wrote.
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> trips = pd.DataFrame({"by": ["bus", "train"] * 50, "minutes": [40, 21, 42, 20] * 25})
+    >>> explore_table(trips, focus="minutes", steps=2).findings["column"][0]
+    'by'
     """
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise LidsError(f"A seed is a whole number from 0, not {seed!r}.")
     fine_tune = _import_training() if train else None
     settings = Settings(models=None if models is None else str(Path(models).expanduser()))
-    policy = Policy.load(Path(settings.models) if settings.models else None)
+    policy = Policy.load(models)
     setup = Setup(
         steps,
         OPERATORS if operators is None else tuple(_listed(operators)),
@@ -63,26 +82,20 @@ def explore_table(
         Rules.load(None if rules is None else Path(rules).expanduser()),
         policy.labels,
     )
-    is_path = isinstance(table, str | os.PathLike)
-    path = str(Path(table).expanduser().absolute()) if is_path else None
-    if graph is None:
-        view, node = graph_of_one(table, settings, member, sketches=False)
-    elif path is None:
+    if graph is not None and not is_path(table):
         raise LidsError(
             "A frame is in no graph; give a table's path or name, or leave out `graph`."
         )
-    else:
-        view = GraphFolder(graph).view()
-        stored = find_table(view, table, member)
-        node, member, table, path = stored.node, stored.member, stored.path, stored.path
-    name = member or (split_suffix(Path(path).name.removesuffix(".zip"))[0] if path else "frame")
-    source = ExploredTable.read(name, view, node, table, member)
+    view = None if graph is None else GraphFolder(graph).view()
+    if view:
+        find_table(view, table, reading.get("member"))  # one that it lacks is a mistake here
+    source = ExploredTable.from_table(open_table(table, view, settings, **reading))
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
     )
     subject = Subject.choose(source, usable_columns(source), labels)
     policy, curve = fine_tune(policy, subject, setup, int(seed)) if fine_tune else (policy, ())
-    return Tour(Exploration.run(subject, setup, policy, int(seed), curve), path, member)
+    return Tour(Exploration.run(subject, setup, policy, int(seed), curve))
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,21 +1,22 @@
 """Recommend and apply data preparation, under KGDataPrep's names."""
 
-import os
 import warnings
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
-from ..catalog.rows import read_frame
+from ..catalog.table import Column
 from ..errors import LidsError, LidsWarning, nearest
 from ..gnn.advice import Advice, advise_on
-from ..gnn.facts import EMPTY, NUMBER, Column
 from ..gnn.network import load_networks
 from ..gnn.operations import CLEANING, FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, SCALING, UNARY
 from ..gnn.reasons import listed
 from ..prepare.described import Described, find_labels
 from ..tables.location import PathLike
+from ..tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from .knowledge_graph import KnowledgeGraph
@@ -32,23 +33,40 @@ def recommend_cleaning_operations(
     model: str | None = None,
     graph: "str | KnowledgeGraph | None" = None,
     save: bool = False,
-    member: str | None = None,
     models: PathLike | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
-    """Return the three best ways to fill a table's gaps; with no gaps, no rows and a warning.
+    """Return the three best ways to fill a table's missing values; with none, no rows.
 
-    `model` is the family that will follow: linear, neighbours or trees. A `graph` adds the
-    notebooks that did the same to similar tables, and `save` writes the advice into it.
+    Parameters
+    ----------
+    table : path, pandas or polars DataFrame
+    target : column label, or a list of those, optional
+        What you will predict. It is neither changed nor used.
+    model : {"linear", "neighbours", "trees"}, optional
+        The family of the model that will follow.
+    graph : str or KnowledgeGraph, optional
+        Its declared types hold, and notebooks that did the same to similar tables are cited.
+    save : bool
+        Also write the recommendations into `graph`.
+    models : path, optional
+        The folder that `lids train` wrote.
+    **reading
+        `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
 
+    Examples
+    --------
     >>> people = pd.DataFrame({"id": [1, 2, 3], "age": [30, None, 50], "job": ["a", "a", None]})
     >>> recommend_cleaning_operations(people).loc[0, "Feature"]
     ['age', 'job']
     """
-    described = Described.from_frame(read_frame(table, member), target)
-    advice, evidence = consult(table, described, [CLEANING], model, graph, save, member, models)
+    described = describe(table, target, graph, **reading)
+    advice, evidence = consult(described, [CLEANING], model, graph, save, models)
     warn_of_empty_columns(described)
     if not advice:
-        warnings.warn("There is nothing to clean: no gap can be filled.", LidsWarning, stacklevel=2)
+        warnings.warn(
+            "There is nothing to clean: no missing value can be filled.", LidsWarning, stacklevel=2
+        )
     columns = {_CLEANING: [each.operation for each in advice]}
     return _to_frame(columns, described, advice, evidence)
 
@@ -60,16 +78,22 @@ def recommend_transformation_operations(
     model: str | None = None,
     graph: "str | KnowledgeGraph | None" = None,
     save: bool = False,
-    member: str | None = None,
     models: PathLike | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
     """Rank the scalers, and the functions for each numeric column, as rec1, rec2 and rec3.
 
-    The arguments are those of `recommend_cleaning_operations`.
+    The parameters are those of `recommend_cleaning_operations`.
+
+    Examples
+    --------
+    >>> homes = pd.DataFrame({"price": [90.5, 120.0, 950.0], "town": ["a", "b", "a"]})
+    >>> recommend_transformation_operations(homes).loc[0, ["Recommendation", "Feature"]].tolist()
+    ['rec1', ['price']]
     """
-    described = Described.from_frame(read_frame(table, member), target)
+    described = describe(table, target, graph, **reading)
     kinds = _KINDS[_TRANSFORMATION]
-    advice, evidence = consult(table, described, kinds, model, graph, save, member, models)
+    advice, evidence = consult(described, kinds, model, graph, save, models)
     if not advice:
         message = "There is nothing to transform: no column holds quantities."
         warnings.warn(message, LidsWarning, stacklevel=2)
@@ -81,54 +105,85 @@ def recommend_transformation_operations(
 
 
 def apply_cleaning_operations(
-    operations: Any, table: Any, target: Any = None, *, member: str | None = None
+    operations: Any, table: Any, target: Any = None, **reading: Unpack[ReadOptions]
 ) -> pd.DataFrame:
-    """Return the table with its gaps filled, by one row of recommendations or by several.
+    """Return a new frame with the table's missing values filled.
 
-    Where several rows name a column, the first decides.
+    Parameters
+    ----------
+    operations : DataFrame, Series, dict or list
+        Rows of `recommend_cleaning_operations`. The first that names a column decides.
+    table : path, pandas or polars DataFrame
+    target : column label, or a list of those, optional
+        Left alone, as is the target that a row carries.
+    **reading
+        `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
 
+    Examples
+    --------
     >>> people = pd.DataFrame({"age": [30, None, 50]})
     >>> apply_cleaning_operations({"Cleaning Operation": "Fillna"}, people)["age"].tolist()
     [30.0, 40.0, 50.0]
     """
     from ..prepare.applying import clean
 
-    described, chosen = _choose(
-        operations, _CLEANING, read_frame(table, member, keeps_words=True), target
-    )
+    described, chosen = _choose(operations, _CLEANING, table, target, reading)
     return clean(described, {c: name for c, name in chosen[CLEANING].items() if c.missing})
 
 
 def apply_transformation_operations(
-    operations: Any, table: Any, target: Any = None, *, member: str | None = None
+    operations: Any, table: Any, target: Any = None, **reading: Unpack[ReadOptions]
 ) -> pd.DataFrame:
-    """Return the table transformed by one row of recommendations or by several.
+    """Return a new frame with the table's quantities transformed.
 
-    A column takes the first function and then the first scaler that name it.
+    Parameters
+    ----------
+    operations : DataFrame, Series, dict or list
+        Rows of `recommend_transformation_operations`. A column takes the first function
+        and then the first scaler that name it.
+    table : path, pandas or polars DataFrame
+    target : column label, or a list of those, optional
+        Left alone, as is the target that a row carries.
+    **reading
+        `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
+
+    Examples
+    --------
+    >>> row = {"Recommended_transformation": "MinMaxScaler"}
+    >>> apply_transformation_operations(row, pd.DataFrame({"kg": [2, 4, 10]}))["kg"].tolist()
+    [0.0, 0.25, 1.0]
     """
     from ..prepare.applying import transform
 
-    described, chosen = _choose(
-        operations, _TRANSFORMATION, read_frame(table, member, keeps_words=True), target
-    )
+    described, chosen = _choose(operations, _TRANSFORMATION, table, target, reading)
     functions = {column: name for column, name in chosen[UNARY].items() if name != NO_UNARY}
     return transform(described, [functions, chosen[SCALING]])
 
 
+def describe(
+    table: Any, target: Any, graph: "str | KnowledgeGraph | None", **reading: Unpack[ReadOptions]
+) -> Described:
+    return Described.open(table, target, None if graph is None else _open(graph).view(), **reading)
+
+
+def _open(graph: "str | KnowledgeGraph") -> "KnowledgeGraph":
+    from .knowledge_graph import KnowledgeGraph
+
+    return graph if isinstance(graph, KnowledgeGraph) else KnowledgeGraph(graph)
+
+
 def consult(
-    table: Any,
     described: Described,
     kinds: Sequence[str],
     model: str | None,
     graph: "str | KnowledgeGraph | None",
     save: bool,
-    member: str | None,
     models: PathLike | None,
 ) -> tuple[list[Advice], list[list[str]] | None]:
     """Return the advice by rank, and with a graph the evidence for each piece."""
     if model not in (None, *FAMILIES):
         raise LidsError(f"model must be one of {', '.join(FAMILIES)}; not {model!r}.")
-    if save and (graph is None or not isinstance(table, str | os.PathLike)):
+    if save and (graph is None or not described.table.source.path):
         raise LidsError("Saving needs a graph, and the path of a table that is in it.")
     advice = advise_on(described.table, load_networks(models), kinds, model)
     advice.sort(key=lambda each: each.rank)
@@ -137,20 +192,20 @@ def consult(
     from ..catalog.stored import find_table
     from ..gnn.evidence import Similar, find_evidence
     from ..gnn.saving import save_advice
-    from .knowledge_graph import KnowledgeGraph
 
-    graph = graph if isinstance(graph, KnowledgeGraph) else KnowledgeGraph(graph)
+    graph = _open(graph)
     # As a frame, a table that is in the graph finds itself too, and so its own notebooks.
     found = graph.recommend_k_unionable_tables(described.frame, _SIMILAR_TABLES)
     rows = found[["table", "path", "score", "matches"]].itertuples(index=False)
     similar = [Similar(*row) for row in rows if row[2] >= _LEAST_SIMILARITY]
     if save:
-        save_advice(graph.folder, find_table(graph.view(), table, member), kinds, advice)
+        table = described.table.source
+        save_advice(graph.folder, find_table(graph.view(), table.path, table.member), kinds, advice)
     return advice, find_evidence(graph.view(), similar, advice)
 
 
 def warn_of_empty_columns(described: Described) -> None:
-    if empty := [c.name for c in described.table.columns if c.role == EMPTY and c.total]:
+    if empty := [c.name for c in described.table.columns if not c.filled and c.total]:
         message = f"Left as it is, with no value to fill from: {listed(empty)}."
         warnings.warn(message, LidsWarning, stacklevel=3)
 
@@ -177,19 +232,18 @@ def _to_frame(
 
 
 def _choose(
-    operations: Any, field: str, frame: pd.DataFrame, target: Any
+    operations: Any, field: str, source: Any, target: Any, reading: ReadOptions
 ) -> tuple[Described, dict[str, dict[Column, str]]]:
     """Return, for each kind, the operation of each column that may be touched."""
     rows, kinds = list(_rows(operations, field)), _KINDS[field]
     known = [name for kind in kinds for name in OPERATIONS[kind]]
-    targets: list[Hashable] = find_labels(frame, target)
-    for carried in (
-        row.get("Target", ()) for row in rows
-    ):  # new rows may come without their target
-        targets += [t for t in carried if t in frame] if pd.api.types.is_list_like(carried) else []
-    described = Described.from_frame(frame, targets)
-    table = described.table
-    usable = table.features if field == _CLEANING else table.columns_with_role(NUMBER)
+    described = Described.open(source, target, **reading)
+    frame, table = described.frame, described.table
+    # New rows may come without the target that a recommendation carries.
+    carried = [t for row in rows if is_list_like(row.get("Target")) for t in row["Target"]]
+    targets = [column.name for column in table.columns if described.label(column) in carried]
+    table = table.without([*table.left_out, *targets])
+    usable = table.features if field == _CLEANING else table.quantities
     # A quantity that a row names may have only 0 and 1 among these rows.
     named = {described.label(column): column for column in (*usable, *table.numeric_flags)}
     chosen: dict[str, dict[Column, str]] = {kind: {} for kind in kinds}
@@ -199,7 +253,7 @@ def _choose(
         listed_columns = (named.get(label) for label in find_labels(frame, row.get("Feature")))
         for column in filter(None, listed_columns) if "Feature" in row else usable:
             chosen[KIND_OF[operation]].setdefault(column, operation)
-    return described, chosen
+    return replace(described, table=table), chosen
 
 
 def _rows(operations: Any, field: str) -> Iterator[Mapping[Any, Any]]:

@@ -11,7 +11,7 @@ from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from ..catalog.rows import read_frame
+from ..catalog.rows import read_as_written
 from ..gnn.advice import Advice, advise_on
 from ..gnn.network import load_networks
 from ..prepare.applying import quietly
@@ -31,6 +31,9 @@ from ..prepare.plan import describe_plan
 from ..prepare.recipe import Builder, Recipe
 from ..prepare.search import Search
 from ..tables.location import PathLike
+from ..tables.opening import open_reader
+from ..tables.options import DETECT, ReadOptions, Types
+from ..tables.readers.base import unique_names
 
 _ROWS_TO_SEARCH, _MOST_CLASSES = 40, 30
 
@@ -50,6 +53,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         For grouped or time-ordered rows. Groups go to `fit`.
     models : path, optional
         The folder that `lids train` wrote.
+    types, member, sep, encoding, header : optional
+        How to read a table, as in `read_table`. The columns' formats are settled in `fit`.
 
     Attributes
     ----------
@@ -58,7 +63,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     trials_ : DataFrame
         Each recipe that was tried, with its gain over the plain one and the standard error.
     pipeline_ : Pipeline
-        What does the work; `to_code` spells it out.
+        What does the work; `to_code` writes it out.
 
     Examples
     --------
@@ -67,10 +72,24 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ['age', 'job=a', 'job=b']
     """
 
-    def __init__(self, estimator: Any = None, cv: Any = None, models: PathLike | None = None):
-        self.estimator = estimator
-        self.cv = cv
-        self.models = models
+    _labels: list[Any]  # of the columns in `fit`
+    _names: list[str]  # the same, as a reader gives them
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        cv: Any = None,
+        models: PathLike | None = None,
+        *,
+        types: Types | None = None,
+        member: str | None = None,
+        sep: str | None = None,
+        encoding: str | None = None,
+        header: int | bool | None = None,
+    ):
+        self.estimator, self.cv, self.models = estimator, cv, models
+        self.types, self.member = types, member
+        self.sep, self.encoding, self.header = sep, encoding, header
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         self._fit(X, y, groups)
@@ -83,7 +102,11 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        frame = self._to_frame(X, reset=False)
+        rows = X
+        if is_table(X) and not isinstance(X, pd.DataFrame):
+            reader = open_reader(X, self.member, DETECT.updated(self._reading()))
+            rows = read_as_written(X, reader, self._names)
+        frame = self._to_frame(rows, reset=False)
         with quietly(), clearly():
             return self._like(X, self.pipeline_.transform(frame))
 
@@ -110,11 +133,17 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Return the prepared rows, unless some had to be left out for lack of a label."""
         if self.estimator is not None and not is_model(self.estimator):
             raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
-        frame = self._to_frame(X, reset=True)
+        is_rows = isinstance(X, pd.DataFrame) or not is_table(X)
+        described = Described.open(
+            self._to_frame(X, reset=True) if is_rows else X, **self._reading()
+        )
+        frame = described.frame if is_rows else self._to_frame(described.frame, reset=True)
+        self._names = [column.name for column in described.table.columns]
         with clearly():
             check_consistent_length(frame, y, groups)
-        labels = one_target(y)
-        described = Described.from_frame(frame, copy_of_target(frame, y))
+        labels, copied = one_target(y), copy_of_target(frame, y)
+        targets = [c.name for c in described.table.columns if described.label(c) == copied]
+        described = Described(frame, described.table.without(targets))
         if not described.table.features:
             raise UnfitDataError("No column is left to prepare: all are empty or identify rows.")
         known = np.full(len(frame), True) if labels is None else labels.notna().to_numpy()
@@ -138,6 +167,13 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             columns=["recipe", "gain", "error", "chosen"],
         )
         return prepared if known.all() else None
+
+    def _reading(self) -> ReadOptions:
+        return {name: getattr(self, name) for name in ReadOptions.__annotations__}  # type: ignore[return-value]
+
+    def _is_renamed(self, frame: pd.DataFrame) -> bool:
+        """A reader trims the names that pandas leaves as they were written."""
+        return unique_names(map(str, frame.columns))[0] == self._names
 
     def _advise(self, described: Described) -> list[Advice]:
         family = None if self.estimator is None else Judge.for_estimator(self.estimator).family
@@ -172,7 +208,9 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _to_frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         with clearly():
             if is_table(X):
-                frame = read_frame(X)
+                frame = X
+                if not reset and self._is_renamed(frame):
+                    frame = frame.set_axis(self._labels, axis=1)
                 if not frame.size:
                     raise ValueError(f"The table is empty; its shape is {frame.shape}.")
                 if any(isinstance(label, str) for label in frame.columns):

@@ -1,16 +1,19 @@
-"""`lids.profile`."""
+"""`lids.read_table` and `lids.profile`."""
 
-import warnings
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
-from ..catalog.resolve import profile_lone
-from ..catalog.settings import Settings, Types
-from ..errors import LidsWarning
+from ..catalog.resolve import HeldReader, profile_readers
+from ..catalog.rows import select_columns, to_frame
+from ..profiler.encoders import load_encoders
+from ..profiler.meaning import with_roles
+from ..tables.opening import open_reader, open_readers
+from ..tables.options import DETECT, ReadOptions
 
 _FIELDS = {
     "type": "type",
+    "role": "role",
     "total": "total",
     "distinct": "distinct",
     "missing": "missing",
@@ -33,33 +36,64 @@ _FRACTIONS = ("iqr", "std", "skew", "true_ratio")
 _OF_ANY_TYPE = ("min", "max", "mean", "median")
 
 
+def read_table(table: Any, **reading: Unpack[ReadOptions]) -> pd.DataFrame:
+    """Return a table's typed rows, exactly as every other call sees them.
+
+    Parameters
+    ----------
+    table : path, pandas or polars DataFrame
+        It is never modified. A frame's named index becomes columns, and its text is parsed too.
+    types : dict, optional
+        Columns' types or formats, as in `{"zip": "string", "born": "day-first"}`.
+    member : str, optional
+        A sheet, a SQL table, or one of several tables in a file.
+    sep, encoding : str, optional
+        The separator and the text encoding, instead of those that LiDS finds.
+    header : int or False, optional
+        The header's line, from 1; False if there is none.
+
+    Examples
+    --------
+    >>> read_table(pd.DataFrame({"share": ["12%", "n/a", "50%"]}))["share"].tolist()
+    [0.12, nan, 0.5]
+    """
+    reader = open_reader(table, reading.get("member"), DETECT.updated(reading))
+    held = HeldReader.from_reader(table, reader)
+    (found,) = profile_readers(table, [held], reading.get("types"))
+    return to_frame(select_columns(held, [column.name for column in found.columns]), found.columns)
+
+
 def profile(
     table: Any,
     *,
-    types: Types | None = None,
-    member: str | None = None,
     models: str | None = None,
     spacy_pipeline: str | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
-    """Describe each column of a path, a pandas frame or a polars frame, one to a row.
+    """Describe each column of a table, one to a row.
 
-    `types` declares the types of columns, as in `{"zip": "string", "born": "day-first"}`.
-    A workbook or database gives all of its tables, named in one more column `table`, unless
-    `member` picks one.
+    Parameters
+    ----------
+    table : path, pandas or polars DataFrame
+        A workbook or database gives all of its tables, named in one more column `table`.
+    models : path, optional
+        The folder that `lids train` wrote.
+    spacy_pipeline : str, optional
+        The spaCy pipeline to find entities with.
+    **reading
+        `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
 
+    Examples
+    --------
     >>> profile(pd.DataFrame({"age": [30, None, 50]}))[["column", "type", "missing", "mean"]]
       column type  missing  mean
     0    age  int        1  40.0
     """
-    settings = Settings(models=models and str(models), spacy_pipeline=spacy_pipeline)
-    profiled = profile_lone(table, settings, types, member)
-    rows = []
-    for opened, found in profiled:
-        for warning in found.warnings:
-            prefix = f"{opened.member}: " if opened.member else ""
-            warnings.warn(prefix + warning, LidsWarning, stacklevel=2)
-        rows += [(opened.member, column) for column in found.columns]
-    result: dict[str, Any] = {"table": [name for name, _ in rows]} if len(profiled) > 1 else {}
+    encoders = load_encoders(models and str(models), spacy_pipeline)
+    readers = open_readers(table, reading.get("member"), DETECT.updated(reading))
+    profiled = zip(readers, profile_readers(table, readers, reading.get("types")), strict=True)
+    rows = [(r.member, c) for r, found in profiled for c in with_roles(found, encoders).columns]
+    result: dict[str, Any] = {"table": [name for name, _ in rows]} if len(readers) > 1 else {}
     result["column"] = [column.name for _, column in rows]
     for name, field in _FIELDS.items():
         values = [getattr(column, field) for _, column in rows]

@@ -2,11 +2,11 @@
 
 In each call, `database` is a graph's name, a folder of tables or a SQLite file, and `dataset`
 picks one database out of a larger graph. The graph is built if there is none, and refreshed if a
-source has changed; `jobs` and `models` are passed to that ingest.
+source has changed; `jobs`, `models` and the options of `read_table` are passed to that ingest.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -15,11 +15,11 @@ from ..sind.analysis import Analysis
 from ..sind.contents import read_cells
 from ..sind.database import Database
 from ..sind.findings import Key
-from ..sind.joins import enrichment
 from ..sind.keys import export
 from ..sind.keys.decisions import CONFIRMED, DECLARED, REJECTED
 from ..sind.schema import Schema, Table
 from ..tables.location import PathLike
+from ..tables.options import ReadOptions
 
 ColumnNames = str | Sequence[str]
 
@@ -29,7 +29,7 @@ _PAIR = dict.fromkeys(
 _EXPORTS = {"sql": export.to_sql, "mermaid": export.to_mermaid}
 
 
-class DatabaseOptions(TypedDict, total=False):
+class DatabaseOptions(ReadOptions, total=False):
     dataset: str | None
     jobs: int | None
     models: PathLike | None
@@ -49,7 +49,7 @@ def get_sIND(
     an estimate and the other three are empty. `coincidences=True` adds the inclusions that hold
     by chance, such as a quantity within a row number.
     """
-    analysis = _analyse(database, verify, options)
+    analysis = analyse(database, verify, options)
     columns = analysis.schema.columns
     found = [each for each in analysis.inclusions() if coincidences or not each.is_coincidence]
     examples = [
@@ -83,7 +83,7 @@ def get_primary_keys(
     A confirmed key comes before a declared one, and that before an inferred one;
     `use_declared=False` ignores the schema. `unique` is the share of rows that differ in the key.
     """
-    analysis = _analyse(database, verify, options)
+    analysis = analyse(database, verify, options)
     columns = analysis.schema.columns
     rows = [
         (
@@ -109,7 +109,7 @@ def get_foreign_keys(
 
     With `verify=False` only the graph is read, and no key of several columns is inferred.
     """
-    analysis = _analyse(database, verify, options)
+    analysis = analyse(database, verify, options)
     keys = [
         key
         for key in _best_first(analysis.keys_in_force(use_declared=use_declared))
@@ -121,29 +121,6 @@ def get_foreign_keys(
         for pair in key.pairs
     ]
     return _frame(rows, _PAIR | {"score": float, "key": int, "declared": bool, "confirmed": bool})
-
-
-def enrich(
-    database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
-) -> pd.DataFrame:
-    """Return a table's rows, in their order, with the columns of the tables that it refers to.
-
-    Joined columns are named `customers.name`, and `customers._match` says how each row was
-    matched: exact, typo, or not at all because its key is missing, ambiguous, duplicated or absent.
-    """
-    return enrichment.join_referenced(
-        *_leaving(database, table, options), follow_typos=follow_typos
-    )
-
-
-def get_unmatched_rows(
-    database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
-) -> pd.DataFrame:
-    """List the rows whose foreign key is filled and leads nowhere.
-
-    `_row` counts from 0, `_key` names the key and `_match` gives the reason, as in `enrich`.
-    """
-    return enrichment.list_unmatched(*_leaving(database, table, options), follow_typos=follow_typos)
 
 
 def confirm_key(
@@ -195,25 +172,14 @@ def export_keys(
     """Return the keys as CREATE TABLE statements, or with `format="mermaid"` as a diagram."""
     if format not in _EXPORTS:
         raise LidsError(f"Keys are exported as {' or '.join(_EXPORTS)}, not as {format!r}.")
-    analysis = _analyse(database, verify, options)
+    analysis = analyse(database, verify, options)
     return _EXPORTS[format](
         analysis.schema, sorted(analysis.keys_in_force(), key=lambda k: k.columns)
     )
 
 
-def _analyse(database: PathLike, verify: bool, options: DatabaseOptions) -> Analysis:
+def analyse(database: PathLike, verify: bool, options: DatabaseOptions) -> Analysis:
     return Analysis(Database.open(database, needs_rows=verify, **options), verified=verify)
-
-
-def _leaving(
-    database: PathLike, name: str, options: DatabaseOptions
-) -> tuple[Schema, Table, list[Key]]:
-    """Return a table with its foreign keys, in the order of their columns."""
-    analysis = _analyse(database, True, options)
-    schema = analysis.schema
-    table = schema.table(name)
-    keys = [k for k in analysis.keys_in_force() if schema.columns[k.columns[0]].table == table]
-    return schema, table, sorted((k for k in keys if k.referenced), key=lambda k: k.columns)
 
 
 def _decide(

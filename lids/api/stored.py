@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 from urllib.parse import unquote
 
 from .. import queries
@@ -13,8 +13,8 @@ from ..tables.location import PathLike
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..catalog.settings import Types
     from ..ingest.report import Report
+    from ..tables.options import ReadOptions
 
 
 class StoredGraph:
@@ -42,17 +42,38 @@ class StoredGraph:
         spark: str | None = None,
         timeout: float | None = None,
         progress: bool = True,
-        types: "Types | None" = None,
         models: PathLike | None = None,
         spacy_pipeline: str | None = None,
         label_threshold: float | None = None,
         content_threshold: float | None = None,
         overlap_threshold: float | None = None,
+        **reading: "Unpack[ReadOptions]",
     ) -> "Report":
         """Read what is new or changed under `paths`, and drop what has gone from there.
 
-        Without paths, those that the graph was built from are read again. `types` and the
-        arguments after it are stored in the graph, and hold for later ingests too.
+        `models` and the parameters after it are stored in the graph, and hold for later ingests.
+
+        Parameters
+        ----------
+        *paths : path
+            Files and folders. By default, those that the graph was built from.
+        jobs : int, optional
+            Worker processes; by default one a core, and with 0 none.
+        spark : str, optional
+            The master to read the files on, such as "local[*]".
+        timeout : float, optional
+            The seconds allowed for a file, beyond what its size earns it.
+        progress : bool
+        models, spacy_pipeline : optional
+            As in `profile`.
+        label_threshold, content_threshold, overlap_threshold : float, optional
+            The least certainty of each kind of link between columns.
+        **reading
+            The options of `read_table`, for the files under `paths`. "auto" takes one back.
+
+        Examples
+        --------
+        >>> KnowledgeGraph("shop").ingest("exports", types={"zip": "string"})  # doctest: +SKIP
         """
         from ..catalog.settings import Settings
         from ..ingest.dispatch import DEFAULT_TIMEOUT
@@ -64,7 +85,7 @@ class StoredGraph:
             self.folder,
             check_paths(flat or Settings.from_graph(self.view()).paths),
             Options(jobs, spark, timeout or DEFAULT_TIMEOUT, progress),
-            types or {},
+            reading,
             models=models,
             spacy_pipeline=spacy_pipeline,
             label_threshold=label_threshold,

@@ -1,33 +1,32 @@
 """Turn a table's profile into triples."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
 from ..ontology import iris
 from ..ontology.terms import DATA, KGLIDS
 from ..ontology.triples import Triples
-from ..profiler.cells import BOOLEAN
-from ..profiler.meaning import embed_table
+from ..profiler.meaning import with_embeddings, with_roles
 from ..profiler.profile import ColumnProfile, TableProfile
-from ..tables.dates import MONTH_FIRST
-from ..tables.numbers import COMMA
+from ..profiler.row_order import with_row_order
+from ..tables.format import COMMA, MONTH_FIRST
 from .labels import add_named
 from .settings import Settings
 
-_SPELLINGS = {COMMA: COMMA, MONTH_FIRST: MONTH_FIRST, BOOLEAN: "words"}
-
 
 def describe_profile(
-    triples: Triples, table: NamedNode, profile: TableProfile, settings: Settings
+    triples: Triples, table: NamedNode, profile: TableProfile, settings: Settings, index: Any = None
 ) -> None:
-    """Add what the profiler found, which is the same for a file and for a frame."""
+    """Add what the profiler and its models find. `index` is that of a pandas frame."""
+    encoders = settings.encoders()
+    profile = with_row_order(with_embeddings(with_roles(profile, encoders), encoders), index)
     triples.add(table, DATA.hasRowCount, profile.rows)
     triples.add(table, DATA.hasColumnCount, len(profile.columns))
-    triples.add(table, DATA.hasEmbedding, vector_bytes(embed_table(profile)))
+    triples.add(table, DATA.hasEmbedding, profile.embedding)
+    triples.add(table, DATA.isInTimeOrder, profile.is_in_time_order or None)
     triples.add_all(table, DATA.hasWarning, profile.warnings)
     triples.add_all(table, KGLIDS.hasModelVersion, settings.model_versions())
     for position, column in enumerate(profile.columns):
@@ -38,16 +37,18 @@ def describe_profile(
         _describe_column(triples, node, column)
 
 
-def vector_bytes(vector: NDArray[np.float32] | None) -> bytes | None:
-    return None if vector is None else vector.astype("<f2").tobytes()
-
-
 def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -> None:
-    words = column.word_sketch
+    format = column.format
+    false_word, true_word = format.truth_words or (None, None)
+    unusual = {COMMA, MONTH_FIRST} & {format.decimal_mark, format.date_order}
     facts = {
         DATA.hasDataType: column.type,
         DATA.hasDeclaredDataType: column.declared,
-        DATA.hasSpelling: _SPELLINGS.get(column.spelling or ""),
+        DATA.hasSpelling: "words" if format.truth_words else min(unusual, default=None),
+        DATA.hasUnit: format.unit,
+        DATA.hasFalseWord: false_word,
+        DATA.hasTrueWord: true_word,
+        DATA.hasRole: column.role and column.role.value,
         DATA.hasEntityKind: column.entity_kind,
         DATA.hasTotalValueCount: column.total,
         DATA.hasDistinctValueCount: column.distinct,
@@ -61,17 +62,19 @@ def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -
         DATA.hasStandardDeviation: column.deviation,
         DATA.hasSkew: column.skew,
         DATA.hasTrueRatio: column.true_ratio,
+        DATA.hasSerialCorrelation: column.serial_correlation,
         DATA.hasFrequentValueCounts: _json(column.frequent),
         DATA.hasHistogram: _json(column.histogram),
-        DATA.hasValueSketch: column.sketch.to_bytes() if column.sketch else None,
-        DATA.hasWordSketch: None if words is None else words.astype("<u4").tobytes(),
-        DATA.hasEmbedding: vector_bytes(column.embedding),
-        DATA.hasLabelEmbedding: vector_bytes(column.label_embedding),
+        DATA.hasValueSketch: column.stored_sketch,
+        DATA.hasWordSketch: column.word_sketch,
+        DATA.hasEmbedding: column.embedding,
+        DATA.hasLabelEmbedding: column.label_embedding,
     }
     for predicate, value in facts.items():
         triples.add(node, predicate, value)
     texts = (value for value, _ in column.frequent if isinstance(value, str))
     triples.add_all(node, DATA.hasFrequentValue, texts)
+    triples.add_all(node, DATA.hasMissingToken, format.missing_tokens)
     triples.add_all(node, DATA.hasFlag, column.flags)
     triples.add_all(node, DATA.hasEstimated, column.estimated)
 

@@ -1,129 +1,154 @@
-"""Tables that are handed to a function: a path or a frame, in no stored graph."""
+"""Resolve a path, a frame or a graph's table to its description and its rows."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, Unpack
 
+import pandas as pd
 from pyoxigraph import NamedNode
 
-from ..errors import LidsError, UnknownTableError, UnreadableFileError, nearest
+from .. import queries
+from ..errors import LidsError, LidsWarning, nearest
 from ..graph import View
+from ..graph.ledger import Ledger
 from ..ontology import iris
-from ..ontology.terms import KGLIDS
+from ..ontology.terms import DATA, KGLIDS
 from ..ontology.triples import Triples
-from ..profiler.meaning import with_embeddings, with_text_types
 from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
-from ..tables.failures import cause
-from ..tables.location import Location, open_archive, split_suffix
-from ..tables.readers import TableReader, open_tables, wrap_library_errors
-from ..tables.suffixes import TABLES
+from ..tables.cells import with_truth_words
+from ..tables.location import split_suffix
+from ..tables.opening import is_path, open_reader, wrap_read_errors
+from ..tables.options import DETECT, ReadOptions, Types
+from ..tables.readers import TableReader
+from ..tables.readers.base import Batch
+from ..tables.stamps import file_stamp
 from .describe import describe_profile
 from .labels import add_named
-from .settings import Settings, TypeRule, Types, declared_types, flatten_types
+from .rows import select_columns, to_frame
+from .settings import Settings, TypeRule, declared_types, flatten_types
+from .stored import NotIngestedError, find_table
+from .table import Column, Table, load_columns, load_tables
 
 
-def locate(path: str | os.PathLike[str]) -> Location:
-    """Read a path as the graph spells them, where it may continue inside zip archives."""
-    whole = Path(path).expanduser()
-    file = next((each for each in (whole, *whole.parents) if each.is_file()), whole)
-    if not file.exists() or (file != whole and file.suffix.lower() != ".zip"):
-        raise LidsError(f"There is no file {path}.")
-    if not file.is_file() and not file.is_dir():
-        raise UnreadableFileError("it is a pipe or a device, not a file")
-    location, rest = Location(file), whole.relative_to(file).as_posix()
-    while location.suffix == ".zip" and file.is_file():
-        with wrap_library_errors():
-            names = open_archive(location).namelist()
-        if rest == ".":
-            names = [n for n in names if split_suffix(n)[1] in TABLES and "__MACOSX" not in n]
-        else:
-            names = [n for n in names if rest == n or (rest.startswith(f"{n}/") and ".zip" in n)]
-        if not names:
-            raise UnreadableFileError("the archive holds no such table")
-        if len(names) > 1:
-            raise UnreadableFileError(f"{len(names)} tables in the archive match; add one's name")
-        location, rest = location.inside(names[0]), rest[len(names[0]) + 1 :] or "."
-    return location
+@dataclass(frozen=True, eq=False)
+class OpenTable:
+    """A table, the graph that describes it, and the reader of its rows."""
+
+    table: Table
+    columns: list[Column]
+    view: View
+    reader: TableReader
+    labels: dict[str, Hashable]  # each column's label in the frame that was given, or its name
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The typed rows, under the columns' names, with truth values in their own words."""
+        with wrap_read_errors(self.table.path):
+            frame = to_frame(select_columns(self.reader, list(self.labels)), self.columns)
+        for column in self.columns:
+            if column.format.truth_words:
+                frame[column.name] = with_truth_words(frame[column.name], column.format)
+        return frame
 
 
-@contextmanager
-def wrap_read_errors(table: Any) -> Iterator[None]:
-    """Say which file an error is about."""
-    try:
-        yield
-    except (UnreadableFileError, OSError, MemoryError, RecursionError) as error:
-        name = table if isinstance(table, str | os.PathLike) else "the frame"
-        raise UnreadableFileError(f"Cannot read {name}: {cause(error)}.") from error
+def open_table(
+    source: Any,
+    graph: View | None = None,
+    settings: Settings = Settings(),  # noqa: B008 - it is frozen
+    *,
+    for_search: bool = False,
+    **options: Unpack[ReadOptions],
+) -> OpenTable:
+    """Describe a table by `graph` if that is up to date, and otherwise by a graph in memory.
+
+    With `graph`, `source` may be a table's name, and what the graph was told about its file holds.
+    A table is read once and held in memory. `for_search` streams it instead, sketches it, and lets
+    `types` name columns that it lacks.
+    """
+    stored, text, rules = source if isinstance(source, Table) else None, DETECT, []
+    if graph and is_path(source):
+        with suppress(NotIngestedError):
+            stored = find_table(graph, source, options.get("member"))
+    if graph and stored:
+        source, options["member"], text = stored.path, stored.member, stored.options
+        rules = Settings.from_graph(graph).rules_for(stored.path)
+    reader = open_reader(source, options.get("member"), text.updated(options))
+    labels, index = getattr(reader, "labels", None), getattr(reader, "index", None)
+    is_overruled = options.get("types") or text.updated(options) != text
+    if graph and stored and not is_overruled and _is_current(graph, stored):
+        view, table = graph, stored
+    else:
+        reader = reader if for_search else HeldReader.from_reader(source, reader)
+        (profile,) = profile_readers(source, [reader], options.get("types"), rules, for_search)
+        node = stored.node if stored else iris.aside(iris.KNOWLEDGE_GRAPH, "table")
+        name = reader.member or (Path(source).name if is_path(source) else "frame")
+        triples = Triples(node)
+        add_named(triples, node, KGLIDS.Table, name, split_suffix(name)[0])
+        triples.add(node, DATA.hasMemberName, reader.member)
+        if is_path(source):
+            triples.add(node, DATA.hasFilePath, str(Path(source).expanduser().absolute()))
+        describe_profile(triples, node, profile, settings, index)
+        for use in queries.run(graph, "column_uses", table=node) if graph and stored else ():
+            triples.add(*map(NamedNode, use))
+        view = View.in_memory([triples])
+        (table,) = load_tables(view)
+    columns = load_columns(view, [table])
+    names = [column.name for column in columns]
+    repeats = Counter(map(repr, labels or ()))
+    pairs = zip(names, labels or names, strict=True)
+    by_name = {name: label if repeats[repr(label)] == 1 else name for name, label in pairs}
+    return OpenTable(table, columns, view, reader, by_name)
 
 
-def open_readers(table: Any, member: str | None = None) -> list[TableReader]:
-    """Open a path or a frame. `member` picks one sheet, or one table of a database."""
-    if not isinstance(table, str | os.PathLike):
-        from ..tables.readers.frames import open_frame
-
-        return [open_frame(table)]
-    with wrap_read_errors(table):
-        tables = open_tables(locate(table))
-    chosen = [each for each in tables if member in (None, each.member)]
-    if not chosen:
-        members = ", ".join(each.member for each in tables if each.member) or "only one table"
-        raise UnknownTableError(f"{table} has no table {member!r}; it has {members}.")
-    return chosen
-
-
-def open_reader(table: Any, member: str | None = None) -> TableReader:
-    opened = open_readers(table, member)
-    if len(opened) > 1:
-        members = ", ".join(str(each.member) for each in opened)
-        raise UnknownTableError(f"{table} holds several tables; choose one of {members}.")
-    return opened[0]
-
-
-def profile_opened(
-    table: Any, opened: list[TableReader], types: Types | None
+def profile_readers(
+    source: Any,
+    readers: Sequence[TableReader],
+    types: Types | None,
+    earlier: Sequence[TypeRule] = (),
+    for_search: bool = False,
 ) -> list[TableProfile]:
-    """Profile the tables opened from `table`, without sketches or kinds of text."""
+    """Profile the tables opened from `source`, and warn of doubts. `types` overrule `earlier`."""
     rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
-    names = [_file_name(table), split_suffix(_file_name(table))[0]]
-    with wrap_read_errors(table):
-        profiles = [
-            profile_table(each, declared_types(rules, [*names, each.member]), sketches=False)
-            for each in opened
-        ]
+    file_name, profiles = Path(source).name if is_path(source) else "", []
+    for reader in readers:
+        names = [file_name, split_suffix(file_name)[0], reader.member]
+        with wrap_read_errors(source):
+            declared = declared_types(names, earlier, rules)
+            profiles.append(profile_table(reader, declared, sketches=for_search))
+        for warning in profiles[-1].warnings:
+            prefix = f"{reader.member}: " if reader.member else ""
+            warnings.warn(prefix + warning, LidsWarning, stacklevel=3)
     columns = [column.name for profile in profiles for column in profile.columns]
     for rule in rules:
-        if rule.column not in columns:
+        if rule.column not in columns and not for_search:
             raise LidsError(f"There is no column {rule.column!r}.{nearest(rule.column, columns)}")
     return profiles
 
 
-def profile_lone(
-    table: Any, settings: Settings, types: Types | None = None, member: str | None = None
-) -> list[tuple[TableReader, TableProfile]]:
-    """Profile each table of a path or a frame, with all seven types and no embeddings."""
-    opened = open_readers(table, member)
-    profiles = profile_opened(table, opened, types)
-    typed = (with_text_types(profile, settings.encoders()) for profile in profiles)
-    return list(zip(opened, typed, strict=True))
+@dataclass(kw_only=True)
+class HeldReader(TableReader):
+    """One reading of a table, so that its profile and its rows cannot disagree."""
+
+    held: list[Batch]
+
+    @classmethod
+    def from_reader(cls, source: Any, reader: TableReader) -> Self:
+        with wrap_read_errors(source):
+            held = list(reader.batches())
+        return cls(held=held, **{f.name: getattr(reader, f.name) for f in fields(TableReader)})
+
+    def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
+        return iter(self.held)
 
 
-def graph_of_one(
-    table: Any, settings: Settings, member: str | None = None, *, sketches: bool = True
-) -> tuple[View, NamedNode]:
-    """Profile one table into a graph in memory, which the stored queries then read as any other."""
-    opened, encoders = open_reader(table, member), settings.encoders()
-    with wrap_read_errors(table):
-        profile = with_text_types(profile_table(opened, sketches=sketches), encoders)
-    name = opened.member or _file_name(table) or "frame"
-    node = iris.aside(iris.KNOWLEDGE_GRAPH, "lone")
-    triples = Triples(node)
-    add_named(triples, node, KGLIDS.Table, name, split_suffix(name)[0])
-    describe_profile(triples, node, with_embeddings(profile, encoders), settings)
-    return View.in_memory([triples]), node
-
-
-def _file_name(table: Any) -> str:
-    return Path(table).name if isinstance(table, str | os.PathLike) else ""
+def _is_current(graph: View, table: Table) -> bool:
+    record = Ledger.from_graph(graph).files.get(table.graph)
+    with suppress(OSError):
+        return record is not None and record.file_stamp == file_stamp(Path(table.path).stat())
+    return False

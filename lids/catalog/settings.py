@@ -10,14 +10,10 @@ from .. import queries
 from ..errors import LidsError
 from ..graph import View
 from ..tables.location import is_within
+from ..tables.options import AUTO, DETECT, ReadOptions, TextOptions, Types
 
 if TYPE_CHECKING:
     from ..profiler.encoders import Encoders
-
-AUTO = "auto"  # takes a declared type back
-
-# Column to type, or a table's name to such a mapping.
-Types = Mapping[str, str | Mapping[str, str]]
 
 
 class TypeRule(msgspec.Struct, frozen=True, order=True):
@@ -29,9 +25,18 @@ class TypeRule(msgspec.Struct, frozen=True, order=True):
     type: str
 
 
+class ReadRule(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A user's word on how to read the files under a path."""
+
+    under: str
+    text: TextOptions = DETECT
+    member: str | None = None
+
+
 class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     paths: tuple[str, ...] = ()  # the files and folders that the graph was built from
     types: tuple[TypeRule, ...] = ()
+    reading: tuple[ReadRule, ...] = ()  # the outer paths first
     models: str | None = None
     spacy_pipeline: str | None = None
     label_threshold: float | None = None
@@ -55,13 +60,13 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     def model_versions(self) -> list[str]:
         return [f"{model}={version}" for model, version in self.encoders().versions.items()]
 
-    def updated(self, paths: Iterable[Path], types: Types, **choices: Any) -> Self:
+    def updated(self, paths: Iterable[Path], options: ReadOptions, **choices: Any) -> Self:
         """Return these settings after an ingest of `paths`. A choice of None changes nothing."""
         given = [str(path) for path in paths]
         known = {*self.paths, *given}
         outermost = [p for p in known if not any(str(up) in known for up in Path(p).parents)]
         rules = {(rule.under, rule.table, rule.column): rule.type for rule in self.types}
-        for table, column, declared in flatten_types(types):
+        for table, column, declared in flatten_types(options.get("types") or {}):
             for path in given:
                 rules = {
                     key: kept
@@ -81,8 +86,22 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
             self,
             paths=tuple(sorted(outermost)),
             types=tuple(sorted(TypeRule(*key, declared) for key, declared in rules.items())),
+            reading=self._reading_after(given, options),
             **choices,
         )
+
+    def _reading_after(self, paths: list[str], options: ReadOptions) -> tuple[ReadRule, ...]:
+        rules = {rule.under: rule for rule in self.reading}
+        for path in {*paths, *(p for p in rules if any(is_within(p, up) for up in paths))}:
+            old = self.reading_of(path)
+            member = options.get("member") or old.member
+            new = ReadRule(path, old.text.updated(options), None if member == AUTO else member)
+            if (new.text, new.member) != (old.text, old.member):
+                rules[path] = new
+        return tuple(rule for _, rule in sorted(rules.items()))
+
+    def reading_of(self, path: str) -> ReadRule:
+        return next((r for r in self.reading[::-1] if is_within(path, r.under)), ReadRule(""))
 
     def rules_for(self, path: str) -> list[TypeRule]:
         return [rule for rule in self.types if is_within(path, rule.under)]
@@ -104,9 +123,13 @@ def flatten_types(types: Types) -> list[tuple[str, str, str]]:
     return flat
 
 
-def declared_types(rules: Iterable[TypeRule], names: Iterable[str | None]) -> dict[str, str]:
-    """Return the types for the table that goes by `names`. The most particular rule wins."""
-    wanted = {"", *names}
-    ordered = sorted(rules, key=lambda rule: (bool(rule.table), len(rule.under)))
-    declared = {rule.column: rule.type for rule in ordered if rule.table in wanted}
+def declared_types(names: Iterable[str | None], *sets: Iterable[TypeRule]) -> dict[str, str]:
+    """Return the types for the table that goes by `names`.
+
+    A later set of rules wins, and within one the most particular rule.
+    """
+    wanted, declared = {"", *names}, dict[str, str]()
+    for rules in sets:
+        ordered = sorted(rules, key=lambda rule: (bool(rule.table), len(rule.under)))
+        declared |= {rule.column: rule.type for rule in ordered if rule.table in wanted}
     return {column: chosen for column, chosen in declared.items() if chosen != AUTO}

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from .options import models_option
+from .options import models_option, reading_options
 from .output import complain
 
 
@@ -22,7 +22,7 @@ from .output import complain
     "--aggregate", "aggregates", multiple=True, help="Aggregate only so; may be repeated."
 )
 @click.option("--rules", metavar="FOLDER", help="Further coherency rules, as .rq files.")
-@click.option("--member", metavar="NAME", help="The sheet, or the table of a database.")
+@reading_options
 @click.option(
     "--graph", metavar="NAME", help="Use what this graph knows; FILE may be a table's name."
 )

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..errors import LidsError
-from .options import models_option, spacy_option, type_option
+from .options import models_option, reading_options, spacy_option
 from .output import complain, format_option, print_rows
 
 _SHOWN_WARNINGS = 20
@@ -24,7 +24,7 @@ _share = click.FloatRange(0, 1)
     metavar="SECONDS",
     help="The time allowed for a file, beyond what its size earns it. Default: 120.",
 )
-@type_option
+@reading_options
 @models_option
 @spacy_option
 @click.option("--label-threshold", type=_share, help="The least certainty of a label link.")

@@ -16,15 +16,36 @@ def _parse_types(_context: click.Context, _option: Any, given: tuple[str, ...]) 
     return types
 
 
-type_option = click.option(
-    "--type",
-    "types",
-    multiple=True,
-    metavar="[TABLE::]COLUMN=TYPE",
-    callback=_parse_types,
-    help="Declare a column's type, or its spelling: day-first, month-first, decimal-comma or "
-    "decimal-point.",
-)
+def _parse_header(_context: click.Context, _option: Any, given: str | None) -> int | str | None:
+    return int(given) if given and given.isdecimal() else given and given.lower()
+
+
+def reading_options(command: Any) -> Any:
+    """Add the options of every command that reads a table."""
+    for option in (
+        click.option(
+            "--header",
+            metavar="LINE|none",
+            callback=_parse_header,
+            help="The header's line, from 1.",
+        ),
+        click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1254."),
+        click.option("--sep", metavar="CHARACTER", help="The separator; \\t is a tab."),
+        click.option("--member", metavar="NAME", help="A sheet, or one of a file's tables."),
+        click.option(
+            "--type",
+            "types",
+            multiple=True,
+            metavar="[TABLE::]COLUMN=TYPE",
+            callback=_parse_types,
+            help="Declare a column's type, or its format: day-first, month-first, decimal-comma "
+            "or decimal-point.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 models_option = click.option("--models", metavar="FOLDER", help="Use what `lids train` wrote.")
 spacy_option = click.option(
     "--spacy-pipeline", metavar="NAME", help="Find entities with this spaCy pipeline."

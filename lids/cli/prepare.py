@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from .options import models_option
+from .options import models_option, reading_options
 from .output import complain, format_option, print_rows
 
 
@@ -20,8 +20,8 @@ from .output import complain, format_option, print_rows
     help="The kind of model that will follow.",
 )
 @click.option("--all", "shows_all", is_flag=True, help="Also list the second and third choices.")
-@click.option("--member", metavar="NAME", help="The sheet, or the table of a database.")
-@click.option("--graph", metavar="NAME", help="Cite the notebooks of this graph as evidence.")
+@reading_options
+@click.option("--graph", metavar="NAME", help="Use this graph's types, and cite its notebooks.")
 @click.option("--save", is_flag=True, help="Also save the recommendations in that graph.")
 @models_option
 @format_option
@@ -32,20 +32,22 @@ def prepare(
     code: Path | None,
     shows_all: bool,
     output_format: str,
-    **options: Any,
+    model: str | None,
+    graph: str | None,
+    save: bool,
+    models: str | None,
+    **reading: Any,
 ) -> None:
-    """Say how to fill a table's gaps and transform its columns, and do it."""
-    from ..api.preparation import consult, warn_of_empty_columns
-    from ..catalog.rows import read_frame
+    """Say how to fill a table's missing values and transform its columns, and do it."""
+    from ..api.preparation import consult, describe, warn_of_empty_columns
     from ..gnn.operations import CLEANING, OPERATIONS, SCALING
     from ..prepare import files
-    from ..prepare.described import Described
 
-    if options["save"] and not options["graph"]:
+    if save and not graph:
         raise click.UsageError("--save needs --graph.")
     files.check_destinations(file, out, code)
-    described = Described.from_frame(read_frame(file, options["member"], keeps_words=True), target)
-    advice, evidence = consult(file, described, list(OPERATIONS), **options)
+    described = describe(file, target, graph, **reading)
+    advice, evidence = consult(described, list(OPERATIONS), model, graph, save, models)
     warn_of_empty_columns(described)
     for kind, verb in ((CLEANING, "clean"), (SCALING, "transform")):
         if all(each.kind != kind for each in advice):

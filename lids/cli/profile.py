@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import models_option, spacy_option, type_option
+from .options import models_option, reading_options, spacy_option
 from .output import format_option, print_frame
 
 _TOO_WIDE_FOR_A_TERMINAL = ["std", "skew", "true_ratio", "infinite", "frequent", "histogram"]
@@ -12,8 +12,7 @@ _TOO_WIDE_FOR_A_TERMINAL = ["std", "skew", "true_ratio", "infinite", "frequent",
 
 @click.command()
 @click.argument("file")
-@click.option("--member", metavar="NAME", help="One sheet, or one table of a database.")
-@type_option
+@reading_options
 @models_option
 @spacy_option
 @format_option

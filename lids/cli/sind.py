@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from ..errors import LidsWarning
-from .options import models_option
+from .options import models_option, reading_options
 from .output import complain, format_option, print_frame
 
 if TYPE_CHECKING:
@@ -54,17 +54,19 @@ def _key_option(name: str, text: str) -> Callable[[_Command], _Command]:
 @_key_option("--forget", "Take back a --confirm or a --reject.")
 @click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
 @click.option("--jobs", type=click.IntRange(0), help="Worker processes for the ingest.")
+@reading_options
 @models_option
 @format_option
 def sind(database: str, output_format: str, **options: Any) -> int:
     """Find how the tables of a graph, a folder or a SQLite file join, despite typos."""
+    from ..api import joins
     from ..api import sind as api
     from ..sind.database import UnreadFileWarning
 
     chosen = [name for name in ("keys", "export", "enrich", "unmatched") if options[name]]
     if len(chosen) > 1:
         raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be combined.")
-    source = {name: options[name] for name in ("dataset", "jobs", "models")}
+    source = {name: options[name] for name in api.DatabaseOptions.__annotations__}
     checked = source | {"verify": options["verify"]}
     decisions = {"forget": api.forget_key, "reject": api.reject_key, "confirm": api.confirm_key}
     with warnings.catch_warnings(record=True, action="always", category=LidsWarning) as caught:
@@ -74,7 +76,7 @@ def sind(database: str, output_format: str, **options: Any) -> int:
         if options["export"]:
             click.echo(api.export_keys(database, options["export"], **checked), nl=False)
         elif table := options["enrich"] or options["unmatched"]:
-            call = api.enrich if options["enrich"] else api.get_unmatched_rows
+            call = joins.enrich if options["enrich"] else joins.get_unmatched_rows
             print_frame(call(database, table, **source), output_format)
         elif options["keys"] or any(options[name] for name in decisions):
             primary = api.get_primary_keys(database, **checked)

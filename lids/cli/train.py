@@ -42,10 +42,11 @@ def train(
 ) -> None:
     """Train models on the tables of graph NAME. Use them with `--models FOLDER`."""
     from .. import queries
+    from ..catalog.table import load_tables
     from ..graph import GraphFolder
 
     view = GraphFolder(name).view()
-    tables = [Path(path) for (path,) in queries.run(view, "table_paths")]
+    tables = [Path(table.path) for table in load_tables(view)]
     ((has_keys,),) = queries.run(view, "sind/has_stated_keys")
     logger = logging.getLogger("lids")
     logger.addHandler(logging.StreamHandler())

@@ -146,7 +146,7 @@ def _may_be_key(columns: Any) -> NDArray[np.bool_]:
 
 
 def _lies_within(column: Any, key: Any) -> NDArray[np.bool_]:
-    """Only a key without gaps is known to hold what lies within its range."""
+    """Only a key that skips no number is known to hold what lies within its range."""
     is_run = (key["maximum"] - key["minimum"] + 1 == key["distinct"]) & (key["uniqueness"] == 1)
     is_inside = (key["minimum"] <= column["minimum"]) & (column["maximum"] <= key["maximum"])
     return is_run & is_inside

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from ..catalog.stored import is_at, several_tables
 from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
 from ..graph.ledger import Ledger
+from ..tables.options import ReadOptions
 from .conditions import NameSearch
 from .links.index import Index
 from .links.postings import Positions
-from .links.records import Described, read_tables, table_stem
+from .links.records import Described, describe, read_tables, table_stem
 
 if TYPE_CHECKING:
     from .keywords import KeywordSearch
@@ -99,17 +100,22 @@ class Lake:
         table = self.index.tables[number]
         return self.datasets[table.dataset][0], table_stem(table), table.path or ""
 
-    def query(self, table: Any, member: str | None = None) -> Query:
+    def query(self, table: Any, **reading: Unpack[ReadOptions]) -> Query:
         """Take a table from the graph if it is there, and otherwise profile it."""
         if _is_row(table):
-            table, member = self._from_row(table), None
+            table = self._from_row(table)
         elif isinstance(table, str | os.PathLike):
-            number = self._find(os.fspath(table), member)
+            number = self._find(os.fspath(table), reading.get("member"))
             table = table if number is None else self.stored(number)
-        if isinstance(table, Query):
+        if isinstance(table, Query) and all(
+            v in (None, {}) for k, v in reading.items() if k != "member"
+        ):
             return table
+        number = table.number if isinstance(table, Query) else None
+        if isinstance(table, Query):  # it is to be read in another way than the graph's
+            table, reading["member"] = table.table.entry.path, table.table.entry.member
         is_current = sorted(self.settings.model_versions()) == self.index.manifest.models
-        return Query(describe_lone(table, self.settings, member), None, is_current)
+        return Query(describe_new(table, self.settings, **reading), number, is_current)
 
     def stored(self, number: int) -> Query:
         entry = self.index.tables[number]
@@ -156,13 +162,14 @@ class Lake:
         raise UnknownTableError(f"{wanted!r} is neither a file nor a table in the graph.{hint}")
 
 
-def describe_lone(table: Any, settings: Settings, member: str | None = None) -> Described:
-    from ..catalog.resolve import graph_of_one
+def describe_new(source: Any, settings: Settings, **reading: Unpack[ReadOptions]) -> Described:
+    """Describe a table that is in no graph."""
+    from ..catalog.resolve import open_table
 
-    view, node = graph_of_one(table, settings, member)
-    if not (described := read_tables(view, node.value)):
+    opened = open_table(source, None, settings, for_search=True, **reading)
+    if not opened.columns:
         raise LidsError("The table has no columns to compare.")
-    return described[0]
+    return describe(opened.table, opened.columns)
 
 
 def _is_row(table: Any) -> bool:

@@ -19,7 +19,7 @@ NAME_WEIGHTS = {"label": 1.0, "source_words": 1.0, "target_words": 0.5, "trigram
 CELL_WEIGHTS = {"cells": 0.5, "cells_held": 1.0, "all_held": 1.0, "values": 0.5, "content": 0.5}
 _CLASH = 0.5  # numbers or dates against text
 _ABBREVIATION = 0.8
-_RIVALS, _RIVAL_WEIGHT = 10, 0.5
+_COMPETITORS, _COMPETITOR_WEIGHT = 10, 0.5
 _QUANTITIES = [TYPES.index(name) for name in ("int", "float", "date")]
 
 
@@ -51,8 +51,12 @@ def match(source: Described, target: Described, encoders: Encoders) -> Floats:
     differ = np.isin(one["type"], _QUANTITIES)[:, None] != np.isin(other["type"], _QUANTITIES)
     scores = np.maximum(total - _CLASH * (are_filled & differ), 0) / sum(weights.values())
     # A column that resembles many targets is less sure of each. Its order of them stays.
-    rivals = np.sort(scores)[:, -_RIVALS - 1 : -1].sum(axis=1, keepdims=True) / _RIVALS
-    return (scores / (1 + _RIVAL_WEIGHT * rivals / scores.max(initial=1e-9))).astype(np.float32)
+    competitors = (
+        np.sort(scores)[:, -_COMPETITORS - 1 : -1].sum(axis=1, keepdims=True) / _COMPETITORS
+    )
+    return (scores / (1 + _COMPETITOR_WEIGHT * competitors / scores.max(initial=1e-9))).astype(
+        np.float32
+    )
 
 
 def _cell_words(table: Described) -> list[Tokens]:

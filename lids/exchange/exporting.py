@@ -69,8 +69,8 @@ def _for_protege(quads: list[Quad], *, backup: bool) -> Iterator[Triple]:
         elif type(text) is Literal and _NOT_XML.search(text.value):
             if backup:
                 raise LidsError("XML cannot hold this graph's control characters; back up to .nq.")
-            spelled = Literal(_spell_controls(text.value), language=text.language)
-            triple = Triple(triple.subject, triple.predicate, spelled)
+            written = Literal(_escape_controls(text.value), language=text.language)
+            triple = Triple(triple.subject, triple.predicate, written)
         yield triple
     labelled = {quad.subject for quad in quads if quad.predicate == RDFS.label}
     for node in dict.fromkeys(q.subject for q in quads if _introduces(q)):
@@ -79,7 +79,7 @@ def _for_protege(quads: list[Quad], *, backup: bool) -> Iterator[Triple]:
         if node not in labelled:
             steps = iri_of(node).removeprefix(iris.RESOURCE).replace("@", "").split("/")
             label = " ".join(map(unquote_plus, steps[2:] or steps))
-            yield Triple(node, RDFS.label, Literal(_spell_controls(label)))
+            yield Triple(node, RDFS.label, Literal(_escape_controls(label)))
 
 
 def _introduces(quad: Quad) -> bool:
@@ -87,7 +87,7 @@ def _introduces(quad: Quad) -> bool:
     return "/@" in iri_of(quad.subject) or quad.predicate == RDF.type
 
 
-def _spell_controls(text: str) -> str:
+def _escape_controls(text: str) -> str:
     return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

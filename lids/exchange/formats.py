@@ -54,7 +54,7 @@ def iri_of(node: object) -> str:
 
 
 def flatten(quads: list[Quad]) -> Iterator[Triple]:
-    """Spell one named graph as triples."""
+    """Write one named graph as triples."""
     if quads and isinstance(graph := quads[0].graph_name, NamedNode):
         yield Triple(graph, KGLIDS.hasTripleCount, Literal(len(quads)))
         yield from (quad.triple for quad in quads)

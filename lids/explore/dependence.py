@@ -6,7 +6,7 @@ import numpy as np
 
 from .variables import Floats, Ints, Mask, Variable
 
-LEVELS = 32  # the first is for gaps, and the last for all the rarest values
+LEVELS = 32  # the first is for missing values, and the last for all the rarest values
 CLASSES = 7  # of the focus, in the same way
 
 
@@ -58,7 +58,7 @@ def entropy(counts: Floats) -> Floats:
 
 
 def _shared_information(counts: Floats) -> tuple[Floats, Floats, Floats]:
-    counts = counts[1:]  # a gap in the focus is no class
+    counts = counts[1:]  # a missing focus is no class
     by_level, by_class = counts.sum(axis=0), counts[:, 0].sum(axis=1)
     together = _x_log_x(counts).sum(axis=0).sum(axis=1) + _x_log_x(by_class.sum())
     return together - _x_log_x(by_level).sum(axis=1) - _x_log_x(by_class).sum(), by_level, by_class

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from .. import queries
-from ..catalog.stored import StoredTable, find_table
+from ..catalog.stored import find_table
+from ..catalog.table import Table, load_columns
 from ..errors import LidsError
 from ..graph import GraphFolder, Writer
 from ..ontology import iris
@@ -15,17 +15,16 @@ from .agent.views import Filter
 from .exploration import Exploration
 from .report.captions import title
 from .sentences import storable
-from .source import Facts
 
 
-def record(exploration: Exploration, graph: str, path: str, member: str | None) -> str:
+def record(exploration: Exploration, graph: str) -> str:
     """Return the exploration's IRI. Saving the same one again changes nothing."""
     folder, source = GraphFolder(graph), exploration.subject.source
     folder.view()  # a writer would create a graph that is not there
     with Writer(folder) as writer:
-        table = find_table(writer, path, member)
-        stored = (Facts(*row) for row in queries.run(writer, "explore/columns", table=table.node))
-        if [(f.name, f.total) for f in stored] != [(f.name, f.total) for f in source.facts]:
+        table = find_table(writer, source.table.path, source.table.member)
+        stored = load_columns(writer, [table])
+        if [(f.name, f.total) for f in stored] != [(f.name, f.total) for f in source.columns]:
             raise LidsError(f"{table.name} in graph {graph!r} is another version; ingest it again.")
         triples = _describe(exploration, table)
         writer.replace(triples)
@@ -33,7 +32,7 @@ def record(exploration: Exploration, graph: str, path: str, member: str | None) 
     return triples.graph.value
 
 
-def _describe(exploration: Exploration, table: StoredTable) -> Triples:
+def _describe(exploration: Exploration, table: Table) -> Triples:
     """Filters and findings name only cells that occur five times, and their words are left out."""
     subject = exploration.subject
     captions = [storable(title(step, subject)) for step in exploration.steps]

@@ -36,8 +36,8 @@ def cell(value: Any) -> str:
 def condition(column: Variable, operator: str, term: Any) -> str:
     verbs = _VERBS | _DATE_VERBS if column.kind == DATE else _VERBS
     # A word may come from a rare cell, which a graph must not hold.
-    spelled = name(term, _PRIVATE) if operator == CONTAINS else cell(term)
-    return f"{name(column.name)} {verbs[operator]} {spelled}"
+    written = name(term, _PRIVATE) if operator == CONTAINS else cell(term)
+    return f"{name(column.name)} {verbs[operator]} {written}"
 
 
 def conditions(subject: Subject, filters: Iterable[Filter]) -> str:
@@ -54,16 +54,16 @@ def in_level(column: Variable, label: Any) -> str:
 
 
 def numbers(*values: float, percent: bool = False) -> list[str]:
-    """Spell numbers that are compared with three digits, or as many as tell them apart."""
+    """Format numbers that are compared with three digits, or as many as tell them apart."""
     for digits in range(2 if percent else 3, 12):
-        spelled = [
+        written = [
             _number(100 * v, digits) + "%" if percent else _number(v, digits) for v in values
         ]
-        if len(set(spelled)) == len(set(values)) and (
-            not percent or "100%" not in spelled or 1 in values
+        if len(set(written)) == len(set(values)) and (
+            not percent or "100%" not in written or 1 in values
         ):
             break
-    return spelled
+    return written
 
 
 def share(part: float) -> str:

@@ -11,7 +11,7 @@ from ..errors import LidsError, nearest
 from ..tables.words import split_words
 from .agent.terms import common_words
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
-from .source import ExploredTable
+from .table import ExploredTable
 from .variables import CODE, RARE, TEXT, Variable, as_focus, encode
 
 FEWEST_ROWS = 10
@@ -48,14 +48,14 @@ class Subject:
         sample = {c: c.take(rows) for c in columns if c in chosen or _tells_something(c)}
         if not sample:
             raise LidsError(f"{source.name} has nothing to explore: no column has a value twice.")
-        targets = chosen or [_likely_focus(sample)]
-        others = _worth_seeing(sample, targets)
+        targets = chosen or [_likely_focus(sample, source)]
+        others = _worth_seeing(sample, targets, source)
         seen = [sample[column] for column in (*targets, *others)]
         return cls(source, list(sample), targets, bool(chosen), seen)
 
     def column(self, at: int) -> Variable:
         """Return all rows of the column that the agent knows by its place."""
-        return next(column for column in self.columns if column.facts is self.seen[at].facts)
+        return next(column for column in self.columns if column.profile is self.seen[at].profile)
 
 
 def usable_columns(source: ExploredTable) -> list[Variable]:
@@ -64,7 +64,7 @@ def usable_columns(source: ExploredTable) -> list[Variable]:
             f"{source.name} is too small to explore: it has {len(source.frame)} rows, "
             f"and needs {FEWEST_ROWS}."
         )
-    encoded = (encode(facts, source.frame[facts.name]) for facts in source.facts)
+    encoded = (encode(c, source.frame[c.name], is_key=c.iri in source.keys) for c in source.columns)
     columns = [column for column in encoded if column]
     if not columns:
         raise LidsError(f"{source.name} is too uniform to explore: no column has two values.")
@@ -90,16 +90,16 @@ def _tells_something(column: Variable) -> bool:
     return is_repeated or (column.kind == TEXT and bool(common_words(column)))
 
 
-def _likely_focus(sample: dict[Variable, Variable]) -> Variable:
+def _likely_focus(sample: dict[Variable, Variable], source: ExploredTable) -> Variable:
     """Take what notebooks predict, or what is named like an outcome, or what most depends on."""
     candidates = [
         column
         for column in sample
         if (column.is_quantity or column.has_few_values)
-        and column.facts.missing < column.facts.total / 2
+        and column.profile.missing < column.profile.total / 2
     ] or [min(sample, key=lambda column: len(column.levels))]
     candidates = (
-        [c for c in candidates if c.facts.is_predicted]
+        [c for c in candidates if c.profile.iri in source.predicted]
         or [c for c in candidates if any(map(_OUTCOME.fullmatch, split_words(c.name)[-1:]))]
         or candidates
     )[-MOST_COLUMNS:]
@@ -107,13 +107,17 @@ def _likely_focus(sample: dict[Variable, Variable]) -> Variable:
 
     def promise(column: Variable) -> float:
         ties = association(cross_count(cells, coarse(sample[column], CLASSES)))
-        is_last = column.facts is list(sample)[-1].facts  # where tables tend to keep their outcome
+        is_last = (
+            column.profile is list(sample)[-1].profile
+        )  # where tables tend to keep their outcome
         return float(np.minimum(ties, 0.3).mean()) * (1.5 if is_last else 1)
 
     return max(candidates, key=promise)
 
 
-def _worth_seeing(sample: dict[Variable, Variable], focus: list[Variable]) -> list[Variable]:
+def _worth_seeing(
+    sample: dict[Variable, Variable], focus: list[Variable], source: ExploredTable
+) -> list[Variable]:
     """Return the other columns that bear most on the focus, in the table's order."""
     by_partition: dict[bytes, Variable] = {}
     for column in (*focus, *sample):  # a code and its name would give every view twice
@@ -124,5 +128,8 @@ def _worth_seeing(sample: dict[Variable, Variable], focus: list[Variable]) -> li
         return others
     cells = cells_of([sample[column] for column in others])
     ties = [association(cross_count(cells, coarse(sample[each], CLASSES))) for each in focus]
-    bonus = [0.1 * column.facts.is_read + 0.1 * (not column.is_binned) for column in others]
+    bonus = [
+        0.1 * (column.profile.iri in source.read) + 0.1 * (not column.is_binned)
+        for column in others
+    ]
     return [others[at] for at in sorted(np.argsort(-(np.max(ties, axis=0) + bonus))[:room])]

@@ -28,8 +28,8 @@ class Tour:
     rows; `p` is corrected for all that was tried.
     """
 
-    def __init__(self, exploration: Exploration, path: str | None, member: str | None) -> None:
-        self._exploration, self._path, self._member = exploration, path, member
+    def __init__(self, exploration: Exploration) -> None:
+        self._exploration, self._path = exploration, exploration.subject.source.table.path
         subject = exploration.subject
         labels = subject.source.labels
         self.name = subject.source.name
@@ -76,9 +76,9 @@ class Tour:
 
     def record(self, graph: str) -> str:
         """Save the steps and findings in the graph that holds the table; return their IRI."""
-        if self._path is None:
+        if not self._path:
             raise LidsError("A frame is in no graph. Save it as a file, and ingest that.")
-        return recording.record(self._exploration, graph, self._path, self._member)
+        return recording.record(self._exploration, graph)
 
     def to_dict(self) -> dict[str, Any]:
         return {

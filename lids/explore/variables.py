@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..tables.words import split_words
-from .source import Facts
+from ..catalog.table import Column
+from ..tables.roles import Role
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -21,19 +21,15 @@ KINDS = CATEGORY, CODE, ORDINAL, CONTINUOUS, DATE, TEXT = (
 RARE = 5  # a cell that occurs less often is never named by a step or a finding
 
 _MOST_WHOLE_LEVELS, _MOST_FRACTIONAL_LEVELS = 24, 10
-_CODE_WORDS = {"id", "code", "key", "no", "nr", "number", "zip", "zipcode", "fips", "phone", "idx"}
-_CODE_WORDS |= {"store", "department", "dept", "district", "region", "zone", "station", "type"}
-_CODE_WORDS |= {"state", "county", "country", "city"}
-_COUNT_WORDS = {"of", "num", "n", "count", "total", "per", "in", "to", "at"}
 # The longest span, in days, that each of pandas' periods is used for.
 _PERIODS = {"min": 1 / 12, "h": 2, "D": 45, "W": 200, "M": 4 * 366, "Y": math.inf}
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    facts: Facts
+    profile: Column
     kind: str
-    codes: Ints  # each row's level; -1 is a gap
+    codes: Ints  # each row's level; -1 is missing
     levels: pd.Index  # values, or the bins' names. Unordered ones have the commonest first.
     sizes: Ints  # of the levels, in the whole table
     numbers: Floats | None = None  # seconds for dates
@@ -42,7 +38,7 @@ class Variable:
 
     @property
     def name(self) -> str:
-        return self.facts.name
+        return self.profile.name
 
     @property
     def is_ordered(self) -> bool:
@@ -68,9 +64,9 @@ class Variable:
 
     @property
     def yes_level(self) -> int | None:
-        spelled = [str(level).lower() for level in self.levels[:3]]
-        said = [at for at, text in enumerate(spelled) if text in ("1", "1.0", "true", "yes", "y")]
-        return said[0] if said and len(spelled) == 2 else None
+        written = [str(level).lower() for level in self.levels[:3]]
+        said = [at for at, text in enumerate(written) if text in ("1", "1.0", "true", "yes", "y")]
+        return said[0] if said and len(written) == 2 else None
 
     @property
     def notable_level(self) -> int:
@@ -86,71 +82,60 @@ class Variable:
 
 
 def plain_value(cell: Any) -> Any:
-    """Return what JSON holds and `repr` spells as a literal."""
+    """Return what JSON holds and `repr` writes as a literal."""
     cell = cell.item() if isinstance(cell, np.generic) else cell
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def encode(facts: Facts, cells: pd.Series) -> Variable | None:
+def encode(profile: Column, cells: pd.Series, *, is_key: bool = False) -> Variable | None:
     """Return None for a column that has nothing to explore."""
-    if facts.is_opaque or facts.distinct < 2:
+    if profile.is_opaque or profile.distinct < 2:
         return None
     if cells.dtype.kind == "M":
-        column = _in_periods(facts, cells)
+        column = _in_periods(profile, cells)
     else:
         numbers = cells.to_numpy(np.float64) if cells.dtype.kind in "iufb" else None
-        kind = _kind(facts, numbers)
+        kind = _kind(profile, numbers, is_key)
         if kind == CONTINUOUS and numbers is not None:
-            column = _in_bins(facts, numbers)
+            column = _in_bins(profile, numbers)
         else:
-            column = _by_value(facts, kind, cells, numbers)
+            column = _by_value(profile, kind, cells, numbers)
     return column if len(column.levels) > 1 else None
 
 
 def as_focus(column: Variable) -> Variable:
     """Numbers that never repeat, such as ranks, are a quantity to whoever asks about them."""
     if column.kind == CODE and column.sizes.max() < RARE and column.numbers is not None:
-        return _in_bins(column.facts, column.numbers)
+        return _in_bins(column.profile, column.numbers)
     return column
 
 
-def _kind(facts: Facts, numbers: Floats | None) -> str:
-    filled = facts.total - facts.missing
+def _kind(profile: Column, numbers: Floats | None, is_key: bool) -> str:
+    filled = profile.filled
     if numbers is None:
-        is_varied = facts.distinct > max(filled / RARE, 12)
-        is_prose = facts.type == "natural_language_text" and facts.distinct > 50
+        is_varied = profile.distinct > max(filled / RARE, 12)
+        is_prose = profile.type == "natural_language_text" and profile.distinct > 50
         return TEXT if is_varied or is_prose else CATEGORY
-    if facts.distinct == 2:
+    if profile.distinct == 2:
         return CATEGORY
-    is_whole = facts.type != "float"
-    if is_whole and _is_code(facts, numbers):
+    is_whole = profile.type != "float"
+    is_key = is_key and is_whole and profile.distinct > _MOST_WHOLE_LEVELS
+    if is_key or profile.role in (Role.IDENTIFIER, Role.CODE):
         return CODE
     most = _MOST_WHOLE_LEVELS if is_whole else _MOST_FRACTIONAL_LEVELS
-    return ORDINAL if facts.distinct <= min(most, max(filled / RARE, 4)) else CONTINUOUS
+    return ORDINAL if profile.distinct <= min(most, max(filled / RARE, 4)) else CONTINUOUS
 
 
-def _is_code(facts: Facts, numbers: Floats) -> bool:
-    words = split_words(facts.name) or [""]
-    is_named_so = words[-1] in _CODE_WORDS or words[0] in ("id", "unnamed", "index")
-    if is_named_so and (len(words) == 1 or not _COUNT_WORDS.intersection(words)):
-        return True
-    is_unique = facts.distinct > 0.98 * facts.total
-    if not is_unique or "year" in words or facts.total < 20:
-        return facts.is_key and not is_unique and facts.distinct > _MOST_WHOLE_LEVELS
-    is_dense = np.nanmax(numbers) - np.nanmin(numbers) < 1.1 * facts.distinct
-    return facts.is_key or bool(is_dense) or words[-1].endswith("id")
-
-
-def _by_value(facts: Facts, kind: str, cells: pd.Series, numbers: Floats | None) -> Variable:
+def _by_value(profile: Column, kind: str, cells: pd.Series, numbers: Floats | None) -> Variable:
     codes, levels = cells.factorize(sort=kind == ORDINAL)
     sizes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
     if kind != ORDINAL:
         order = np.argsort(-sizes, kind="stable")
         codes, levels, sizes = np.append(order.argsort(), -1)[codes], levels[order], sizes[order]
-    return Variable(facts, kind, codes.astype(np.int32), pd.Index(levels), sizes, numbers)
+    return Variable(profile, kind, codes.astype(np.int32), pd.Index(levels), sizes, numbers)
 
 
-def _in_periods(facts: Facts, cells: pd.Series) -> Variable:
+def _in_periods(profile: Column, cells: pd.Series) -> Variable:
     seconds = (cells - pd.Timestamp(0).as_unit("s")).dt.total_seconds().to_numpy()
     early, late = np.nanquantile(seconds, [0.01, 0.99])
     period = next(name for name, days in _PERIODS.items() if late - early <= days * 86_400)
@@ -158,16 +143,16 @@ def _in_periods(facts: Facts, cells: pd.Series) -> Variable:
     starts = pd.PeriodIndex(periods).start_time
     edges = tuple(str(start).removesuffix(" 00:00:00") for start in starts[1:])
     sizes, names = np.bincount(codes + 1)[1:], periods.astype(str)
-    return Variable(facts, DATE, codes.astype(np.int32), names, sizes, seconds, edges, period)
+    return Variable(profile, DATE, codes.astype(np.int32), names, sizes, seconds, edges, period)
 
 
-def _in_bins(facts: Facts, numbers: Floats) -> Variable:
-    known, is_whole = numbers[~np.isnan(numbers)], facts.type != "float"
+def _in_bins(profile: Column, numbers: Floats) -> Variable:
+    known, is_whole = numbers[~np.isnan(numbers)], profile.type != "float"
     edges = _round_edges(np.sort(known[:: len(known) // 50_000 + 1]), is_whole)
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, side="right"))
     sizes = np.bincount(codes + 1, minlength=len(edges) + 2)[1:]
     names = pd.Index(_name_bins(edges, is_whole, plain_value(known.min(initial=np.inf))))
-    return Variable(facts, CONTINUOUS, codes.astype(np.int32), names, sizes, numbers, edges)
+    return Variable(profile, CONTINUOUS, codes.astype(np.int32), names, sizes, numbers, edges)
 
 
 def _round_edges(ordered: Floats, is_whole: bool) -> tuple[Any, ...]:

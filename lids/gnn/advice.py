@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pyoxigraph import NamedNode
 
+from ..catalog.table import Column, Table
 from ..graph import View
-from .facts import NUMBER, Column, Table, read_table
+from ..tables.roles import Role
+from .features import FeatureTable
 from .inputs import Floats
 from .network import Network, load_networks, log_softmax
 from .operations import CLEANING, FROM_OTHERS, INTERPOLATE, NO_UNARY, OPERATIONS, SCALING, UNARY
@@ -30,13 +31,13 @@ class Advice:
     gain: float = 0.0  # the points of macro F1 expected over the default
 
 
-def advise(view: View, table: NamedNode) -> list[Advice]:
+def advise(view: View, table: Table) -> list[Advice]:
     """Recommend the three best operations of each kind that the table has a use for."""
-    return advise_on(read_table(view, table), load_networks())
+    return advise_on(FeatureTable.from_graph(view, table), load_networks())
 
 
 def advise_on(
-    table: Table,
+    table: FeatureTable,
     networks: Mapping[str, Network],
     kinds: Sequence[str] = tuple(OPERATIONS),
     family: str | None = None,
@@ -45,8 +46,10 @@ def advise_on(
     return [each for kind in kinds for each in _advise(table, kind, networks[kind], family)]
 
 
-def _advise(table: Table, kind: str, network: Network, family: str | None) -> Iterator[Advice]:
-    columns = table.gapped if kind == CLEANING else table.columns_with_role(NUMBER)
+def _advise(
+    table: FeatureTable, kind: str, network: Network, family: str | None
+) -> Iterator[Advice]:
+    columns = table.columns_with_missing if kind == CLEANING else table.quantities
     if not columns:
         return
     forecast, operations = network.forecast(network.see(table)), OPERATIONS[kind]
@@ -79,13 +82,13 @@ def _advise(table: Table, kind: str, network: Network, family: str | None) -> It
         )
 
 
-def _handicaps(table: Table, kind: str, columns: Sequence[Column]) -> Floats:
+def _handicaps(table: FeatureTable, kind: str, columns: Sequence[Column]) -> Floats:
     """Put last what would be wrong here, or would only repeat a simpler operation."""
     handicaps = dict.fromkeys(OPERATIONS[kind], 0.0)
     if kind == CLEANING:
         handicaps[INTERPOLATE] = 0 if table.follows_order else -np.inf
-        has_others = len(table.columns_with_role(NUMBER)) + len(table.numeric_flags) > 1
-        if not (has_others and any(column.role == NUMBER for column in columns)):
+        has_others = len(table.quantities) + len(table.numeric_flags) > 1
+        if not (has_others and any(column.role == Role.QUANTITY for column in columns)):
             handicaps |= dict.fromkeys(FROM_OTHERS, -100)
     elif kind != SCALING:
         handicaps[NO_UNARY] = _WORTH_A_FUNCTION if columns[0].distinct > 2 else 100

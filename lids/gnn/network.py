@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import LidsError
 from ..models import find_model
-from .facts import Table
+from .features import FeatureTable
 from .inputs import RELATIONS, Floats, Inputs, to_inputs
 from .operations import FAMILIES, OPERATIONS
 
@@ -54,10 +54,10 @@ class Network:
         heads = linear("head", x).mean(axis=0).reshape(x.shape[1], len(FAMILIES) + 1, -1)
         return Forecast(heads[:, :-1], log_softmax(heads[:, -1]))
 
-    def see(self, table: Table) -> Inputs:
+    def see(self, table: FeatureTable) -> Inputs:
         """Embeddings by other encoders mean nothing here. Training drops them too, at times."""
         inputs = to_inputs(table)
-        if table.versions == self.versions:
+        if frozenset(table.source.models) == self.versions:
             return inputs
         return replace(
             inputs, table_vectors=0 * inputs.table_vectors, column_vectors=0 * inputs.column_vectors

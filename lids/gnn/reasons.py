@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from .. import wording
-from .facts import NUMBER, Column, Table
+from ..catalog.table import Column
+from ..tables.roles import Role
+from .features import FeatureTable
 
 _FAR_OUT = 5  # interquartile ranges from the median
 _FILLS = {
@@ -11,11 +13,13 @@ _FILLS = {
     "SimpleImputer": "each column's commonest value",
     "KNNImputer": "the mean of the five rows that are most alike in the other numeric columns",
     "IterativeImputer": "a regression on the other numeric columns",
-    "Interpolate": "a line between the rows around each gap, since each row follows from the last",
+    "Interpolate": "a line between the rows around each one, since each row follows from the last",
 }
 
 
-def explain(operation: str, table: Table, columns: Sequence[Column], *, is_habit: bool) -> str:
+def explain(
+    operation: str, table: FeatureTable, columns: Sequence[Column], *, is_habit: bool
+) -> str:
     if operation in _FILLS:
         reason = _cleaning(operation, table, columns)
     elif operation.endswith("Scaler"):
@@ -35,14 +39,14 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return wording.listed(names)
 
 
-def _cleaning(operation: str, table: Table, columns: Sequence[Column]) -> str:
+def _cleaning(operation: str, table: FeatureTable, columns: Sequence[Column]) -> str:
     worst = max(columns, key=lambda column: column.missing)
     reason = f"{worst.name} lacks {worst.missing:,} of {worst.total:,} values"
     if len(columns) > 1:
-        reason += f", the most of {len(columns):,} columns with gaps"
-    numbers = [column for column in columns if column.role == NUMBER]
+        reason += f", the most of {len(columns):,} columns with missing values"
+    numbers = [column for column in columns if column.role == Role.QUANTITY]
     if not numbers:
-        return f"{reason}. No quantity has gaps, so any imputer gives the commonest value."
+        return f"{reason}. No quantity lacks any, so any imputer gives the commonest value."
     reason += f". Numbers are filled from {_FILLS[operation]}"
     if len(numbers) < len(columns):
         source = "the row before" if operation == "Interpolate" else "their commonest value"

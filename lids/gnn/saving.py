@@ -1,8 +1,8 @@
-"""Write advice into a stored graph. It goes when the table's file changes."""
+"""Write advice into a stored graph."""
 
 from collections.abc import Sequence
 
-from ..catalog.stored import StoredTable
+from ..catalog.table import Table
 from ..graph import GraphFolder, Writer
 from ..ontology import iris
 from ..ontology.terms import PIPELINE
@@ -11,7 +11,7 @@ from .advice import Advice
 
 
 def save_advice(
-    folder: GraphFolder, table: StoredTable, kinds: Sequence[str], advice: Sequence[Advice]
+    folder: GraphFolder, table: Table, kinds: Sequence[str], advice: Sequence[Advice]
 ) -> None:
     """Replace what was saved of these `kinds`."""
     with Writer(folder) as writer:
@@ -20,7 +20,7 @@ def save_advice(
         writer.commit()
 
 
-def _describe(table: StoredTable, kind: str, advice: Sequence[Advice]) -> Triples:
+def _describe(table: Table, kind: str, advice: Sequence[Advice]) -> Triples:
     triples = table.result(f"{kind}-recommendations")
     for each in advice:
         node = iris.child(triples.graph, f"{each.rank}-{each.operation}")

@@ -22,6 +22,7 @@ class Record(msgspec.Struct, frozen=True, array_like=True):
     detail: str = ""
     tables: int = 0
     datasets: tuple[str, ...] = ()
+    file_stamp: str = ""  # of the file alone; format 1 has none
 
 
 class Ledger(msgspec.Struct):

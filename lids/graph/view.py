@@ -41,13 +41,18 @@ class Rows:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def bindings(self) -> list[dict[str, Any]]:
+        """Return each row by the names of its variables, without those that are unbound."""
+        pairs = (zip(self.columns, row, strict=True) for row in self.rows)
+        return [{name: value for name, value in row if value is not None} for row in pairs]
+
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
         frame = pd.DataFrame(self.rows, columns=self.columns)
         for position, dtype in enumerate(frame.dtypes):
             cells = (row[position] for row in self.rows)
-            # Beside a gap or a fraction, pandas would round an integer to a float.
+            # Beside a missing value or a fraction, pandas would round an integer to a float.
             if dtype.kind == "f" and any(type(cell) is int and abs(cell) > 2**53 for cell in cells):
                 exact = pd.Series([row[position] for row in self.rows], dtype=object)
                 frame.isetitem(position, exact)  # type: ignore[arg-type]

@@ -10,15 +10,16 @@ from typing import Any
 import msgspec
 from pyoxigraph import NamedNode
 
-from ..catalog.settings import AUTO, Settings, Types, flatten_types
+from ..catalog.settings import Settings, flatten_types
 from ..errors import LidsError
-from ..graph import GraphFolder, View, Writer
-from ..graph.ledger import IMPORTED, Ledger, Record, digest
+from ..graph import GraphFolder, Writer
+from ..graph.ledger import Ledger, Record, digest
 from ..ontology import iris
 from ..ontology.terms import PROV
 from ..ontology.triples import storable
 from ..progress import progress_bar
 from ..tables.location import is_within
+from ..tables.options import AUTO, ReadOptions
 from .describe.files import describe_dataset, describe_graph
 from .dispatch import DEFAULT_TIMEOUT, Dispatcher, expected_seconds, is_plain_csv
 from .links import link
@@ -32,7 +33,7 @@ from .tasks import Outcome, unread
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-_DESCRIPTION_VERSION = 1
+_DESCRIPTION_VERSION = 2
 _SECONDS_WORTH_A_WORKER = 3.0
 _FILES_WORTH_COMPACTING = 1000
 
@@ -48,7 +49,11 @@ class Options:
 
 
 def ingest(
-    graph: GraphFolder, paths: Sequence[Path], options: Options, types: Types, **choices: Any
+    graph: GraphFolder,
+    paths: Sequence[Path],
+    options: Options,
+    reading: ReadOptions,
+    **choices: Any,
 ) -> Report:
     """Bring `graph` up to date with `paths`. `choices` are fields of Settings."""
     started = time.monotonic()
@@ -58,9 +63,10 @@ def ingest(
         check_setup(options.spark)
     with Writer(graph) as writer:
         before = Settings.from_graph(writer)
-        run = _Run(writer, before.updated(paths, types, **choices), options)
+        run = _Run(writer, before.updated(paths, reading, **choices), options)
         run.ingest([str(path) for path in paths], has_new_settings=run.settings != before)
-    wanted = {column for _, column, chosen in flatten_types(types) if chosen != AUTO}
+    types = flatten_types(reading.get("types") or {})
+    wanted = {column for _, column, chosen in types if chosen != AUTO}
     if run.settings.types != before.types:
         missed = sorted(wanted - run.declared)
         run.report.warnings += [(str(paths[0]), f"no table has a column {c!r}") for c in missed]
@@ -122,7 +128,8 @@ class _Run:
         self._count(entries)
 
     def _stamp(self, entry: Entry) -> str:
-        shaping = (self._versions, self.settings.rules_for(str(entry.location)))
+        path = str(entry.location)
+        shaping = self._versions, self.settings.rules_for(path), self.settings.reading_of(path)
         return digest(
             _DESCRIPTION_VERSION,
             entry.stamp,
@@ -189,7 +196,8 @@ class _Run:
             self.report.failed.append((path, f"{outcome.detail}; its earlier description is kept"))
             return
         if earlier:
-            is_same = earlier.stamp == IMPORTED and self._describes_alike(entry, outcome)
+            # Without a stamp of the file, a new description is no sign that the file changed.
+            is_same = earlier.file_stamp in ("", entry.stamp)
             self._drop(entry.iri, keeps_results=is_same)
         is_read = status in ("tables", "notebook")
         self._writer.replace(entry.graph, outcome.quads)
@@ -201,16 +209,12 @@ class _Run:
             outcome.detail if status != "ignored" else "",
             outcome.tables,
             tuple(dataset.iri for dataset in entry.datasets if is_read),
+            entry.stamp,
         )
         self._ledger.is_linked &= not is_read
         self.report.read += is_read
         self.report.warnings += [(path, warning) for warning in outcome.warnings]
         self.declared.update(outcome.declared)
-
-    def _describes_alike(self, entry: Entry, outcome: Outcome) -> bool:
-        """An import has no stamps, so only the triples can show that a file is unchanged."""
-        now = set(View.in_memory([outcome.quads]).store)
-        return now.issuperset(self._writer.store.quads_for_pattern(None, None, None, entry.graph))
 
     def _drop(self, graph: str, *, keeps_results: bool = False) -> None:
         record = self._ledger.files.pop(graph)

@@ -99,10 +99,14 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     from ..profiler.profiling import summarise_part
     from ..tables.readers import NotATableError, open_tables
 
+    rule = settings.reading_of(str(entry.location))
     try:
-        tables = open_tables(entry.location, entry.pieces)
+        tables = open_tables(entry.location, entry.pieces, rule.text)
     except NotATableError as error:
         return Outcome("ignored", detail=str(error))
+    tables = [each for each in tables if rule.member in (None, each.member) or not each.member]
+    if not tables and rule.member:
+        return Outcome("ignored", detail=f"it has no table {rule.member!r}")
     if len(tables) == 1 and len(parts := tables[0].parts()) > 1:
         return Split(tables[0], parts)
     summarised = ((t, summarise_part(t, None, _declared(entry, t, settings))) for t in tables)
@@ -112,14 +116,10 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
 def _conclude(
     entry: Entry, summarised: Iterable[tuple["TableReader", "Summary | None"]], settings: Settings
 ) -> Outcome:
-    from ..profiler.meaning import with_embeddings, with_text_types
     from ..profiler.profiling import finish
     from .describe.tables import describe_tables
 
-    encoders, profiled = settings.encoders(), []
-    for table, summary in summarised:
-        profile = finish(table, summary, _declared(entry, table, settings))
-        profiled.append((table, with_embeddings(with_text_types(profile, encoders), encoders)))
+    profiled = [(t, finish(t, summary, _declared(entry, t, settings))) for t, summary in summarised]
     return Outcome(
         "tables",
         bytes(describe_tables(entry, profiled, settings)),
@@ -136,4 +136,4 @@ def _conclude(
 def _declared(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
     location = entry.location
     rules = settings.rules_for(str(location))
-    return declared_types(rules, [location.name, location.stem, table.member])
+    return declared_types([location.name, location.stem, table.member], rules)

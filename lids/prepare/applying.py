@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from ..gnn.facts import DATE, NUMBER, TEXT, Column
+from ..catalog.table import Column
 from ..gnn.operations import INTERPOLATE
+from ..tables.roles import Role
 from .cells import as_numbers, interpolate
 from .described import Described
 from .estimators import FUNCTIONS, MEDIAN, SCALERS, STRATEGIES, make_imputer
@@ -19,20 +20,24 @@ NO_TEXT = "missing"
 
 
 def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
-    """Fill the gaps of each column by its operation. Known values are copied, never computed."""
+    """Fill each column by its operation. Known values are copied, never computed."""
     changed = {}
-    numbers = [c for c in chosen if c.role == NUMBER and described.cells(c).dtype.kind in "iuf"]
+    numbers = [
+        c for c in chosen if c.role == Role.QUANTITY and described.cells(c).dtype.kind in "iuf"
+    ]
     for operation in dict.fromkeys(chosen[column] for column in numbers):
         columns = [column for column in numbers if chosen[column] == operation]
         for column, guesses in _guess(described, operation, columns):
-            changed[column.position] = _with_numbers(described.cells(column), guesses)
+            changed[column.position] = _with_numbers(
+                described.cells(column), np.round(guesses) if column.type == "int" else guesses
+            )
     for column in chosen.keys() - numbers:
         changed[column.position] = _with_known_values(described, column, chosen[column])
     return _with_columns(described.frame, changed)
 
 
 def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd.DataFrame:
-    """Apply a function or scaler to each column of each step. Gaps and infinities stay."""
+    """Apply a function or scaler to each column of each step. Missing and infinite values stay."""
     changed = {}
     for column in {column for step in steps for column in step}:
         cells, values = described.cells(column), read_numbers(described, [column])
@@ -53,8 +58,7 @@ def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd
 def read_numbers(described: Described, columns: Sequence[Column]) -> Any:
     matrix = np.empty((len(described.frame), len(columns)), order="F")
     for at, column in enumerate(columns):
-        cells = described.cells(column).to_frame("cells")
-        matrix[:, at] = as_numbers(cells, ["cells"] * (column.decimal == ","))["cells"]
+        matrix[:, at] = as_numbers(described.cells(column).to_frame()).to_numpy()[:, 0]
     return matrix
 
 
@@ -97,7 +101,7 @@ def _guess(
                 yield column, known.median() if operation == MEDIAN else known.mean()
         return
     table = described.table
-    inputs = [*{*columns, *table.columns_with_role(NUMBER), *table.numeric_flags}]
+    inputs = [*{*columns, *table.quantities, *table.numeric_flags}]
     inputs.sort(key=lambda column: column.position)
     matrix = read_numbers(described, inputs)
     with quietly():
@@ -108,27 +112,28 @@ def _guess(
 def _with_numbers(cells: "pd.Series[Any]", guesses: Any) -> Any:
     if isinstance(cells.dtype, pd.SparseDtype):
         cells = cells.astype(cells.dtype.subtype)
-    gaps, filled = cells.isna().to_numpy(), cells.array.copy()
-    guesses = np.broadcast_to(guesses, len(cells))[gaps]
-    filled[gaps] = pd.array(guesses.round() if cells.dtype.kind in "iu" else guesses, filled.dtype)
+    is_missing, filled = cells.isna().to_numpy(), cells.array.copy()
+    guesses = np.broadcast_to(guesses, len(cells))[is_missing]
+    filled[is_missing] = pd.array(
+        guesses.round() if cells.dtype.kind in "iu" else guesses, filled.dtype
+    )
     return pd.Series(filled, copy=False)
 
 
 def _with_known_values(described: Described, column: Column, operation: str) -> Any:
     """Fill with a value that the column has: its neighbour's, the middle date or the commonest."""
-    cells = described.cells(column).reset_index(drop=True)
-    gaps = cells.isna()
-    if placeholders := described.placeholders(column):
-        gaps |= cells.isin(placeholders)
-    known = np.flatnonzero(~gaps.to_numpy())
+    cells = described.frame.iloc[:, column.position].reset_index(drop=True)
+    values = described.cells(column).reset_index(drop=True)
+    is_missing = values.isna()
+    known = np.flatnonzero(~is_missing.to_numpy())
     if operation == INTERPOLATE:
         donors = known[(known.searchsorted(np.arange(len(cells)), "right") - 1).clip(0)]
-    elif column.role == TEXT and pd.api.types.is_string_dtype(cells.dtype):
-        return cells.mask(gaps, NO_TEXT)  # another row's sentence would be an invention
-    elif column.role == DATE and cells.dtype.kind == "M":
-        donors = known[cells.iloc[known].argsort().iloc[len(known) // 2]]
+    elif column.role == Role.TEXT and pd.api.types.is_string_dtype(cells.dtype):
+        return cells.mask(is_missing, NO_TEXT)  # another row's sentence would be an invention
+    elif column.role == Role.TIME:
+        donors = known[values.iloc[known].argsort().iloc[len(known) // 2]]
     else:
-        values = cells.iloc[known]
+        values = values.iloc[known]
         codes = pd.factorize(values.astype(str) if values.dtype == object else values)[0]
         donors = known[(codes == np.bincount(codes).argmax()).argmax()]
-    return cells.take(np.where(gaps, donors, np.arange(len(cells)))).reset_index(drop=True)
+    return cells.take(np.where(is_missing, donors, np.arange(len(cells)))).reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""Functions of cells. Exported code quotes them, so they use nothing of LiDS."""
+"""Functions of typed cells. Exported code quotes them."""
 
 import numpy as np
 import pandas as pd
@@ -6,53 +6,33 @@ import pandas as pd
 # mypy: allow-untyped-defs
 
 
-def as_numbers(X, decimal_commas=()):
-    """Read numbers, also from text such as $1,200. Anything else, and infinity, is a gap."""
-    if not all(isinstance(dtype, np.dtype) and dtype.kind in "iufb" for dtype in X.dtypes):
-        X = X.copy()
-        for name, column in X.items():
-            if not pd.api.types.is_numeric_dtype(column):
-                mark = "," if name in decimal_commas else "."
-                texts = column.astype(str).str.normalize("NFKC").str.replace("\u2212", "-")
-                texts = texts.str.replace(r"\((.*)\)", r"-\1", regex=True)
-                texts = texts.str.replace(rf"[^\w{mark}+-]", "", regex=True)
-                column = pd.to_numeric(texts.str.replace(mark, "."), errors="coerce")
-            X[name] = column.astype(float)
-    numbers = X.to_numpy(float)
+def as_numbers(X):
+    """Infinity counts as missing."""
+    numbers = X.astype(float).to_numpy()
     return pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers), X.index, X.columns)
 
 
-def as_texts(X):
-    """Spell each value as text, and 2.0 as 2, since a new gap makes floats of whole numbers."""
+def as_levels(X):
+    """Write each value as text, and 2.0 as 2, since one missing value makes floats of integers."""
 
-    def spell(value):
+    def write(value):
         is_whole = isinstance(value, float | np.floating) and value.is_integer()
         return str(int(value) if is_whole else value).strip() or np.nan
 
     texts = np.empty(X.shape, object)
     for at, (_, column) in enumerate(X.items()):
         codes, values = pd.factorize(
-            column.map(spell, na_action="ignore") if column.dtype == object else column
+            column.map(write, na_action="ignore") if column.dtype == object else column
         )
-        texts[:, at] = np.array([*map(spell, values), np.nan], object)[codes]
+        texts[:, at] = np.array([*map(write, values), np.nan], object)[codes]
     return pd.DataFrame(texts, X.index, X.columns, dtype=object)
 
 
-def as_dates(column, day_first):
-    """Read dates, also from text. Those with a time zone are taken in UTC."""
-    if column.dtype.kind == "M":
-        return pd.to_datetime(column, utc=True)
-    dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
-    others = column.astype(str).where(dates.isna())
-    others = pd.to_datetime(others, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    return dates.dt.as_unit("s").fillna(others.dt.as_unit("s"))
-
-
-def date_parts(X, day_first):
+def date_parts(X):
     """Split each date into numbers. The year has a fraction, so that it shows a trend."""
     parts = []
     for name in X:
-        at = as_dates(X[name].reset_index(drop=True), day_first).dt
+        at = pd.to_datetime(X[name].reset_index(drop=True), utc=True).dt
         parts += [at.year + (at.day_of_year - 1) / 366, at.month, at.day, at.day_of_week, at.hour]
     return np.column_stack(parts).astype(float)
 
@@ -63,12 +43,12 @@ def name_date_parts(_step, names):
 
 
 def blank(X, placeholders):
-    """Turn the values that stand for "unknown" into gaps."""
+    """Turn the values that stand for "unknown" into missing ones."""
     return X.mask(X.isin(placeholders))
 
 
 def interpolate(X):
-    """Fill along a straight line between the rows around a gap."""
+    """Fill along a straight line between the rows around a missing value."""
     return X.interpolate(limit_direction="both")
 
 

@@ -1,15 +1,19 @@
-"""Spell a pipeline as Python that needs only scikit-learn, pandas and NumPy."""
+"""Write a pipeline as Python that needs only scikit-learn, pandas, NumPy and pyarrow."""
 
 import ast
 import inspect
+import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
+from importlib.util import resolve_name
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from . import cells, steps
+from ..tables.format import Format
 
 _WIDTH, _INDENT = 100, "    "
 _HEAD = '''"""Prepare a table for a model.
@@ -22,12 +26,9 @@ _HEAD = '''"""Prepare a table for a model.
 
 def to_code(pipeline: Pipeline) -> str:
     writer = _Writer()
-    body = f'pipeline = {writer.spell(pipeline, 0)}\npipeline.set_output(transform="pandas")\n'
-    imports = [
-        f"from {module} import {', '.join(sorted(names))}"
-        for module, names in sorted(writer.imports.items())
-    ]
-    head = "\n".join([_HEAD, "import numpy as np", "import pandas as pd", *imports]) + "\n"
+    body = f'pipeline = {writer.write(pipeline, 0)}\npipeline.set_output(transform="pandas")\n'
+    named = (f"from {m} import {', '.join(sorted(names))}" for m, names in writer.imports.items())
+    head = "\n".join([_HEAD, *sorted(writer.modules), *sorted(named)]) + "\n"
     return "\n\n".join([head, *writer.sources.values(), body])
 
 
@@ -36,45 +37,82 @@ class _Writer:
 
     def __init__(self) -> None:
         self.imports: dict[str, set[str]] = defaultdict(set)
-        self.sources: dict[str, str] = {}
+        self.modules: set[str] = set()
+        self.sources: dict[tuple[str, int], str] = {}  # each after those that it uses
+        self._quoted: set[tuple[str, str]] = set()
 
-    def spell(self, value: Any, depth: int) -> str:
+    def write(self, value: Any, depth: int) -> str:
         if isinstance(value, Pipeline):
-            parts = [self.spell(step, depth + 1) for _, step in value.steps]
+            parts = [self.write(step, depth + 1) for _, step in value.steps]
             return _wrap(f"{self._name(make_pipeline)}(", parts, ")", depth)
         if hasattr(value, "get_params") or (hasattr(value, "split") and not isinstance(value, str)):
             parts = [
-                f"{name}={self.spell(given, depth + 1)}"
+                f"{name}={self.write(given, depth + 1)}"
                 for name, parameter in inspect.signature(type(value)).parameters.items()
                 if repr(given := getattr(value, name)) != repr(parameter.default)
             ]
             return _wrap(f"{self._name(type(value))}(", parts, ")", depth)
+        if isinstance(value, Format):
+            given = (
+                pair
+                for pair in value._asdict().items()
+                if pair not in Format._field_defaults.items()
+            )
+            return f"{self._name(Format)}({', '.join(f'{name}={each!r}' for name, each in given)})"
         if isinstance(value, dict):
-            parts = [f"{key!r}: {self.spell(each, depth + 1)}" for key, each in value.items()]
+            parts = [f"{key!r}: {self.write(each, depth + 1)}" for key, each in value.items()]
             return _wrap("{", parts, "}", depth)
         if isinstance(value, list | tuple):
             opening, closing = "[]" if isinstance(value, list) else "()"
-            return _wrap(opening, [self.spell(each, depth + 1) for each in value], closing, depth)
+            return _wrap(opening, [self.write(each, depth + 1) for each in value], closing, depth)
         if callable(value):
             return self._name(value)
         return repr(value.item() if isinstance(value, np.generic) else value)
 
     def _name(self, thing: Any) -> str:
         """Import a class or function, or quote it if it is ours."""
-        name, module = thing.__name__, inspect.getmodule(thing)
-        if module not in (cells, steps):
-            public = thing.__module__.split("._")[0]
-            self.imports[public].add(name)
-            if name == "IterativeImputer":
-                self.imports["sklearn.experimental"].add("enable_iterative_imputer")
-        elif name not in self.sources:
-            source = self.sources[name] = inspect.getsource(thing).replace(
-                "  # type: ignore[misc]", ""
-            )
-            used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
-            for other in sorted(used & vars(module).keys() - {"np", "pd"}):
-                self._name(getattr(module, other))
+        name, module = thing.__name__, thing.__module__
+        if module.startswith("lids."):
+            self._quote(module, name)
+        else:
+            self.imports[module.split("._")[0]].add(name)
+        if name == "IterativeImputer":
+            self.imports["sklearn.experimental"].add("enable_iterative_imputer")
         return name
+
+    def _quote(self, module: str, name: str) -> None:
+        """Copy the statement that binds `name` in one of our modules, and all that it uses."""
+        if (module, name) in self._quoted:
+            return
+        self._quoted.add((module, name))
+        lines, statements = _parse(module)
+        if not (statement := statements.get(name)):
+            return  # a local, or a builtin
+        if isinstance(statement, ast.Import):
+            self.modules.add(ast.unparse(statement))
+        elif isinstance(statement, ast.ImportFrom) and not statement.level:
+            self.imports[str(statement.module)].add(name)
+        elif isinstance(statement, ast.ImportFrom):
+            relative = "." * statement.level + str(statement.module)
+            self._quote(resolve_name(relative, module.rpartition(".")[0]), name)
+        else:
+            for used in (node.id for node in ast.walk(statement) if isinstance(node, ast.Name)):
+                self._quote(module, used)
+            source = "".join(lines[statement.lineno - 1 : statement.end_lineno])
+            self.sources[module, statement.lineno] = re.sub(r"  # (type|fmt): .*", "", source)
+
+
+@cache
+def _parse(module: str) -> tuple[list[str], dict[str, ast.stmt]]:
+    """Return a module's lines, and its statements by the names that they bind."""
+    source, statements = inspect.getsource(sys.modules[module]), dict[str, ast.stmt]()
+    for each in ast.parse(source).body:
+        names = [getattr(each, "name", "")]
+        names += [alias.asname or alias.name for alias in getattr(each, "names", ())]
+        targets = (ast.walk(target) for target in getattr(each, "targets", ()))
+        names += [node.id for nodes in targets for node in nodes if isinstance(node, ast.Name)]
+        statements |= dict.fromkeys(names, each)
+    return source.splitlines(keepends=True), statements
 
 
 def _wrap(opening: str, parts: Iterable[str], closing: str, depth: int) -> str:

@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..catalog.resolve import locate, wrap_read_errors
 from ..errors import LidsError
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
 from ..graph.home import drafting
+from ..tables.opening import locate, wrap_read_errors
 from .described import Described
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -49,7 +49,7 @@ def write_prepared(described: Described, advice: Sequence[Advice], out: Path) ->
     frame = transform(replace(described, frame=clean(described, cleaning)), [unary, scaling])
     if separator := _SEPARATORS.get(out.suffix.lower()):
         options = pyarrow.csv.WriteOptions(delimiter=separator)
-        _write(out, lambda draft: pyarrow.csv.write_csv(_spelled(frame), draft, options))
+        _write(out, lambda draft: pyarrow.csv.write_csv(_to_arrow(frame), draft, options))
     else:
         _write(out, lambda draft: frame.to_parquet(draft, index=False))
 
@@ -62,8 +62,8 @@ def write_code(described: Described, advice: Sequence[Advice], out: Path) -> Non
     _write(out, lambda draft: draft.write_text(code, "utf-8"))
 
 
-def _spelled(frame: pd.DataFrame) -> pa.Table:
-    """Arrow writes CSV ten times as fast as pandas, but spells dates badly and lists not at all."""
+def _to_arrow(frame: pd.DataFrame) -> pa.Table:
+    """Arrow writes CSV ten times as fast as pandas, but writes dates badly and lists not at all."""
     odd = [name for name, dtype in frame.dtypes.items() if dtype.kind in "Mm" or dtype == "object"]
     return pa.Table.from_pandas(frame.astype(dict.fromkeys(odd, "string")), preserve_index=False)
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..gnn.facts import Column
+from ..catalog.table import Column
 
 _NINES = re.compile(r"-9{2,}|9{3,}")
 _DOUBTFUL = (0, -1, -9, 99)

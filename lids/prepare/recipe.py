@@ -19,14 +19,15 @@ from sklearn.preprocessing import (
     TargetEncoder,
 )
 
+from ..catalog.table import Column
 from ..gnn.advice import Advice
-from ..gnn.facts import CATEGORY, DATE, FLAG, NUMBER, TEXT, Column
-from ..gnn.operations import CLEANING, INTERPOLATE, SCALING, UNARY
+from ..gnn.operations import CLEANING, FROM_OTHERS, INTERPOLATE, SCALING, UNARY
+from ..tables.roles import Role
 from . import cells
 from .described import Described
 from .estimators import FUNCTIONS, MEDIAN, SCALERS, make_imputer
 from .placeholders import find_placeholder
-from .steps import HashedWords, KernelScores
+from .steps import HashedWords, KernelScores, ParseColumns
 
 QUANTILES = "QuantileTransformer"
 SELECTION, KERNEL = "SelectFromModel", "KernelScores"
@@ -43,7 +44,7 @@ class Recipe:
     unary: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each function, and its columns' names
     scaling: str = "StandardScaler"
     scales_flags: bool = True
-    doubts_extremes: bool = False  # take a suspect 0 or -1 for a gap
+    doubts_extremes: bool = False  # take a suspect 0 or -1 for a missing value
     marks_missing: bool = False
     encodes_integers: bool = False
     encodes_by_target: bool = False
@@ -69,10 +70,14 @@ class Builder:
     classifies: bool = True
 
     def pipeline(self, recipe: Recipe) -> Pipeline:
-        steps = [("columns", self.columns(recipe))]
+        steps = [("parse", self.parser()), ("columns", self.columns(recipe))]
         if recipe.features:
             steps.append(("features", self.features(recipe.features)))
         return Pipeline(steps).set_output(transform="pandas")
+
+    def parser(self) -> ParseColumns:
+        described = self.described
+        return ParseColumns({described.label(c): c.format for c in described.table.features})
 
     def columns(self, recipe: Recipe) -> ColumnTransformer:
         label = self.described.label
@@ -97,34 +102,36 @@ class Builder:
 
     def codes(self) -> list[Column]:
         """The whole numbers that may stand for categories."""
-        numbers = self.described.table.columns_with_role(NUMBER)
+        numbers = self.described.table.quantities
         return [c for c in numbers if c.type == "int" and 2 < c.distinct <= _MOST_CODES]
 
     def placeholders(self, recipe: Recipe, columns: Sequence[Column]) -> dict[Any, list[Any]]:
         found = {
             self.described.label(column): find_placeholder(column, recipe.doubts_extremes)
-            if column.role == NUMBER
-            else sorted({text.strip() for text in self.described.placeholders(column)})
             for column in columns
+            if column.role == Role.QUANTITY
         }
         return {label: values for label, values in found.items() if values}
 
     def _branches(self, recipe: Recipe) -> Iterator[Branch]:
         table = self.described.table
         codes = self.codes() if recipe.encodes_integers else []
-        flags = [c for c in table.numeric_flags if self.described.cells(c).dtype.kind in "iuf"]
-        numbers = [c for c in table.columns_with_role(NUMBER) if c not in codes]
-        words = [c for c in table.columns_with_role(CATEGORY, FLAG) if c not in flags]
+        flags = table.numeric_flags
+        numbers = [c for c in table.quantities if c not in codes]
+        words = [c for c in table.categories if c not in flags]
         if recipe.scales_flags:
             numbers = sorted(numbers + flags, key=lambda column: column.position)
         else:
             fill = SimpleImputer(strategy="most_frequent", keep_empty_features=True)
             yield "flags", make_pipeline(_step(cells.as_numbers), fill), flags
-        yield "numbers", self._numbers(recipe, numbers), numbers
+        # As in `apply_cleaning_operations`, flags help to fill the numbers.
+        is_helped = numbers and not recipe.scales_flags and recipe.cleaning in FROM_OTHERS
+        inputs = sorted(numbers + flags * bool(is_helped), key=lambda column: column.position)
+        yield "numbers", self._numbers(recipe, inputs, numbers), inputs
         if recipe.marks_missing:
             marked = [c for c in numbers if c.missing or self.placeholders(recipe, [c])]
             marks = MissingIndicator(features="all")
-            yield "gaps", make_pipeline(*self._read_numbers(recipe, marked), marks), marked
+            yield "missing", make_pipeline(*self._read_numbers(recipe, marked), marks), marked
         many = [c for c in words if recipe.encodes_by_target and c.distinct > MANY_LEVELS]
         few = [c for c in words if c not in many] + codes
         one_hot = OneHotEncoder(
@@ -133,37 +140,36 @@ class Builder:
             sparse_output=False,
             feature_name_combiner=cells.name_level,
         )
-        yield "categories", make_pipeline(*self._read_words(recipe, few), one_hot), few
+        yield "categories", make_pipeline(*self._read_words(recipe), one_hot), few
         by_target = TargetEncoder(cv=KFold(shuffle=True, random_state=0))
         by_target.set_params(target_type="auto" if self.classifies else "continuous")
-        steps = *self._read_words(recipe, many), by_target, StandardScaler()
+        steps = *self._read_words(recipe), by_target, StandardScaler()
         yield "many_levels", make_pipeline(*steps), many
-        for name, day_first in (("dates", True), ("month_first_dates", False)):
-            parts = _step(cells.date_parts, day_first=day_first)
-            steps = parts, make_imputer(MEDIAN, 0, 0), StandardScaler()
-            dates = [c for c in table.columns_with_role(DATE) if c.is_day_first == day_first]
-            yield name, make_pipeline(*steps), dates
-        yield "texts", HashedWords(), table.columns_with_role(TEXT)
+        steps = _step(cells.date_parts), make_imputer(MEDIAN, 0, 0), StandardScaler()
+        yield "dates", make_pipeline(*steps), table.columns_with_role(Role.TIME)
+        yield "texts", HashedWords(), table.columns_with_role(Role.TEXT)
 
     def _read_numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
-        commas = [self.described.label(column) for column in columns if column.decimal == ","]
-        yield _step(cells.as_numbers, decimal_commas=commas) if commas else _step(cells.as_numbers)
+        yield _step(cells.as_numbers)
         if placeholders := self.placeholders(recipe, columns):
             yield _step(cells.blank, placeholders=placeholders)
 
-    def _read_words(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
-        yield _step(cells.as_texts)
-        if placeholders := self.placeholders(recipe, [c for c in columns if c.role != NUMBER]):
-            yield _step(cells.blank, placeholders=placeholders)
-        if not recipe.marks_missing:  # or else a gap is a level of its own
+    def _read_words(self, recipe: Recipe) -> Iterator[Any]:
+        yield _step(cells.as_levels)
+        if not recipe.marks_missing:  # or else missing is a level of its own
             yield SimpleImputer(strategy="most_frequent", keep_empty_features=True)
 
-    def _numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Pipeline:
-        steps, rows = [*self._read_numbers(recipe, columns)], len(self.described.frame)
+    def _numbers(
+        self, recipe: Recipe, inputs: Sequence[Column], columns: Sequence[Column]
+    ) -> Pipeline:
+        steps, rows = [*self._read_numbers(recipe, inputs)], len(self.described.frame)
         if recipe.cleaning == INTERPOLATE:
             steps += [_step(cells.interpolate), make_imputer(MEDIAN, rows, len(columns))]
         else:
-            steps.append(make_imputer(recipe.cleaning, rows, len(columns)))
+            steps.append(make_imputer(recipe.cleaning, rows, len(inputs)))
+        if len(inputs) > len(columns):
+            kept = "kept", "passthrough", [self.described.label(column) for column in columns]
+            steps.append(ColumnTransformer([kept], verbose_feature_names_out=False))
         for function, names in recipe.unary:
             labels = [self.described.label(column) for column in columns if column.name in names]
             steps.append(_step(cells.on_columns, function=FUNCTIONS[function], columns=labels))

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..gnn.advice import Advice
-from ..gnn.facts import CATEGORY, NUMBER
 from ..gnn.operations import FROM_OTHERS
 from .judge import Judge
 from .recipe import KERNEL, MANY_LEVELS, QUANTILES, SELECTION, Builder, Recipe
@@ -43,6 +42,9 @@ class Search:
         self._builder, self._judge, self._y, self._splits = builder, judge, y, splits
         units = np.arange(len(y)) if groups is None else np.asarray(groups)
         self._units = np.concatenate([units[test] for _, test in splits])
+        # Only the rows of the folds are read, and once for all recipes.
+        self._rows = np.unique(np.concatenate([rows for split in splits for rows in split]))
+        self._frame = builder.parser().fit_transform(builder.described.frame.iloc[self._rows])
         self._columns: dict[tuple[Recipe, int], tuple[Any, Any]] = {}
         self._default = [self._predict(Recipe(), fold) for fold in range(len(splits))]
         self.attempts: list[Attempt] = []
@@ -63,11 +65,13 @@ class Search:
 
     def _column_recipes(self, advice: Sequence[Advice]) -> Iterator[tuple[str, Recipe]]:
         builder, table, family = self._builder, self._builder.described.table, self._judge.family
-        numbers = table.columns_with_role(NUMBER)
-        gapped = sum(bool(column.missing) for column in numbers)
-        if gapped > _MOST_TO_EXPAND:  # imputers that fit a model for each column would take minutes
+        numbers = table.quantities
+        incomplete = sum(bool(column.missing) for column in numbers)
+        if (
+            incomplete > _MOST_TO_EXPAND
+        ):  # imputers that fit a model for each column would take minutes
             advice = [each for each in advice if each.operation not in FROM_OTHERS]
-        if numbers and (family != "trees" or gapped):
+        if numbers and (family != "trees" or incomplete):
             yield "first recommendations", Recipe().following(advice)
             yield "second recommendations", Recipe().following(advice, 2)
         if numbers and family != "trees":
@@ -77,13 +81,11 @@ class Search:
         doubting = Recipe(doubts_extremes=True)
         if builder.placeholders(doubting, numbers) != builder.placeholders(Recipe(), numbers):
             yield "placeholders", doubting
-        if 0 < len(table.gapped) <= _MOST_TO_EXPAND:
-            yield "marked gaps", Recipe(marks_missing=True)
+        if 0 < len(table.columns_with_missing) <= _MOST_TO_EXPAND:
+            yield "marked missing values", Recipe(marks_missing=True)
         if 0 < len(builder.codes()) <= _MOST_TO_EXPAND:
             yield "integers as categories", Recipe(encodes_integers=True)
-        has_many = any(
-            column.distinct > MANY_LEVELS for column in table.columns_with_role(CATEGORY)
-        )
+        has_many = any(column.distinct > MANY_LEVELS for column in table.categories)
         if has_many and self._has_few_outputs():
             yield "target encoding", Recipe(encodes_by_target=True)
 
@@ -125,10 +127,12 @@ class Search:
 
     def _prepared(self, recipe: Recipe, fold: int) -> tuple[Any, Any]:
         if (recipe, fold) not in self._columns:
-            (train, test), frame = self._splits[fold], self._builder.described.frame
+            train, test = (
+                self._frame.iloc[self._rows.searchsorted(rows)] for rows in self._splits[fold]
+            )
             step = self._builder.columns(recipe)
             self._columns[recipe, fold] = (
-                step.fit_transform(frame.iloc[train], self._y[train]).to_numpy(float),
-                step.transform(frame.iloc[test]).to_numpy(float),
+                step.fit_transform(train, self._y[self._splits[fold][0]]).to_numpy(float),
+                step.transform(test).to_numpy(float),
             )
         return self._columns[recipe, fold]

@@ -1,4 +1,4 @@
-"""Steps built of scikit-learn's. Exported code quotes them, so they use nothing of LiDS."""
+"""Steps built of scikit-learn's. Exported code quotes them."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,38 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler, label_binarize
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import validate_data
 
+from ..tables.cells import parse_series
+
 # mypy: allow-untyped-defs, allow-subclassing-any
+
+
+class ParseColumns(TransformerMixin, BaseEstimator):
+    """Read each column by the format that it had when the plan was made, and drop the others."""
+
+    def __init__(self, formats):
+        self.formats = formats
+
+    def fit(self, X, y=None):
+        # pandas reads the code 007 as 7, so the codes are remembered by their numbers.
+        self.codes_ = {}
+        for name in (name for name, format in self.formats.items() if format.is_text):
+            texts = parse_series(X[name], self.formats[name]).dropna().drop_duplicates()
+            texts = texts[texts.astype(str).str.fullmatch(r"[-+]?[0-9.]+")] if len(texts) else texts
+            codes = texts.set_axis(pd.to_numeric(texts, errors="coerce").astype(float))
+            self.codes_[name] = codes[~codes.index.duplicated(keep=False) & codes.index.notna()]
+        return self
+
+    def transform(self, X):
+        columns = {}
+        for name, format in self.formats.items():
+            columns[name] = parse_series(cells := X[name].reset_index(drop=True), format)
+            if name in self.codes_ and cells.dtype.kind in "iuf":
+                known = cells.astype(float).map(self.codes_[name]).astype(object)
+                columns[name] = known.where(known.notna(), columns[name])
+        return pd.DataFrame(columns, copy=False).set_axis(X.index)
+
+    def get_feature_names_out(self, input_features=None):
+        return np.array(list(self.formats), object)
 
 
 class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -23,11 +54,11 @@ class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X, y=None):
         X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
-        gaps = np.isnan(X)
+        is_missing = np.isnan(X)
         drawn = np.random.default_rng(0).permutation(len(X))[: self.rows]
-        # However rare a column's gaps or values are, the sample has one of each.
-        sample = X[np.unique([*drawn, *gaps.argmax(axis=0), *gaps.argmin(axis=0)])]
-        sample[:, gaps.all(axis=0)] = 0
+        # However rare a column's missing or known values are, the sample has one of each.
+        sample = X[np.unique([*drawn, *is_missing.argmax(axis=0), *is_missing.argmin(axis=0)])]
+        sample[:, is_missing.all(axis=0)] = 0
         self.range_ = np.nanmin(sample, axis=0), np.nanmax(sample, axis=0)
         self.scaler_ = make_pipeline(MaxAbsScaler(), StandardScaler())  # squares could overflow
         self.scaler_.set_output(transform="default").fit(sample)
@@ -36,9 +67,9 @@ class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X):
         X = np.array(X, float)
-        gapped = np.flatnonzero(np.isnan(X).any(axis=1))
-        for start in range(0, len(gapped), 10_000):
-            rows = gapped[start : start + 10_000]
+        incomplete = np.flatnonzero(np.isnan(X).any(axis=1))
+        for start in range(0, len(incomplete), 10_000):
+            rows = incomplete[start : start + 10_000]
             guesses = self.imputer_.transform(self.scaler_.transform(X[rows]))
             guesses = self.scaler_.inverse_transform(guesses).clip(*self.range_)
             X[rows] = np.where(np.isnan(X[rows]), guesses, X[rows])

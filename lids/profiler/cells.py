@@ -12,16 +12,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..tables.booleans import TRUTHS, parse_truths
-from ..tables.dates import DAY_FIRST, MONTH_FIRST, names_zone, parse_dates, read_dates
+from ..tables.dates import names_zone, parse_dates, read_dates
+from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, POINT, TEXT_TYPES
 from ..tables.missing import PLACEHOLDERS
-from ..tables.numbers import COMMA, POINT, exact_integers, parse_numbers, read_numbers
+from ..tables.numbers import exact_integers, find_unit, parse_numbers, read_numbers
 from ..tables.readers.objects import to_json
-from ..tables.texts import clean_texts
-from .encoders.text_types import TEXT_TYPES
+from ..tables.texts import clean_texts, flatten
 from .tally import Counts, Tally
 
 BOOLEAN, TEXT = "boolean", "text"
-TYPES = ("int", "float", BOOLEAN, "date", *TEXT_TYPES)
 # What a user may declare, and the readings that each declaration leaves.
 DECLARABLE = {
     "int": (POINT, COMMA),
@@ -48,6 +47,8 @@ class ColumnSummary:
     flags: frozenset[str] = frozenset()
     has_zone: bool = False  # some date says which time zone it is in
     rejected: int = 0  # values that do not fit the declared type
+    unit: str | None = None
+    words: frozenset[str] = frozenset()  # that truth values are written as
 
     @property
     def size(self) -> int:
@@ -68,19 +69,21 @@ class ColumnSummary:
             distinct = {(id(a), id(b)): (a, b) for a, b in pairs.values()}
             merged = {key: a.merge(b, budget) for key, (a, b) in distinct.items()}
             readings = {name: merged[id(a), id(b)] for name, (a, b) in pairs.items()}
+        if self.unit and other.unit and self.unit != other.unit:
+            readings = {}
         return type(self)(
             readings,
             self.placeholders + other.placeholders,
             self.flags | other.flags,
             self.has_zone or other.has_zone,
             self.rejected + other.rejected,
+            self.unit or other.unit,
+            self.words | other.words,
         )
 
 
 def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -> ColumnSummary:
-    cells = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+    cells = flatten(column)
     if cells.null_count == len(cells):
         return ColumnSummary()
     cells = cells.drop_null()
@@ -95,13 +98,16 @@ def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -
     texts, counts, placeholders = _count_texts(texts)
     if not len(texts):
         return ColumnSummary(None, placeholders, flags)
-    has_zone = names_zone(texts[0].as_py())
     if declared:
         fitting, rejected = _read_declared(texts, counts, declared)
-        return ColumnSummary(fitting, placeholders, flags, has_zone, rejected)
-    readings = {} if flags else _read_spelled(texts, counts)
-    readings = readings or {TEXT: Tally.from_texts(texts, counts)}
-    return ColumnSummary(readings, placeholders, flags, has_zone)
+    else:
+        fitting, rejected = {} if flags else _read_written(texts, counts), 0
+        fitting = fitting or {TEXT: Tally.from_texts(texts, counts)}
+    has_zone, words = names_zone(texts[0].as_py()), frozenset[str]()
+    unit = find_unit(texts) if {POINT, COMMA}.intersection(fitting or ()) else None
+    if BOOLEAN in (fitting or ()):
+        words = frozenset(text for text in texts.unique().to_pylist() if text.lower() in TRUTHS)
+    return ColumnSummary(fitting, placeholders, flags, has_zone, rejected, unit, words)
 
 
 def _read_typed(cells: pa.Array) -> dict[str, Tally]:
@@ -154,7 +160,7 @@ def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]
     return texts, counts, placeholders
 
 
-def _read_spelled(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
+def _read_written(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
     if texts[0].as_py().lower() in TRUTHS:
         truths, fits = parse_truths(texts, TRUTHS)
         # A lone letter is more likely a code: F for female.
@@ -184,7 +190,7 @@ def _read_declared(
     counts = np.ones(len(texts), np.int64) if counts is None else counts
     names = DECLARABLE[declared]
     if declared == BOOLEAN:
-        parsed = {BOOLEAN: parse_truths(texts, TRUTHS | {"1": 1, "0": 0})}
+        parsed = {BOOLEAN: parse_truths(texts)}
     elif names[0] in (POINT, COMMA):
         parsed = {name: parse_numbers(texts, name, padded=True) for name in names}
     else:

@@ -9,17 +9,19 @@ from datetime import UTC
 import numpy as np
 import pyarrow as pa
 
-from ..tables.dates import DAY_FIRST, MONTH_FIRST, looks_like_date
+from ..tables.booleans import TRUTHS
+from ..tables.dates import looks_like_date
+from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, POINT, TEXT_TYPES, TYPES, Format
 from ..tables.missing import real_values
-from ..tables.numbers import COMMA, POINT, looks_like_number
+from ..tables.numbers import looks_like_number
 from ..tables.words import split_words
-from .cells import BOOLEAN, DECLARABLE, TEXT, TYPES, ColumnSummary
+from .cells import BOOLEAN, DECLARABLE, TEXT, ColumnSummary
 from .profile import ColumnProfile, TableProfile
 from .statistics import describe
 from .summary import BUDGET_BYTES, Summary
 from .tally import Tally
 
-_RIVALS = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
+_OPPOSITES = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
 _NUMBER_WITH_UNIT = re.compile(r"-?[\d.,]{1,20} ?([^\W\d]{1,6}|°[CF]?)")
 _DATE_WORDS = {"date", "day", "when", "created", "updated", "born", "dob", "datum", "fecha"}
 _PROBED = 64
@@ -29,8 +31,8 @@ _PROBED = 64
 class _Habits:
     """How the table's clear columns are written, which decides its doubtful ones."""
 
-    spellings: set[str]
-    gaps: set[str]
+    readings: set[str]
+    missing_tokens: set[str]
     separator: str | None
 
 
@@ -41,45 +43,56 @@ def conclude(
     habits = _Habits(set(), set(), separator)
     for name, column in summary.columns.items():
         if column.readings and TEXT not in column.readings:
-            habits.gaps.update(column.placeholders)
+            habits.missing_tokens.update(column.placeholders)
             if len(column.readings) == 1 and name not in declared:
-                habits.spellings.update(column.readings)
+                habits.readings.update(column.readings)
     profiles, warnings = [], [f"{note}: {count:,}" for note, count in summary.notes.items()]
     for name, column in summary.columns.items():
         profile = _conclude_column(name, column, summary.rows, declared.get(name), habits)
         profiles.append(profile)
         warnings += [f"column {name!r}: {text}" for text in _warn(profile, column)]
-    return TableProfile(summary.rows, tuple(profiles), tuple(warnings))
+    return TableProfile(summary.rows, tuple(profiles), tuple(warnings), summary.head)
 
 
 def _conclude_column(
     name: str, column: ColumnSummary, rows: int, declared: str | None, habits: _Habits
 ) -> ColumnProfile:
     readings = column.readings or {}
-    spelling, is_doubtful = _choose(readings, habits)
-    tally = readings.get(spelling)
+    reading, is_doubtful = _choose(readings, habits)
+    tally = readings.get(reading)
     real: list[str] = []
-    if spelling == TEXT and (declared or "string") not in TYPES[:4] and column.placeholders:
+    if reading == TEXT and (declared or "string") in TEXT_TYPES and column.placeholders:
         others = tally.texts.slice(0, _PROBED).to_pylist() if tally and tally.texts else []
-        real = real_values(column.placeholders, others, habits.gaps)
+        real = real_values(column.placeholders, others, habits.missing_tokens)
         tally = _with_values(tally, real, column.placeholders) if real else tally
-    if tally is None:
-        column_type = declared if declared in TYPES else "string"
-        return ColumnProfile(name, column_type, rows, rows, flags=("empty",), declared=declared)
-    column_type = _infer_type(spelling, tally, declared)
-    if declared in TYPES and spelling in DECLARABLE[declared]:
+    column_type = _infer_type(reading, tally, declared) if tally else "string"
+    if declared in TYPES and (not tally or reading in DECLARABLE[declared]):
         column_type = declared
-    profile = describe(name, column_type, rows, tally, UTC if column.has_zone else None)
+    format = Format(
+        column_type,
+        COMMA if reading == COMMA else POINT,
+        column.unit,
+        None
+        if is_doubtful and column_type == "date"
+        else MONTH_FIRST
+        if reading == MONTH_FIRST
+        else DAY_FIRST,
+        _truth_words(column.words)
+        if reading == BOOLEAN and (column.words or not declared)
+        else None,
+        tuple(sorted(column.placeholders.keys() - {"", *real})),
+    )
+    if tally is None:
+        return ColumnProfile(name, format, rows, rows, flags=("empty",), declared=declared)
+    profile = describe(name, format, rows, tally, UTC if column.has_zone else None)
     flags = [*profile.flags, *sorted(column.flags)]
-    if spelling == TEXT and not declared and _is_mixed(profile, tally):
+    if reading == TEXT and not declared and _is_mixed(profile, tally):
         flags.append("mixed")
     profile = replace(
         profile,
         flags=(*flags, *["ambiguous"] * is_doubtful),
         frequent=() if column.flags else profile.frequent,
         declared=declared,
-        spelling=spelling,
-        real_placeholders=tuple(real),
     )
     if is_doubtful and column_type == "date":
         # Either order is as likely as the other, so no date is claimed.
@@ -91,11 +104,11 @@ def _conclude_column(
 
 
 def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
-    """Return the reading to take, and whether its rival might be the right one."""
+    """Return the reading to take, and whether its opposite might be the right one."""
     first = next(iter(readings), TEXT)
-    if len(readings) < 2 or readings[first] is readings[_RIVALS[first]]:
+    if len(readings) < 2 or readings[first] is readings[_OPPOSITES[first]]:
         return first, False
-    if len(shown := habits.spellings & readings.keys()) == 1:
+    if len(shown := habits.readings & readings.keys()) == 1:
         return shown.pop(), False
     if first not in (POINT, COMMA):
         return first, True
@@ -106,15 +119,24 @@ def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
     return POINT, has_commas and habits.separator != ","
 
 
+def _truth_words(words: frozenset[str]) -> tuple[str, str]:
+    """Return the word for false and that for true. However written, true is Python's own."""
+    false, true = (
+        min((word for word in words if TRUTHS[word.lower()] == truth), default=str(bool(truth)))
+        for truth in (0, 1)
+    )
+    return ("False", "True") if (false + true).lower() == "falsetrue" else (false, true)
+
+
 def _with_values(tally: Tally | None, real: list[str], placeholders: Counter[str]) -> Tally:
     extra = Tally.from_texts(pa.array(real), np.array([placeholders[text] for text in real]))
     return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
 
 
-def _infer_type(spelling: str, tally: Tally, declared: str | None) -> str:
-    if spelling in (TEXT, BOOLEAN):
-        return "string" if spelling == TEXT else BOOLEAN
-    if spelling in (DAY_FIRST, MONTH_FIRST):
+def _infer_type(reading: str, tally: Tally, declared: str | None) -> str:
+    if reading in (TEXT, BOOLEAN):
+        return "string" if reading == TEXT else BOOLEAN
+    if reading in (DAY_FIRST, MONTH_FIRST):
         return "date"
     # The values decide, since one program saves as 2.0 what another saves as 2.
     if tally.values.dtype.kind == "f" and (
@@ -144,7 +166,7 @@ def _typed_share(profile: ColumnProfile) -> float:
 def _holds_serial_dates(profile: ColumnProfile) -> bool:
     if profile.declared or not isinstance(profile.minimum, int | float):
         return False
-    is_recent = 25_000 < profile.minimum <= profile.maximum < 55_000  # type: ignore[operator]
+    is_recent = 25_000 < profile.minimum <= profile.maximum < 55_000
     return is_recent and not _DATE_WORDS.isdisjoint(split_words(profile.name))
 
 
@@ -153,17 +175,18 @@ def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
         yield f"{column.rejected:,} values are not {profile.declared}, and count as missing"
     if "ambiguous" in profile.flags and profile.type == "date":
         yield "day and month could stand either way round; declare it day-first or month-first"
-    elif "ambiguous" in profile.flags and profile.spelling:
+    elif "ambiguous" in profile.flags:
+        mark = profile.format.decimal_mark
         yield (
-            f"a mark before three digits could be decimal or for thousands; read as "
-            f"{profile.spelling}, so declare it {_RIVALS[profile.spelling]} if that is wrong"
+            f"a mark before three digits could be decimal or for thousands; read as {mark}, "
+            f"so declare it {_OPPOSITES[mark]} if that is wrong"
         )
     if _holds_serial_dates(profile):
         yield "these look like a spreadsheet's day numbers; if so, declare it date"
     # A few all-digit codes among many others are flagged, and not worth a warning.
     if "mixed" in profile.flags and _typed_share(profile) > 0.2:
         yield "numbers or dates are mixed with other text, so it is profiled as text"
-    elif profile.spelling == TEXT and not profile.declared:
+    elif profile.is_text and not profile.declared:
         found = [_NUMBER_WITH_UNIT.fullmatch(text) for text in profile.distinct_sample[:_PROBED]]
         if len(found) > 1 and all(found) and len({match[1] for match in found if match}) == 1:
             yield "a unit stands beside each number, so it is profiled as text"

@@ -1,4 +1,4 @@
-"""Add to a profile what the models make of it: the kinds of text, and the embeddings."""
+"""Add to a profile what the models make of it: the kinds of text, the roles and the embeddings."""
 
 import re
 import zlib
@@ -14,6 +14,7 @@ from ..tables.words import strip_accents
 from .encoders import Encoders
 from .encoders.column_features import EMBEDDED_TYPES
 from .profile import ColumnProfile, TableProfile
+from .roles import infer_role
 
 EMBEDDING_SIZE = 300
 
@@ -22,41 +23,41 @@ _WORD = re.compile(r"[^\W_]+")
 _INNER_WORD = re.compile(r"[A-Z](?<=[a-z].)[A-Z]*[a-z\d]*")
 
 
-def with_text_types(profile: TableProfile, encoders: Encoders) -> TableProfile:
-    """Divide `string` into names, natural language and the rest."""
+def with_roles(profile: TableProfile, encoders: Encoders) -> TableProfile:
+    """Divide `string` into names, natural language and the rest, and give each column its role."""
 
     def classify(column: ColumnProfile) -> ColumnProfile:
-        is_plain = not {"empty", "nested", "binary"} & set(column.flags)
-        if column.type != "string" or column.declared or not is_plain:
-            return column
-        column_type, kind = encoders.classify_text(column.name, column.distinct_sample)
-        return replace(column, type=column_type, entity_kind=kind)
+        if column.type == "string" and column.filled and not (column.declared or column.is_opaque):
+            column_type, kind = encoders.classify_text(column.name, column.distinct_sample)
+            format = column.format._replace(type=column_type)
+            column = replace(column, format=format, entity_kind=kind)
+        return replace(column, role=infer_role(column, encoders))
 
     return replace(profile, columns=tuple(map(classify, profile.columns)))
 
 
 def with_embeddings(profile: TableProfile, encoders: Encoders) -> TableProfile:
     """Add what tables are compared by: vectors of names and of values, and the words in cells."""
+    contents = [(c, encoders.embed_column(c.type, c.sample)) for c in profile.columns]
     columns = (
         replace(
             column,
-            embedding=encoders.embed_column(column.type, column.sample),
-            label_embedding=encoders.embed_label(column.name),
+            embedding=_pack(content),
+            label_embedding=_pack(encoders.embed_label(column.name)),
             word_sketch=_sketch_words(column),
         )
-        for column in profile.columns
+        for column, content in contents
     )
-    return replace(profile, columns=tuple(columns))
-
-
-def embed_table(profile: TableProfile) -> NDArray[np.float32] | None:
-    """Join the mean embedding of each type, with zeros for a type that the table lacks."""
+    # The table's is the mean of each type, with zeros for a type that it lacks.
     means = np.zeros((len(EMBEDDED_TYPES), EMBEDDING_SIZE), np.float32)
     for row, wanted in enumerate(EMBEDDED_TYPES):
-        of_type = [c.embedding for c in profile.columns if c.type == wanted]
-        if embeddings := [embedding for embedding in of_type if embedding is not None]:
-            means[row] = np.mean(embeddings, axis=0)
-    return means.ravel() if means.any() else None
+        if of_type := [v for column, v in contents if column.type == wanted and v is not None]:
+            means[row] = np.mean(of_type, axis=0)
+    return replace(profile, columns=tuple(columns), embedding=_pack(means) if means.any() else None)
+
+
+def _pack(vector: NDArray[np.float32] | None) -> bytes | None:
+    return None if vector is None else vector.astype("<f2").tobytes()
 
 
 def cell_words(text: str) -> list[str]:
@@ -87,11 +88,11 @@ def hash_words(words: Iterable[str]) -> NDArray[np.uint32]:
     return np.array(sorted(set(map(hash_word, words))), np.uint32)
 
 
-def _sketch_words(column: ColumnProfile) -> NDArray[np.uint32] | None:
+def _sketch_words(column: ColumnProfile) -> bytes | None:
     if not column.distinct_sample or "binary" in column.flags:
         return None
     # The commonest values come first, since a sample of distinct ones would mostly miss them.
     cells = dict.fromkeys([*(str(value) for value, _ in column.frequent), *column.distinct_sample])
     counts = Counter(cell_words(" ".join(cells)[:_SKETCHED_CHARACTERS]))
     words = [word for word, _ in counts.most_common() if not word.isdigit()]
-    return hash_words(words[:_SKETCHED_WORDS]) if words else None
+    return hash_words(words[:_SKETCHED_WORDS]).astype("<u4").tobytes() if words else None

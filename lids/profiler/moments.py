@@ -34,19 +34,19 @@ class Moments:
     def merge(self, other: Self) -> Self:
         """Combine two sets of moments by the pairwise formulas of Chan and Pébay."""
         count = self.count + other.count
-        gap = other.mean - self.mean
-        cross = gap * gap * self.count * other.count / count
+        delta = other.mean - self.mean
+        cross = delta * delta * self.count * other.count / count
         cubes = (
             self.cubes
             + other.cubes
-            + cross * gap * (self.count - other.count) / count
-            + 3 * gap * (self.count * other.squares - other.count * self.squares) / count
+            + cross * delta * (self.count - other.count) / count
+            + 3 * delta * (self.count * other.squares - other.count * self.squares) / count
         )
         return type(self)(
             count,
             min(self.minimum, other.minimum),
             max(self.maximum, other.maximum),
-            self.mean + gap * other.count / count,
+            self.mean + delta * other.count / count,
             self.squares + other.squares + cross,
             cubes,
         )

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..tables.format import Format
 from .moments import finite
-from .profile import ColumnProfile, Value
+from .profile import ColumnProfile
 from .sketch import LARGEST_SKETCH
 from .tally import MICROSECONDS_A_DAY, Tally
 
@@ -23,22 +24,23 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def describe(
-    name: str, column_type: str, rows: int, tally: Tally, zone: tzinfo | None
+    name: str, format: Format, rows: int, tally: Tally, zone: tzinfo | None
 ) -> ColumnProfile:
     present, distinct, keys = int(tally.weights.sum()), tally.distinct, tally.keys
     # A small column is found inside a large key only if the key's sketch is large.
     sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
+    sketch_size = _FLOAT_SKETCH if format.type == "float" else sketch_size
     is_unique = distinct == rows > 1 and tally.hash_limit is None
     profile = ColumnProfile(
         name,
-        column_type,
+        format,
         rows,
         rows - present,
         distinct,
         tally.infinite,
         flags=("constant",) * (distinct == 1) + ("unique",) * is_unique,
         estimated=("distinct",) * (tally.hash_limit is not None) + ("frequent",) * tally.thinned,
-        sketch=keys and keys.smallest(_FLOAT_SKETCH if column_type == "float" else sketch_size),
+        stored_sketch=keys.smallest(sketch_size).to_bytes() if keys else None,
     )
     if tally.texts is not None:
         return _with_texts(profile, tally)
@@ -69,7 +71,7 @@ def _with_numbers(profile: ColumnProfile, tally: Tally, zone: tzinfo | None) -> 
     is_date = profile.type == "date"
     unit = MICROSECONDS_A_DAY if is_date else 1
 
-    def value(number: Any) -> Value:
+    def value(number: Any) -> int | float | datetime:
         if is_date:
             return _to_datetime(number, zone)
         if profile.type == "float" or tally.fractional:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from ..tables.readers.base import Batch
@@ -15,6 +16,7 @@ from .cells import ColumnSummary, summarise_column
 BUDGET_BYTES = 128 << 20
 _CELLS_WORTH_THREADS, _ROWS_WORTH_THREADS = 200_000, 5000
 _BYTES_WORTH_THREADS = 16 << 20
+_HEAD_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Summary:
     rows: int = 0
     columns: dict[str, ColumnSummary] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
+    head: Mapping[str, pa.Array] = field(default_factory=dict)  # the first rows, for their order
 
     @classmethod
     def from_batch(
@@ -35,7 +38,11 @@ class Summary:
         is_large = batch.rows > max(
             _ROWS_WORTH_THREADS, _CELLS_WORTH_THREADS / (len(batch.columns) or 1)
         )
-        return cls(batch.rows, _each(summarise, batch.columns, is_large=is_large), batch.notes)
+        head = batch.columns
+        if batch.rows > _HEAD_ROWS:  # a slice would keep the whole batch in memory
+            head = {k: v[:_HEAD_ROWS].take(np.arange(_HEAD_ROWS)) for k, v in head.items()}
+        columns = _each(summarise, batch.columns, is_large=is_large)
+        return cls(batch.rows, columns, batch.notes, head)
 
     def merge(self, other: Self) -> Self:
         """Return the summary of these rows followed by `other`'s."""
@@ -52,9 +59,8 @@ class Summary:
             is_large=sum(needs) > _BYTES_WORTH_THREADS and other.rows > _ROWS_WORTH_THREADS,
         )
         columns = self.columns | other.columns | merged
-        return replace(
-            self, rows=self.rows + other.rows, columns=columns, notes=self.notes + other.notes
-        )
+        head = self.head if self.rows else other.head
+        return type(self)(self.rows + other.rows, columns, self.notes + other.notes, head)
 
     @property
     def conflicts(self) -> list[str]:

@@ -26,18 +26,18 @@ def text(name: str, /, **bindings: Binding) -> str:
     """
     template = _load(name)
     used = (f"PREFIX {p}: <{iri}>\n" for p, iri in PREFIXES.items() if f"{p}:" in template.template)
-    return "".join(used) + template.substitute({k: _spell(v) for k, v in bindings.items()})
+    return "".join(used) + template.substitute({k: _to_sparql(v) for k, v in bindings.items()})
 
 
 def run(view: View, name: str, /, **bindings: Binding) -> Rows:
     return view.select(text(name, **bindings))
 
 
-def _spell(value: Binding) -> str:
+def _to_sparql(value: Binding) -> str:
     if value is None:
         return "UNDEF"
     if type(value) is int:
         return str(value)  # the only spelling that LIMIT takes
     if isinstance(value, Object):
         return str(to_term(value))
-    return " ".join(map(_spell, value))
+    return " ".join(map(_to_sparql, value))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..catalog.rows import as_texts
+from ..catalog.rows import read_batches
 from ..profiler.hashing import Hashes
+from ..tables.texts import as_texts
 from .arrays import Indices
 from .schema import Column, Table
-from .values import NO_VALUES, KeyCounts, Values, combine, hash_cells, read_batches
+from .values import NO_VALUES, KeyCounts, Values, combine, hash_cells
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
 LEADING_ROWS = 1_000_000

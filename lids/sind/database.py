@@ -5,17 +5,19 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 from .. import queries
-from ..catalog.resolve import locate
 from ..catalog.settings import Settings
+from ..catalog.table import load_tables
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
 from ..graph import GraphFolder, View, graph_names
 from ..ingest.run import Options, ingest
 from ..ingest.sources import check_paths, default_name
 from ..tables.location import PathLike, is_within
-from .schema import Schema, Table, list_tables
+from ..tables.opening import locate
+from ..tables.options import ReadOptions
+from .schema import Schema, Table
 
 _SHOWN_FAILURES = 5
 
@@ -39,16 +41,19 @@ class Database:
         needs_rows: bool = True,
         jobs: int | None = None,
         models: PathLike | None = None,
+        **reading: Unpack[ReadOptions],
     ) -> Self:
         """`database` is a folder or a file if there is one of that name, and otherwise a graph."""
         graph, path = _resolve(database)
         sources = [path] if path else [Path(p) for p in Settings.from_graph(graph.view()).paths]
-        known = _within(list_tables(graph.view()), path) if graph.exists() else []
+        known = _within(load_tables(graph.view()), path) if graph.exists() else []
         # Reading an emptied folder again would drop all that the graph still knows of it.
         if not known or any(map(_is_there, known)):
-            _refresh(graph, [source for source in sources if source.exists()], jobs, models)
+            _refresh(
+                graph, [source for source in sources if source.exists()], jobs, models, reading
+            )
         view = graph.view()
-        tables = _of_dataset(_within(list_tables(view), path), dataset)
+        tables = _of_dataset(_within(load_tables(view), path), dataset)
         if not tables:
             raise LidsError(f"There are no readable tables in {database}.")
         _, lacks_sketches, _ = queries.run(view, "about").rows[0]
@@ -92,12 +97,16 @@ def _built_from(path: Path) -> str | None:
 
 
 def _refresh(
-    graph: GraphFolder, paths: list[Path], jobs: int | None, models: PathLike | None
+    graph: GraphFolder,
+    paths: list[Path],
+    jobs: int | None,
+    models: PathLike | None,
+    reading: ReadOptions,
 ) -> None:
     if not paths:
         return
     try:
-        failed = ingest(graph, paths, Options(jobs), {}, models=models).failed
+        failed = ingest(graph, paths, Options(jobs), reading, models=models).failed
     except GraphBusyError:
         if not graph.exists():
             raise

@@ -1,7 +1,6 @@
 """Read columns as join keys, by the same rules as the profiler's sketches."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,67 +9,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..catalog import rows as typed
-from ..catalog.resolve import open_readers, wrap_read_errors
-from ..catalog.rows import Cells, as_texts, parse
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
-from ..tables.missing import PLACEHOLDERS, real_values
-from ..tables.numbers import COMMA
-from ..tables.readers import wrap_library_errors
-from .arrays import Indices, Mask, find, shorten
-from .schema import Column, Table
+from ..tables.cells import cast_cells, distinct_texts, parse_texts
+from ..tables.format import DAY_FIRST
+from ..tables.texts import as_texts
+from .arrays import Indices
+from .schema import Column
 
 MISSING_HASH = np.uint64(0)  # the hash of a missing value
-_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
-_PLAIN_NUMBERS = {"int": pa.int64(), "float": pa.float64()}
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def read_batches(table: Table, columns: Sequence[Column]) -> Iterator[tuple[int, Cells]]:
-    """Yield the number of rows, and the cells of `columns` as the file has them."""
-    with wrap_read_errors(table.path), wrap_library_errors():
-        opened = open_readers(table.path, table.member)[0]
-        yield from typed.read_batches(opened, [column.name for column in columns])
-
-
-def find_missing(texts: pa.Array, column: Column) -> Mask:
-    """Which texts stand for a missing value. The sketch knows whether `NA` is one here."""
-    is_missing = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
-    if column.is_text and is_missing.any() and column.stored_sketch:
-        found = texts.filter(is_missing).unique()
-        hashes, sketch = shorten(hash_keys(found)[0]), column.sketch
-        others = texts.filter(~is_missing).slice(0, 64).to_pylist()
-        guessed = np.isin(found.to_pylist(), real_values(found.to_pylist(), others, ()))
-        is_real = np.where(hashes <= sketch.limit, find(sketch.hashes, hashes) >= 0, guessed)
-        is_missing = is_missing & ~pc.is_in(texts, found.filter(is_real)).to_numpy(
-            zero_copy_only=False
-        )
-    return is_missing
-
-
 def hash_cells(cells: pa.Array, column: Column) -> Hashes:
-    """Return the key of each cell, or GAP."""
-    kind = _PLAIN_NUMBERS.get(column.type) if column.spelling != COMMA else None
-    if kind and not pa.types.is_floating(cells.type):
-        with suppress(pa.ArrowException):  # there are placeholders, or other spellings
-            cells.slice(0, 64).cast(kind)  # a cast is slow to fail on many values
-            return _hash_typed(cells.cast(kind))
-    is_typed = pa.types.is_floating(cells.type) or pa.types.is_timestamp(cells.type)
-    if is_typed and not column.is_text:
-        return _hash_typed(cells)
-    is_string = pa.types.is_string(cells.type)
-    coded = (cells.fill_null("") if is_string else as_texts(cells)).dictionary_encode()
-    texts = as_texts(coded.dictionary)
-    filled = np.flatnonzero(~find_missing(texts, column))
+    """Return the key of each cell, or MISSING_HASH."""
+    if not column.is_text and (values := cast_cells(cells, column.format)) is not None:
+        return _hash_typed(values)
+    texts, _, rows = distinct_texts(cells)
+    # As in the sketch, dates that could be read either way are taken with the day first.
+    format = column.format._replace(date_order=column.format.date_order or DAY_FIRST)
+    values, fits = parse_texts(texts, format)
     hashes = np.full(len(texts), MISSING_HASH)
-    if len(filled) and column.is_text:
-        hashes[filled] = hash_keys(texts.take(filled))[0]
-    elif len(filled):
-        parsed, fits = parse(texts.take(filled), column.type, column.spelling)
-        hashes[filled[fits]] = (hash_instants if column.type == "date" else hash_numbers)(parsed)
-    return hashes[coded.indices.to_numpy()]
+    if len(values):
+        is_text = "string" in str(values.type)  # as integers beyond 64 bits are, too
+        hashes[fits] = hash_keys(values)[0] if is_text else _hash_typed(values)
+    return hashes[rows.to_numpy()]
 
 
 def _hash_typed(cells: pa.Array) -> Hashes:
@@ -85,12 +49,12 @@ def _hash_typed(cells: pa.Array) -> Hashes:
         instants = cells.cast(pa.timestamp("us", cells.type.tz), safe=False).cast(pa.int64())
         return hash_instants(instants.to_numpy())
     return hash_numbers(
-        (cells if cells.type == pa.int64() else cells.cast(pa.float64())).to_numpy()
+        (cells.cast(pa.int64()) if pa.types.is_boolean(cells.type) else cells).to_numpy()
     )
 
 
 def combine(parts: Iterable[Hashes]) -> Hashes:
-    """Return one key for each row of several columns; a gap in any of them is a gap."""
+    """Return one key for each row of several columns; it is missing if any of them is."""
     combined, *others = parts
     for part in others:
         mixed = (combined ^ (combined >> np.uint64(29))) * _ODD + part

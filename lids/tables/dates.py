@@ -2,13 +2,14 @@
 
 import re
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+from .format import DAY_FIRST, MONTH_FIRST
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
@@ -39,12 +40,7 @@ def read_dates(texts: pa.Array) -> dict[str, NDArray[np.int64]]:
     """Return the instants under each order that fits every text."""
     if not all(looks_like_date(text.as_py()) for text in texts.slice(0, _PROBED)):
         return {}
-    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        try:
-            texts.slice(0, _PROBED).cast(kind)  # a cast is slow to fail on many values
-            iso = texts.cast(kind).cast(pa.int64()).to_numpy()
-        except pa.ArrowInvalid:
-            continue
+    if (iso := _parse_iso(texts)) is not None:
         return {DAY_FIRST: iso, MONTH_FIRST: iso}
     readings = {}
     for order in (DAY_FIRST, MONTH_FIRST):
@@ -63,6 +59,8 @@ def parse_dates(
     """
     import pandas as pd
 
+    if (iso := _parse_iso(texts)) is not None:
+        return iso, np.ones(len(texts), bool)
     # POSIX's rule for two-digit years, which pandas does not guess.
     texts = pc.replace_substring_regex(texts, _SHORT_YEAR % r"69|[7-9]\d", r"\119\2\3")
     texts = pc.replace_substring_regex(texts, _SHORT_YEAR % r"\d\d", r"\120\2\3")
@@ -87,6 +85,14 @@ def parse_dates(
         fits[pending[read]] = True
         pending = pending[~read]
     return instants[fits], fits
+
+
+def _parse_iso(texts: pa.Array) -> NDArray[np.int64] | None:
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            texts.slice(0, _PROBED).cast(kind)  # a cast is slow to fail on many values
+            return texts.cast(kind).cast(pa.int64()).to_numpy()
+    return None
 
 
 def _guess_format(text: str, order: str) -> str | None:

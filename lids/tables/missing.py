@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-_ALWAYS = [
+ALWAYS_MISSING = [
     *("", "N/A", "n/a", "N/a", "NULL", "null", "Null", "NaN", "nan", "NAN", "-nan", "-NaN"),
     *("<NA>", "NaT", "\\N", "#N/A", "#NA", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?"),
     "#NUM!",
 ]
-# Gaps among numbers, dates and truth values, but real answers among words.
+# Missing among numbers, dates and truth values, but real answers among words.
 _UNLESS_TEXT = ["None", "none", "NONE", "na", "Na", "n.a.", "N.A.", ".", "..", "--", "–", "—"]
-# Gaps unless the rest of the column looks like them: NA is also Namibia, and - a DNA strand.
+# Missing unless the rest of the column looks like them: NA is also Namibia, and - a DNA strand.
 _UNLESS_ALIKE = ["NA", "-", "?"]
 
-PLACEHOLDERS = frozenset(_ALWAYS + _UNLESS_TEXT + _UNLESS_ALIKE)
+PLACEHOLDERS = frozenset(ALWAYS_MISSING + _UNLESS_TEXT + _UNLESS_ALIKE)
 
 
 def real_values(

@@ -8,20 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .format import COMMA, POINT
 from .texts import text_bytes
-
-POINT, COMMA = "decimal-point", "decimal-comma"
 
 _SPACERS = " \u00a0\u202f'’"
 _CURRENCY = "[$€£¥₹₩₽]"
-_AFFIX = re.compile(f"{_CURRENCY}|%")
+_UNIT = re.compile(f"{_CURRENCY}|%")
 _LOOKALIKES = "−－．，０１２３４５６７８９"  # a true minus, and what East Asian keyboards type
 _TO_ASCII = str.maketrans(_LOOKALIKES, "--.,0123456789")
 _EXACT_FLOATS = 2**53
-_PROBED = 24
+_PROBED_NUMBERS = 24
 
 
-def _spelling(decimal: str, thousands: str, *, padded: bool = False) -> str:
+def _pattern(decimal: str, thousands: str, *, padded: bool = False) -> str:
     # A leading zero or a plus before many digits marks a code or a phone number.
     digits = r"[0-9]{1,100}" if padded else r"0|[1-9][0-9]{0,99}"
     grouped = (
@@ -36,18 +35,18 @@ def _spelling(decimal: str, thousands: str, *, padded: bool = False) -> str:
 
 
 _MARKS = {POINT: (r"\.", ","), COMMA: (",", r"\.")}
-_PATTERNS = {name: _spelling(*marks) for name, marks in _MARKS.items()}
-_PADDED_PATTERNS = {name: _spelling(*marks, padded=True) for name, marks in _MARKS.items()}
+_PATTERNS = {name: _pattern(*marks) for name, marks in _MARKS.items()}
+_PADDED_PATTERNS = {name: _pattern(*marks, padded=True) for name, marks in _MARKS.items()}
 _EITHER, _WITH_COMMA = re.compile("|".join(_PATTERNS.values())), re.compile(_PATTERNS[COMMA])
 
 
 def looks_like_number(text: str) -> bool:
-    return _EITHER.match(_AFFIX.sub("", text).strip().translate(_TO_ASCII)) is not None
+    return _EITHER.match(_UNIT.sub("", text).strip().translate(_TO_ASCII)) is not None
 
 
 def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
-    """Return the numbers under each spelling that fits every text."""
-    probe = texts.slice(0, _PROBED).to_pylist()
+    """Return the numbers under each decimal_mark that fits every text."""
+    probe = texts.slice(0, _PROBED_NUMBERS).to_pylist()
     if not looks_like_number(probe[0]):
         return {}
     if (plain := _read_plain(texts)) is not None:
@@ -58,34 +57,41 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
     elif not all(map(looks_like_number, probe)):
         return {}
     readings = {}
-    for spelling in _MARKS:
-        numbers, fits = parse_numbers(texts, spelling)
+    for decimal_mark in _MARKS:
+        numbers, fits = parse_numbers(texts, decimal_mark)
         if fits.all():
-            readings[spelling] = numbers
+            readings[decimal_mark] = numbers
     return readings
 
 
+def find_unit(texts: pa.Array) -> str | None:
+    """Return the first percent or currency sign in the texts."""
+    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    if data.min(initial=255) > ord("%") and data.max(initial=0) < 128:
+        return None
+    first = pc.index(pc.match_substring_regex(texts, _UNIT.pattern), True).as_py()
+    return _UNIT.findall(texts[first].as_py())[0] if first >= 0 else None
+
+
 def parse_numbers(
-    texts: pa.Array, spelling: str, *, padded: bool = False
+    texts: pa.Array, decimal_mark: str, unit: str | None = None, *, padded: bool = False
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """Return the numbers that fit `spelling`, and which texts those are."""
+    """Return the numbers that the texts hold, and which texts those are."""
     if pc.any(pc.match_substring_regex(texts, f"[{_LOOKALIKES}]")).as_py():
         texts = pa.array([text.translate(_TO_ASCII) for text in texts.to_pylist()], texts.type)
-    first = pc.index(pc.match_substring_regex(texts, _AFFIX.pattern), True).as_py()
-    affix = _AFFIX.findall(texts[first].as_py())[0] if first >= 0 else None
-    if affix:  # Only one kind comes off: dollars and euros do not add up.
-        edge = f"^(-?){re.escape(affix)}[{_SPACERS}]?|[{_SPACERS}]?{re.escape(affix)}$"
-        had_affix = pc.match_substring(texts, affix).to_numpy(zero_copy_only=False)
+    if unit := unit or find_unit(texts):  # Only one comes off: dollars and euros do not add up.
+        edge = f"^(-?){re.escape(unit)}[{_SPACERS}]?|[{_SPACERS}]?{re.escape(unit)}$"
+        had_unit = pc.match_substring(texts, unit).to_numpy(zero_copy_only=False)
         texts = pc.replace_substring_regex(texts, edge, r"\1", max_replacements=1)
-    pattern = (_PADDED_PATTERNS if padded else _PATTERNS)[spelling]
+    pattern = (_PADDED_PATTERNS if padded else _PATTERNS)[decimal_mark]
     fits = pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
     bare = pc.replace_substring_regex(
-        texts.filter(fits), rf"^\+|[{_MARKS[spelling][1]}{_SPACERS}]", ""
+        texts.filter(fits), rf"^\+|[{_MARKS[decimal_mark][1]}{_SPACERS}]", ""
     )
     bare = pc.replace_substring(bare, ",", ".")
     numbers = bare.cast(pa.float64()).to_numpy()
-    if affix == "%":
-        return np.where(had_affix[fits], numbers / 100, numbers), fits
+    if unit == "%":
+        return np.where(had_unit[fits], numbers / 100, numbers), fits
     if not pc.all(pc.match_substring_regex(bare, r"^-?[0-9]+$")).as_py():
         return numbers, fits
     if np.abs(numbers).max() < _EXACT_FLOATS:
@@ -108,7 +114,7 @@ def _read_plain(texts: pa.Array) -> NDArray[Any] | None:
     is_whole = data.max() <= ord("9") and not (data == ord(".")).any()
     kind = pa.int64() if is_whole else pa.float64()
     try:
-        texts.slice(0, _PROBED).cast(kind)  # a cast is slow to fail on many values
+        texts.slice(0, _PROBED_NUMBERS).cast(kind)  # a cast is slow to fail on many values
         numbers = texts.cast(kind).to_numpy()
     except pa.ArrowInvalid:
         return None

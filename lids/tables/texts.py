@@ -1,4 +1,4 @@
-"""Arrow arrays of text."""
+"""Arrow arrays of cells, and their text."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,11 +6,26 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
+def flatten(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+
+
 def clean_texts(texts: pa.Array) -> pa.Array:
     """Drop padding, and compose accents that are stored apart from their letters."""
     if np.frombuffer(texts.buffers()[2] or b"", np.uint8).max(initial=0) < 128:
         return pc.ascii_trim(texts, " \t\r\n\0")
     return pc.utf8_normalize(pc.utf8_trim(texts, " \t\r\n\0\u00a0\u3000\ufeff"), "NFC")
+
+
+def as_texts(cells: pa.Array) -> pa.Array:
+    """Return the cells as trimmed text, with a null as the empty text."""
+    try:
+        texts = cells.cast(pa.large_string())
+    except pa.ArrowException:
+        spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+        texts = pa.array(spelled, pa.large_string())
+    return clean_texts(texts.fill_null(""))
 
 
 def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:

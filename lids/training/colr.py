@@ -14,9 +14,9 @@ from scipy.spatial.distance import cdist
 from lids.profiler.encoders.arrays import Floats
 from lids.profiler.encoders.colr import ColumnEncoder
 from lids.profiler.encoders.column_features import EMBEDDED_TYPES, describe_sample
-from lids.profiler.encoders.text_types import TEXT_TYPES
 from lids.profiler.encoders.word_vectors import WordVectors
 
+from ..tables.format import TEXT_TYPES
 from .cards import Card, Comparison, publish
 from .colr_network import ColrNetwork, train_contrastively
 from .colr_samples import draw_pair, family_name, invent_column, usable_columns

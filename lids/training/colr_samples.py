@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lids.profiler.encoders.text_types import TEXT_TYPES
 from lids.profiler.encoders.vocabulary import lookup_words
 
+from ..tables.format import TEXT_TYPES
 from .columns import TrainingColumn
 from .noise import with_typo
 
@@ -63,7 +63,7 @@ def draw_pair(column_type: str, sample: Any, rng: random.Random) -> tuple[list[A
 
 
 def invent_column(column_type: str, sample: Any, rng: random.Random) -> Any:
-    """Return a new, plausible column: the same one in another unit, period or spelling."""
+    """Return a new, plausible column: the same one in another unit, period or format."""
     if column_type in TEXT_TYPES:
         kept = rng.sample(distinct := sorted(set(sample)), len(distinct))[
             : rng.choice([3, 10, 256])

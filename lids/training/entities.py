@@ -10,17 +10,10 @@ import numpy as np
 
 from lids.profiler.encoders import Encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND, EntityFinder
-from lids.profiler.encoders.text_types import (
-    KINDS_FILE,
-    NATURAL_LANGUAGE,
-    STRING,
-    TEXT_TYPES,
-    TYPES_FILE,
-    TextClassifier,
-    first_cells,
-)
 from lids.profiler.encoders.word_vectors import WordVectors
 
+from ..profiler.encoders.text_types import KINDS_FILE, TYPES_FILE, TextClassifier, first_cells
+from ..tables.format import NATURAL_LANGUAGE, STRING, TEXT_TYPES
 from .cards import Card, Comparison, publish
 from .columns import TrainingColumn, split_columns
 from .entity_pipeline import train_pipeline

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lids.errors import LidsError
-from lids.profiler.encoders.text_types import TEXT_TYPES
 
-from ..catalog.resolve import open_readers
 from ..profiler.profiling import profile_table
+from ..tables.format import TEXT_TYPES
+from ..tables.opening import open_readers
 from .columns import TrainingColumn, header_key
 
 # A thousand daily exports, or a thousand pixel columns, teach no more than a few of them.

@@ -9,15 +9,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from lids.profiler.encoders.entities import LABELS_OF_KIND
-from lids.profiler.encoders.text_types import (
-    KINDS_FILE,
-    NAMED_ENTITY,
-    STRING,
-    TYPES_FILE,
-    describe_text,
-    first_cells,
-)
 from lids.profiler.encoders.word_vectors import WordVectors
+
+from ..profiler.encoders.text_types import KINDS_FILE, TYPES_FILE, describe_text, first_cells
+from ..tables.format import NAMED_ENTITY, STRING
 
 # Scaling features sets how freely each group is fitted; a column's name is the least reliable.
 _CELL_SCALE, _NAME_SCALE, _SPELLING_SCALE = 1.0, 0.5, 0.5

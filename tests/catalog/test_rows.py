@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lids
-from lids.catalog.rows import read_batches, read_frame
+from lids.catalog.rows import select_columns
 from lids.tables.readers import open_tables, text
 
 CLEAN = (
@@ -35,7 +35,7 @@ EXPECTED = pd.DataFrame(
     ],
 )
 def test_a_file_gives_the_same_frame_however_it_was_saved(lake, content):
-    frame = read_frame(lake({"t.csv": content}) / "t.csv")
+    frame = lids.read_table(lake({"t.csv": content}) / "t.csv")
     pd.testing.assert_frame_equal(frame, EXPECTED)
     frame.loc[0, "price"] = 2.5
     assert frame["price"][0] == 2.5
@@ -44,15 +44,24 @@ def test_a_file_gives_the_same_frame_however_it_was_saved(lake, content):
 def test_dates_that_read_both_ways_stay_text_until_declared(lake):
     path = lake({"t.csv": "day,n\n01/02/2024,1\n03/04/2024,\n"}) / "t.csv"
     with pytest.warns(lids.LidsWarning, match="either way round"):
-        assert read_frame(path)["day"][0] == "01/02/2024"
-    frame = read_frame(path, types={"day": "month-first"})
+        assert lids.read_table(path)["day"][0] == "01/02/2024"
+    frame = lids.read_table(path, types={"day": "month-first"})
     assert frame["day"][0] == pd.Timestamp("2024-01-02")
     assert frame["n"].dtype == "Int64"
 
 
-def test_frames_are_not_retyped():
-    assert read_frame(EXPECTED) is EXPECTED
-    assert read_frame(pl.DataFrame({"a": ["1", "2"]}).lazy())["a"].tolist() == ["1", "2"]
+def test_a_frames_text_is_parsed_and_the_frame_is_left_alone():
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype=str, keep_default_na=False)
+    before = frame.copy()
+    pd.testing.assert_frame_equal(lids.read_table(frame), EXPECTED)
+    pd.testing.assert_frame_equal(frame, before)
+    assert lids.read_table(pl.DataFrame({"a": ["1", "2"]}).lazy())["a"].tolist() == [1, 2]
+
+
+def test_an_index_that_copies_a_column_is_read_once():
+    frame = EXPECTED.set_index("id", drop=False)
+    assert list(lids.profile(frame)["column"]) == list(EXPECTED)
+    assert list(lids.read_table(frame.set_axis(frame.index[::-1])))[:2] == ["id", "id.1"]
 
 
 @given(
@@ -67,7 +76,7 @@ def test_reading_some_columns_gives_the_rows_that_reading_all_does(tmp_path_fact
     (table,) = open_tables(path)
 
     def cells(wanted):
-        batches = [some for _, some in read_batches(table, wanted)]
+        batches = [some for _, some in select_columns(table, wanted)]
         return {name: [c for some in batches for c in some[name].to_pylist()] for name in names}
 
     with pytest.MonkeyPatch.context() as patch:

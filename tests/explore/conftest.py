@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 
 from lids.api.explore import explore_table
-from lids.catalog.resolve import graph_of_one
-from lids.catalog.settings import Settings
-from lids.explore.source import ExploredTable
+from lids.catalog.resolve import open_table
 from lids.explore.subject import Subject, usable_columns
+from lids.explore.table import ExploredTable
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +37,7 @@ def orders():
 @pytest.fixture(scope="session")
 def subject_of():
     def choose(frame, *focus):
-        source = ExploredTable.read("table", *graph_of_one(frame, Settings()), frame)
+        source = ExploredTable.from_table(open_table(frame))
         return Subject.choose(source, usable_columns(source), focus)
 
     return choose

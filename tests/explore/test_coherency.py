@@ -74,8 +74,10 @@ def test_one_triple_in_the_graph_changes_a_vote(subject_of, orders, rule, vote, 
     subject = subject_of(orders, "wait")
     votes, before = judge(subject, [MEAN])
     assert votes[rule] == 0
-    node = NamedNode(subject.seen[place(subject, column)].facts.iri)
-    subject.source.graph.store.add(Quad(NamedNode("urn:a"), predicate, node, subject.source.node))
+    node = NamedNode(subject.seen[place(subject, column)].profile.iri)
+    subject.source.graph.store.add(
+        Quad(NamedNode("urn:a"), predicate, node, subject.source.table.node)
+    )
     votes, after = judge(subject, [MEAN])
     assert votes[rule] == vote and np.sign(after - before) == vote
 

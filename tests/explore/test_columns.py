@@ -4,15 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lids.explore.source import Facts
+from lids.catalog.resolve import open_table
+from lids.explore.table import ExploredTable
 from lids.explore.variables import encode
 
 
 def encoded(cells, name="x"):
-    cells = pd.Series(cells)
-    kind = {"i": "int", "f": "float", "M": "date"}.get(cells.dtype.kind, "string")
-    counts = len(cells), cells.nunique(), cells.isna().sum()
-    return encode(Facts("urn:x", name, kind, None, None, *counts, None, *[False] * 5), cells)
+    source = ExploredTable.from_table(open_table(pd.DataFrame({name: cells})))
+    return encode(source.columns[0], source.frame[name])
 
 
 @pytest.mark.parametrize(

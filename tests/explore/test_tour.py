@@ -133,7 +133,7 @@ def test_a_recorded_tour_is_beside_its_table_and_holds_no_rare_cell(graph_of):
 
     frame[:300].to_csv(table.path, index=False)
     with pytest.raises(LidsError, match="ingest it again"):
-        explore_table("games", graph="lake")
+        explore_table("games", steps=2, graph="lake").record("lake")
     graph.ingest(table.path, jobs=0)
     assert not queries.run(graph.view(), "explore/saved_steps", table=table.node)
     with pytest.raises(LidsError, match="another version"):

@@ -11,7 +11,7 @@ import lids
 from lids import queries
 from lids.catalog.stored import find_table
 from lids.gnn.advice import advise
-from lids.gnn.facts import read_table
+from lids.gnn.features import FeatureTable
 from lids.gnn.inputs import to_inputs
 from lids.graph import View
 from lids.ontology.terms import DATA, KGLIDS
@@ -21,11 +21,11 @@ from tests.support import notebook, quads
 def copy_of(graph):
     store = Store()
     store.extend(graph.view().store)
-    return View(store), find_table(graph.view(), "homes0").node
+    return View(store), find_table(graph.view(), "homes0")
 
 
 def inputs_of(view, table):
-    return astuple(to_inputs(read_table(view, table)))
+    return astuple(to_inputs(FeatureTable.from_graph(view, table)))
 
 
 def are_equal(ours, theirs):
@@ -44,7 +44,7 @@ def are_equal(ours, theirs):
 def test_changing_a_triple_changes_the_input_and_the_advice(team, term, value):
     view, table = copy_of(team)
     inputs, advice = inputs_of(view, table), advise(view, table)
-    (old,) = view.store.quads_for_pattern(NamedNode(f"{table.value}/price"), term, None)
+    (old,) = view.store.quads_for_pattern(NamedNode(f"{table.iri}/price"), term, None)
     view.store.remove(old)
     if value:
         view.store.add(Quad(old.subject, term, value, old.graph_name))
@@ -59,8 +59,8 @@ def test_no_label_reaches_the_input(team):
     add_trials(team.name)
     view, table = copy_of(team)
     evidence, inputs = Evidence.from_graph(view), inputs_of(view, table)
-    assert evidence.gains[table.value] and evidence.votes[table.value]
-    assert evidence.targets[table.value].endswith("/sold")
+    assert evidence.gains[table.iri] and evidence.votes[table.iri]
+    assert evidence.targets[table.iri].endswith("/sold")
     for graph in list(view.store.named_graphs()):
         if not graph.value.endswith(".csv"):
             view.store.remove_graph(graph)

@@ -8,6 +8,8 @@ from click.testing import CliRunner
 
 import lids
 from lids.cli.prepare import prepare
+from lids.prepare.described import Described
+from lids.prepare.recipe import Builder, Recipe
 
 
 def run(*arguments):
@@ -32,6 +34,17 @@ def test_it_prints_the_plan_and_writes_the_table_and_its_code(file, people, tmp_
     assert written["born"].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
     by_code = runpy.run_path(code)["pipeline"].fit_transform(people)
     assert np.corrcoef(by_code["weight"], written["weight"])[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("operation", ["Fillna", "KNNImputer", "IterativeImputer"])
+def test_the_table_and_the_code_fill_from_the_same_columns(people, operation):
+    row = {"Cleaning Operation": operation}
+    filled = lids.apply_cleaning_operations(row, people, "tall")
+    pipeline = Builder(Described.open(people, "tall")).pipeline(
+        Recipe(operation, scales_flags=False)
+    )
+    scaled = (filled["weight"] - filled["weight"].mean()) / filled["weight"].std(ddof=0)
+    np.testing.assert_allclose(pipeline.fit_transform(people)["weight"], scaled, atol=1e-9)
 
 
 def test_all_choices_as_json(file):

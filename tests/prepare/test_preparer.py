@@ -167,7 +167,7 @@ def test_exported_code_does_the_same_without_lids(people, recipe):
     frame["note"] = [f"The parcel {n} came late and the box was badly torn" for n in frame.index]
     frame['it\'s\n"odd"'] = frame["weight"].astype(str).fillna("?")
     y = frame.pop("tall").fillna(0)
-    pipeline = Builder(Described.from_frame(frame)).pipeline(recipe)
+    pipeline = Builder(Described.open(frame)).pipeline(recipe)
     code, module = to_code(pipeline), {}
     assert "lids" not in code.lower()
     exec(code, module)

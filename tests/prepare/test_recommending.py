@@ -8,8 +8,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import lids
-from lids.gnn.facts import IDENTIFIER
 from lids.prepare.described import Described
+from lids.tables.roles import Role
 
 
 def test_cleaning_gives_three_rows_that_each_fill_every_gap(people):
@@ -60,7 +60,8 @@ def test_interpolation_needs_rows_that_follow_one_another():
 @pytest.mark.parametrize(
     ("name", "values", "expected"),
     [
-        ("customer_id", np.arange(50) % 7, True),
+        ("customer_id", np.arange(50) % 40, True),
+        ("branch_id", np.arange(50) % 7, False),
         ("PassengerId", np.arange(50) * 3, True),
         ("Sample code number", np.arange(50) * 977, True),
         ("n", np.arange(50), True),
@@ -73,8 +74,8 @@ def test_interpolation_needs_rows_that_follow_one_another():
     ],
 )
 def test_identifiers(name, values, expected):
-    (column,) = Described.from_frame(pd.DataFrame({name: values})).table.columns
-    assert (column.role == IDENTIFIER) == expected
+    (column,) = Described.open(pd.DataFrame({name: values})).table.columns
+    assert (column.role == Role.IDENTIFIER) == expected
 
 
 def test_a_whole_table_has_nothing_to_clean(people):
@@ -121,7 +122,7 @@ def test_paths_and_polars_frames_get_the_same_advice(people, tmp_path):
         ({"model": "deep"}, "linear, neighbours, trees"),
         ({"save": True}, "needs a graph"),
         ({"graph": "absent"}, "no graph called"),
-        ({"models": "absent"}, "no readable recommenders"),
+        ({"models": "absent"}, "holds no models"),
     ],
 )
 def test_bad_arguments_are_explained(people, options, message):

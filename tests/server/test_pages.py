@@ -89,7 +89,7 @@ def test_search(site, words, kind, expected):
 def test_a_table(crawled):
     page = crawled[PEOPLE_PAGE]
     assert "90 rows 5 columns" in text_of(page)
-    assert "age int 11.1%" in section(page, "Columns")
+    assert "age int · quantity 11.1%" in section(page, "Columns")
     assert "Lisbon 33.3%" in section(page, "Columns")
     assert "Histogram of age" in page
     assert "guests.csv 5 of 5 columns alike" in section(page, "Similar tables")

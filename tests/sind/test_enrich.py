@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import lids
 from lids.api import sind
 from lids.errors import UnknownTableError
 
@@ -16,39 +17,39 @@ def matches(folder_of):
         )
         sind.confirm_key(folder, "c", "key", "p", "key", jobs=0)
         sind.reject_key(folder, "c", "n", "p", "row")
-        joined = sind.enrich(folder, "c")
+        joined = lids.enrich(folder, "c")
         return list(zip(joined["p._match"], joined["p.row"].fillna(-1), strict=True))
 
     return join
 
 
 def test_rows_keep_their_number_order_and_types(shop, tables):
-    orders = sind.enrich(shop, "orders", jobs=0)
+    orders = lids.enrich(shop, "orders", jobs=0)
     expected = tables["orders"].merge(tables["customers"], how="left")
     assert orders["order_id"].tolist() == expected["order_id"].tolist()
     assert orders["customers.email"].tolist() == expected["email"].tolist()
     assert [orders[name].dtype.kind for name in ("order_id", "total", "placed")] == ["i", "f", "M"]
 
-    customers = sind.enrich(shop, "customers.csv")
+    customers = lids.enrich(shop, "customers.csv")
     shown = customers.loc[[0, 1], ["city", "cities._match", "cities.name", "cities.founded"]]
     assert shown.to_numpy().tolist() == [
         ["Berln", "typo", "Berlin", 800],
         ["Hamburg", "exact", "Hamburg", 850],
     ]
     assert customers["cities.founded"].dtype == "Int64"
-    assert sind.enrich(shop, "customers", follow_typos=False)["cities.name"].isna().sum() == 4
+    assert lids.enrich(shop, "customers", follow_typos=False)["cities.name"].isna().sum() == 4
 
-    shipments = sind.enrich(shop, "shipments")
+    shipments = lids.enrich(shop, "shipments")
     expected = tables["shipments"].merge(tables["order_lines"], how="left")
     assert shipments["order_lines.quantity"].tolist() == expected["quantity"].tolist()
 
-    unmatched = sind.get_unmatched_rows(shop, "customers")
+    unmatched = lids.get_unmatched_rows(shop, "customers")
     assert unmatched[["_row", "_key", "_match", "city"]].to_numpy().tolist() == [
         [7, "customers(city) -> cities(name)", "absent", "Reykjavik"]
     ]
-    assert sind.get_unmatched_rows(shop, "cities").empty
+    assert lids.get_unmatched_rows(shop, "cities").empty
     with pytest.raises(UnknownTableError, match="The nearest are: orders"):
-        sind.enrich(shop, "order")
+        lids.enrich(shop, "order")
 
 
 def test_only_clear_typos_are_followed(matches):
@@ -76,7 +77,7 @@ def test_placeholders_and_spellings(lake):
     countries = "code;area;joined\nNA;825,6;23.04.1990\nDE;357,6;18.09.1973\nFR;n/a;24.10.1945\n"
     folder = lake({"countries.csv": countries, "trips.csv": "trip,country\n1,NA\n2,\n3,FR\n4,DE\n"})
     sind.confirm_key(folder, "trips", "country", "countries", "code", jobs=0)
-    trips = sind.enrich(folder, "trips")
+    trips = lids.enrich(folder, "trips")
     assert trips["countries.area"].fillna(0).tolist() == [825.6, 0, 0, 357.6]
     assert trips["countries._match"].tolist() == ["exact", "missing", "exact", "exact"]
     assert trips.loc[0, "countries.joined"] == pd.Timestamp("1990-04-23")
@@ -85,7 +86,7 @@ def test_placeholders_and_spellings(lake):
 def test_a_table_that_refers_to_itself(sqlite_of):
     schema = "create table staff (id integer primary key, name, boss references staff, photo blob)"
     rows = {"id": [1, 2, 3], "name": ["Ada", "Bo", 7], "boss": [None, 1, 2], "photo": [b"\xff"] * 3}
-    staff = sind.enrich(sqlite_of(schema, {"staff": pd.DataFrame(rows)}), "staff", jobs=0)
+    staff = lids.enrich(sqlite_of(schema, {"staff": pd.DataFrame(rows)}), "staff", jobs=0)
     assert staff["boss.name"].fillna("").tolist() == ["", "Ada", "Bo"]
     assert staff.loc[1, "boss.photo"] == b"\xff"
 

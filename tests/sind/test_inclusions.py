@@ -7,12 +7,13 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 import lids
 from lids.api.sind import get_foreign_keys, get_primary_keys, get_sIND
+from lids.catalog.table import load_tables
 from lids.errors import UnknownGraphError
 from lids.graph import GraphFolder, Writer, graph_names
 from lids.ontology.terms import DATA
 from lids.sind import analysis, contents
 from lids.sind.candidates.features import find_candidates
-from lids.sind.schema import Schema, list_tables
+from lids.sind.schema import Schema
 
 PAIR = ["dependent_table", "dependent_column", "referenced_table", "referenced_column"]
 CITY = ("customers", "city", "cities", "name")
@@ -103,7 +104,7 @@ def test_a_changed_source_is_read_again(shop):
 def test_features_follow_the_triples(shop):
     def distinct():
         view = GraphFolder("db").view()
-        schema = Schema.from_graph(view, list_tables(view))
+        schema = Schema.from_graph(view, load_tables(view))
         column = schema.column(schema.table("cities"), "name")
         candidates = find_candidates(schema)
         values = candidates.features["referenced_distinct"][candidates.referenced == column.number]
@@ -171,7 +172,7 @@ def test_a_public_database(shared, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "spoil", "approximate"),
+    ("first", "inject_typos", "approximate"),
     [
         (1, lambda n, key: 9000 + 7 * n, 0),
         (700_001, lambda n, key: 701_000 + n, 0),

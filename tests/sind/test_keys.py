@@ -86,8 +86,8 @@ def test_decisions_outlast_ingests_and_steer_enrich(shop):
     assert ("customers", "city", "cities") not in foreign(shop)
     assert foreign(shop)[("order_lines", "quantity", "orders")] == (False, True)
     assert primary(shop).loc["customers", ["columns", "confirmed"]].tolist() == [["email"], True]
-    assert list(sind.enrich(shop, "customers").columns) == ["city", "email", "customer_id"]
-    lines = sind.enrich(shop, "order_lines")
+    assert list(lids.enrich(shop, "customers").columns) == ["city", "email", "customer_id"]
+    lines = lids.enrich(shop, "order_lines")
     assert lines["quantity.order_id"].equals(lines["quantity"])
 
     sind.forget_key(shop, "customers", "city", "cities", "name")

@@ -11,12 +11,11 @@ import torch
 
 from lids import LidsError
 from lids.api.explore import explore_table
-from lids.catalog.resolve import graph_of_one
-from lids.catalog.settings import Settings
+from lids.catalog.resolve import open_table
 from lids.explore.agent.environment import ExplorationEnv, Setup
 from lids.explore.agent.policy import Policy, forward
-from lids.explore.source import ExploredTable
 from lids.explore.subject import Subject, usable_columns
+from lids.explore.table import ExploredTable
 from lids.training.explore import ppo, train_explorer, training
 from lids.training.explore.evaluation import earnings
 
@@ -39,7 +38,7 @@ def one_thread():
 
 @pytest.fixture(scope="module")
 def subject():
-    source = ExploredTable.read("table", *graph_of_one(table(), Settings()), table())
+    source = ExploredTable.from_table(open_table(table()))
     return Subject.choose(source, usable_columns(source), ["price"])
 
 

@@ -4,27 +4,19 @@ from functools import lru_cache
 
 from ...profiler.encoders.vocabulary import lookup_words
 from ...profiler.meaning import hash_word
+from ...tables.roles import COUNTER_WORDS, KEY_WORDS
 
-_KEY_WORDS = frozenset(
-    {"id", "key", "pk", "fk", "sk", "code", "cd", "ref"}
-    | {"ids", "keys", "codes", "no", "nr", "num", "nbr", "number"}
-)
-_COUNTER_WORDS = frozenset(
-    {
-        "index",
-        "idx",
-        "row",
-        "rowname",
-        "rownames",
-        "record",
-        "unnamed",
-        "column",
-        "col",
-        "field",
-        "level",
-    }
-    | {"serial", "sno", "sl", "sr", "seq", "sequence", "rank", "obs"}
-)
+# Beside counters, names that say nothing of what a column is about.
+_VAGUE_WORDS = COUNTER_WORDS | {
+    "record",
+    "column",
+    "col",
+    "field",
+    "level",
+    "seq",
+    "sequence",
+    "rank",
+}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -43,7 +35,7 @@ def name_words(name: str) -> tuple[str, ...]:
 
 def is_key_name(name: str) -> bool:
     words = set(name_words(name))
-    return bool(words & _KEY_WORDS) and not words & _COUNTER_WORDS
+    return bool(words & KEY_WORDS) and not words & _VAGUE_WORDS
 
 
 def _subject_words(name: str) -> list[str]:
@@ -52,7 +44,7 @@ def _subject_words(name: str) -> list[str]:
         word
         for word in name_words(name)
         if word.isalpha() and (len(word) > 1 or not word.isascii())
-        if word not in _KEY_WORDS and word not in _COUNTER_WORDS
+        if word not in KEY_WORDS and word not in _VAGUE_WORDS
     ]
 
 

@@ -1,18 +1,16 @@
 """Read tables out of a graph, into the arrays by which their columns are compared."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from pyoxigraph import NamedNode
 
-from ... import queries
+from ...catalog.table import Column, Table, load_columns, load_tables
 from ...graph import View
 from ...profiler.encoders.column_features import EMBEDDED_TYPES
 from ...profiler.encoders.vocabulary import lookup_words
@@ -89,43 +87,17 @@ class Described:
         ]
 
 
-class _Column(NamedTuple):
-    position: int
-    name: str
-    type: str
-    distinct: int
-    missing: int
-    minimum: Any
-    maximum: Any
-    median: Any
-    iqr: float | None
-    true_ratio: float | None
-    label: bytes | None
-    content: bytes | None
-    values: bytes | None
-    words: bytes | None
-
-
 def read_tables(
     view: View, graph: str, versions: Sequence[str] | None = None, only: str | None = None
 ) -> list[Described]:
     """Read the tables of one named graph, leaving out those that other models described."""
-    entries = {
-        iri: TableEntry(iri, graph, name, path, member, dataset, rows, [])
-        for iri, name, path, dataset, member, rows, models in queries.run(
-            view, "discovery/tables", graph=NamedNode(graph)
-        )
-        if only in (None, iri) and (versions is None or sorted(models.split()) == sorted(versions))
-    }
-    columns, tables = defaultdict(list), list(map(NamedNode, entries))
-    for iri, *facts in queries.run(
-        view, "discovery/columns", graph=NamedNode(graph), tables=tables
-    ):
-        columns[iri].append(_Column(*facts))
-    for iri, found in columns.items():
-        found.sort()
-        entries[iri].columns.extend(column.name for column in found)
-    return [_describe(entries[iri], found) for iri, found in columns.items()]
+    return [
+        describe(table, columns)
+        for table in load_tables(view, graph)
+        if only in (None, table.iri)
+        and (versions is None or list(table.models) == sorted(versions))
+        if (columns := load_columns(view, [table]))
+    ]
 
 
 def table_stem(entry: TableEntry) -> str:
@@ -148,27 +120,31 @@ def _name_tokens(name: str) -> Tokens:
     return np.concatenate([word_tokens(each, IN_NAME), word_tokens(whole, WHOLE_NAME)])
 
 
-def _describe(entry: TableEntry, columns: list[_Column]) -> Described:
+def describe(table: Table, columns: list[Column]) -> Described:
+    place = table.path or None, table.member, table.dataset or None
+    entry = TableEntry(
+        table.iri, table.graph, table.name, *place, table.rows, [c.name for c in columns]
+    )
     records = np.zeros(len(columns), RECORD)
     records["type"] = [TYPES.index(column.type) for column in columns]
     records["distinct"] = [column.distinct for column in columns]
-    records["uniqueness"] = [c.distinct / max(entry.rows - c.missing, 1) for c in columns]
+    records["uniqueness"] = [c.uniqueness for c in columns]
     records["is_key_name"] = [is_key_name(column.name) for column in columns]
     records["subject"] = [subject(column.name) for column in columns]
     values, words = [], []
     for record, column in zip(records, columns, strict=True):
         values.append(_add_values(record, column, entry))
-        in_cells = word_tokens(np.frombuffer(column.words or b"", "<u4"), IN_CELLS)
+        in_cells = word_tokens(np.frombuffer(column.word_sketch or b"", "<u4"), IN_CELLS)
         words.append(np.concatenate([in_cells, _name_tokens(column.name)]))
-    _add_vectors(records, "label", [_floats(column.label) for column in columns], 0)
+    _add_vectors(records, "label", [_floats(column.label_embedding) for column in columns], 0)
     _add_vectors(records, "content", list(map(_content, columns)), records["type"])
     return Described(entry, records, values, words)
 
 
-def _add_values(record: np.void, column: _Column, table: TableEntry) -> Tokens:
-    if not column.values or column.distinct < 2 or column.type in ("float", "boolean"):
+def _add_values(record: np.void, column: Column, table: TableEntry) -> Tokens:
+    if not column.stored_sketch or column.distinct < 2 or column.type in ("float", "boolean"):
         return np.zeros(0, np.uint32)
-    sketch = Sketch.from_bytes(column.values)
+    sketch = Sketch.from_bytes(column.stored_sketch)
     if column.type == "natural_language_text":
         sketch = sketch.smallest(_PROSE_SKETCH)
     probes = sketch.hashes[:PROBES]
@@ -189,11 +165,11 @@ def _floats(stored: bytes | None) -> NDArray[Any] | None:
     return np.frombuffer(stored, "<f2") if stored else None
 
 
-def _content(column: _Column) -> NDArray[Any] | None:
+def _content(column: Column) -> NDArray[Any] | None:
     if column.distinct < 2:
         return None
     if column.true_ratio is None:
-        return _floats(column.content)
+        return _floats(column.embedding)
     # The cosine of two such vectors is 1 less the gap between their ratios, as in KGLiDS.
     return np.where(np.arange(EMBEDDING_SIZE) < column.true_ratio * EMBEDDING_SIZE / 2, -1, 1)
 

@@ -77,7 +77,7 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         self.views = Views(subject)
         self._rewards = Rewards(self.views)
         self._profiles = np.array(
-            [_profile(column, at, self.views.focus) for at, column in enumerate(subject.seen)],
+            [_profile(column, at, subject) for at, column in enumerate(subject.seen)],
             np.float32,
         )
         self._possible = self._find_possible()
@@ -211,11 +211,16 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         return allowed
 
 
-def _profile(column: Variable, at: int, focus: int) -> Iterable[float]:
-    facts, skew = column.facts, abs(column.facts.skew or 0)
+def _profile(column: Variable, at: int, subject: Subject) -> Iterable[float]:
+    profile, skew = column.profile, abs(column.profile.skew or 0)
+    uses = profile.iri in subject.source.read, profile.iri in subject.source.predicted
     return [
-        *(1, at < focus, at == 0, facts.is_read, facts.is_predicted, column.can_be_aggregated),
-        *(np.log10(len(column.levels)), facts.distinct / facts.total, facts.missing / facts.total),
+        *(1, at < len(subject.focus), at == 0, *uses, column.can_be_aggregated),
+        *(
+            np.log10(len(column.levels)),
+            profile.distinct / profile.total,
+            profile.missing / profile.total,
+        ),
         *(min(skew, 10) / 5, column.sizes.max() / column.sizes.sum()),
         *(column.has_few_values, *(column.kind == kind for kind in KINDS)),
     ]

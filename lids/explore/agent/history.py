@@ -64,11 +64,11 @@ class History:
 
     def __init__(self, subject: Subject, views: Views, steps: int) -> None:
         self._views, self._steps = views, steps
-        self._columns = [NamedNode(column.facts.iri) for column in subject.seen]
+        self._columns = [NamedNode(column.profile.iri) for column in subject.seen]
         self._nodes: dict[Step | TableView, NamedNode] = {}
         self._latest: dict[str, int] = {}
         triples = Triples(_HISTORY)
-        triples.add(_HISTORY, PIPELINE.explores, subject.source.node)
+        triples.add(_HISTORY, PIPELINE.explores, subject.source.table.node)
         triples.add_all(_HISTORY, PIPELINE.focusesOn, self._columns[: views.focus])
         for node, column in zip(self._columns, subject.seen, strict=True):
             triples.add(node, PIPELINE.isExploredAs, column.kind)

@@ -57,7 +57,7 @@ def terms_of(column: Variable, name: str) -> list[Any]:
 
 
 def passing(column: Variable, name: str, term: Any) -> Mask:
-    """Return the rows that a filter keeps. As in pandas, a gap passes only `!=`."""
+    """Return the rows that a filter keeps. As in pandas, a missing value passes only `!=`."""
     if name == CONTAINS:
         return containing(column, term)
     if name in ("==", "!="):

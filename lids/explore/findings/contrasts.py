@@ -28,7 +28,7 @@ class Measure(NamedTuple):
         return f"share with {self.column.name} = {self.column.value(self.level)}"
 
     def values(self) -> Floats:
-        """Return one for each row, with NaN for a gap."""
+        """Return one for each row, with NaN for a missing value."""
         if self.level is None and self.column.numbers is not None:
             return self.column.numbers
         return np.where(self.column.codes < 0, np.nan, self.column.codes == self.level)
@@ -60,7 +60,7 @@ class Partition:
 
 
 class Contrasts(NamedTuple):
-    """One entry for each subgroup, that of the gaps first."""
+    """One entry for each subgroup, that of the missing values first."""
 
     sizes: Ints
     effects: Floats  # in standard deviations, less what chance might add
@@ -147,8 +147,8 @@ def partitions_of(column: Variable) -> Iterator[Partition]:
     if column.kind == TEXT:
         for word in common_words(column):
             yield Partition(column, containing(column, word).astype(np.int8) - 1, 1, word)
-    is_coarse = column.kind == CONTINUOUS and column.facts.distinct <= _MOST_SPIKES
-    if is_coarse and column.facts.type == "int" and column.numbers is not None:
+    is_coarse = column.kind == CONTINUOUS and column.profile.distinct <= _MOST_SPIKES
+    if is_coarse and column.profile.type == "int" and column.numbers is not None:
         values = np.unique(column.numbers[column.codes >= 0])
         codes = np.where(column.codes < 0, -1, values.searchsorted(column.numbers))
         yield Partition(column, codes.astype(np.int32), len(values), values=values)
@@ -157,9 +157,9 @@ def partitions_of(column: Variable) -> Iterator[Partition]:
 def _above_neighbours(means: Floats, sizes: Ints, differences: Floats) -> Floats:
     """One value of a continuous column is news only so far as it differs from those around it."""
     sums, counts = means[1:] * sizes[1:], sizes[1:]
-    gaps = []
+    excesses = []
     for side in ([0, 0, 0, 0, 1, 1, 1], [1, 1, 1, 0, 0, 0, 0]):
         total, rows = (np.convolve(each, side)[3:-3] for each in (sums, counts))
-        gaps.append(np.where(rows >= FEWEST_ROWS, means[1:] - total / np.maximum(rows, 1), 0))
-    agreed = np.min(np.array([*gaps, differences[1:]]) * np.sign(differences[1:]), axis=0)
+        excesses.append(np.where(rows >= FEWEST_ROWS, means[1:] - total / np.maximum(rows, 1), 0))
+    agreed = np.min(np.array([*excesses, differences[1:]]) * np.sign(differences[1:]), axis=0)
     return np.append(0, np.sign(differences[1:]) * np.maximum(agreed, 0))

@@ -105,11 +105,11 @@ def _of_counts(layout: Layout, view: pd.DataFrame, rows: pd.DataFrame) -> Iterat
     if layout.is_ordered and key.kind == CONTINUOUS:
         cells = rows[key.name].astype(float)
         least, low, median, high, most = cells.quantile([0, 0.25, 0.5, 0.75, 1]).tolist()
-        spelled = numbers(least, low, median, high, most), numbers(cells.mean())
+        written = numbers(least, low, median, high, most), numbers(cells.mean())
         yield (
             "It runs from {0} to {4}, with a median of {2} and a mean of {mean}. "
             "Half of the rows lie between {1} and {3}."
-        ).format(*spelled[0], mean=spelled[1][0])
+        ).format(*written[0], mean=written[1][0])
         return
     top = view.nlargest(3, "rows")
     if top["rows"].iloc[0] <= 1.1 * view["rows"].min():
@@ -177,5 +177,5 @@ def _left_out(layout: Layout, cells: pd.Series) -> Iterator[str]:
         least = layout.extremes_from
         shown = f"highest and lowest with {least} rows or more" if least else f"{MOST_BARS} largest"
         yield f"Of {groups:,} groups, these are the {shown}."
-    if (gaps := cells.isna().mean()) >= 0.05:
-        yield f"The {share(gaps)} of rows without {name(layout.keys[0].name)} are left out."
+    if (missing := cells.isna().mean()) >= 0.05:
+        yield f"The {share(missing)} of rows without {name(layout.keys[0].name)} are left out."

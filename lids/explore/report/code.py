@@ -38,8 +38,8 @@ def findings_code(findings: Sequence[Finding], steps: Sequence[Step]) -> str:
     first, chart = findings[0].measure, ""
     alike = [at for at, each in enumerate(findings) if each.measure == first and not each.within]
     if len(alike) > 1:
-        spell = "number" if first.level is None else "percent"
-        chart = f"pairs(axes(), view.iloc[{alike}, 1:], {spell}, {literal(first.name)})\n"
+        formatter = "number" if first.level is None else "percent"
+        chart = f"pairs(axes(), view.iloc[{alike}, 1:], {formatter}, {literal(first.name)})\n"
     return _COMPARE.format(checks=checks, chart=chart)
 
 
@@ -97,17 +97,17 @@ def _grouped(rows: str, layout: Layout) -> Iterator[str]:
         notable = literal(focus.value(focus.notable_level))
         values = {layout.value_name: f"parts.loc[:, {notable}]"}
         overall = f"({cells(rows, focus)}.dropna() == {notable}).mean()"
-    spell = "percent" if layout.is_rate else "number"
+    formatter = "percent" if layout.is_rate else "number"
     if form is Form.CROSSED_COUNTS:
         yield "view = groups.size().unstack(fill_value=0)"
         yield f"shares(axes(), view, {literal(layout.keys[-1].name)})"
     elif form is Form.CROSSED_VALUES:
         yield "sizes = groups.size().unstack()"
         yield f"view = {values[layout.value_name]}.unstack().where(sizes >= {RARE})"
-        yield f"grid(axes(), view, {literal(layout.value_name)}, {spell})"
+        yield f"grid(axes(), view, {literal(layout.value_name)}, {formatter})"
     else:
         yield from _long_table(layout, by, values)
-        yield from _long_chart(layout, spell, overall)
+        yield from _long_chart(layout, formatter, overall)
 
 
 def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str]:
@@ -133,14 +133,14 @@ def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str
         yield "view = pd.concat([view, parts.reindex(view.index)], axis=1)"
 
 
-def _long_chart(layout: Layout, spell: str, overall: str | None) -> Iterator[str]:
+def _long_chart(layout: Layout, formatter: str, overall: str | None) -> Iterator[str]:
     if layout.form is Form.SHARES and layout.focus:
         yield f"shares(axes(), view.iloc[:, 1:], {literal(layout.focus.name)})"
         return
     if layout.form is Form.AGAINST_ALL:
         yield 'pairs(axes(), view[["these rows", "all rows"]])'
         return
-    what = '"rows"' if layout.form is Form.COUNTS else f"{literal(layout.value_name)}, {spell}"
+    what = '"rows"' if layout.form is Form.COUNTS else f"{literal(layout.value_name)}, {formatter}"
     if layout.is_ordered and layout.keys[0].kind == DATE:
         yield f"line(axes(), view, {what})"
         return

@@ -105,10 +105,12 @@ def _introduction(exploration: Exploration) -> str:
     subject = exploration.subject
     frame = subject.source.frame
     said = [f"It has {counted(len(frame))} and {counted(frame.shape[1], 'column')}."]
-    gaps = frame.isna().mean().sort_values(ascending=False, kind="stable")
-    if gappy := [f"{name(str(column))} ({share(part)})" for column, part in gaps.items() if part]:
-        many = f"{len(gappy)} columns, above all in " if len(gappy) > 3 else ""
-        said.append(f"There are gaps in {many}{listed(gappy[:3])}.")
+    missing = frame.isna().mean().sort_values(ascending=False, kind="stable")
+    if incomplete := [
+        f"{name(str(column))} ({share(part)})" for column, part in missing.items() if part
+    ]:
+        many = f"{len(incomplete)} columns, above all in " if len(incomplete) > 3 else ""
+        said.append(f"Values are missing in {many}{listed(incomplete[:3])}.")
     else:
         said.append("No cell is missing.")
     focus = listed(name(column.name) for column in subject.focus)

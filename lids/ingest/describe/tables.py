@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import msgspec
 from pyoxigraph import NamedNode
 
 from ...catalog.describe import describe_profile
@@ -11,6 +12,7 @@ from ...ontology import iris
 from ...ontology.terms import DATA, KGLIDS, PROV
 from ...ontology.triples import Triples
 from ...profiler.profile import TableProfile
+from ...tables.options import DETECT
 from ...tables.readers import TableReader
 from ..scan import Entry
 from .files import describe_file
@@ -20,6 +22,7 @@ def describe_tables(
     entry: Entry, tables: Iterable[tuple[TableReader, TableProfile]], settings: Settings
 ) -> Triples:
     triples, file = describe_file(entry)
+    options = settings.reading_of(str(entry.location)).text
     for position, (table, profile) in enumerate(tables):
         node, location = entry.table_iri(table.member), entry.location
         name = table.member or location.name
@@ -30,6 +33,8 @@ def describe_tables(
         triples.add(node, DATA.hasPathInDataset, entry.path_in_dataset or None)
         triples.add(node, DATA.hasMemberName, table.member)
         triples.add(node, DATA.hasPosition, position if table.member else None)
+        if options != DETECT:
+            triples.add(node, DATA.hasReadingOptions, msgspec.json.encode(options).decode())
         describe_profile(triples, node, profile, settings)
         _describe_keys(triples, table, entry.table_iri)
     return triples

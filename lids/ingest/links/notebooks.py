@@ -67,8 +67,8 @@ def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[st
             notebook, declared = ledger.files[graph], [source for *_, source in rows if source]
             tables = {
                 read: table
-                for read, spelled, member, _ in rows
-                if read and (table := resolver.resolve(spelled, member, notebook.path, declared))
+                for read, written, member, _ in rows
+                if read and (table := resolver.resolve(written, member, notebook.path, declared))
             }
             homes = resolver.datasets(declared) + [table.dataset for table in tables.values()]
             datasets = sorted({dataset.iri for dataset in homes})

@@ -72,10 +72,10 @@ class Resolver:
         return found
 
     def resolve(
-        self, spelled: str, member: str | None, notebook: str, declared: Sequence[str] = ()
+        self, written: str, member: str | None, notebook: str, declared: Sequence[str] = ()
     ) -> KnownTable | None:
         """Return the table meant by a path in the notebook at `notebook`, if only one can be."""
-        path = _slashed(unquote(urlsplit(spelled).path) if _is_url(spelled) else spelled)
+        path = _slashed(unquote(urlsplit(written).path) if _is_url(written) else written)
         folder = posixpath.dirname(_slashed(notebook))
         files = self._exact.get(posixpath.normpath(posixpath.join(folder, path)), [])
         if len(files) != 1 and (steps := _steps(path)):

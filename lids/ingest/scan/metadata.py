@@ -103,7 +103,7 @@ def to_integer(value: Any) -> int | None:
 
 
 def to_date(value: Any) -> str | None:
-    """Return ISO 8601, which sorts as text, from that or from Meta Kaggle's spelling."""
+    """Return ISO 8601, which sorts as text, from that or from Meta Kaggle's format."""
     text = to_text(value) or ""
     layout = "%m/%d/%Y %H:%M:%S" if " " in text else "%m/%d/%Y"
     try:

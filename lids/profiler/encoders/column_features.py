@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...tables.format import TEXT_TYPES
 from ...tables.words import strip_accents
 from .arrays import Floats, unit
-from .text_types import TEXT_TYPES
 from .word_vectors import WordVectors
 
 Sample = NDArray[Any] | Sequence[str]

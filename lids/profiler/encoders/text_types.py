@@ -7,16 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ...tables.format import NAMED_ENTITY, NATURAL_LANGUAGE, STRING
 from .arrays import Floats
 from .entities import EntityFinder
 from .vocabulary import lookup_words
 from .word_vectors import WordVectors
 
-TEXT_TYPES = NAMED_ENTITY, NATURAL_LANGUAGE, STRING = (
-    "named_entity",
-    "natural_language_text",
-    "string",
-)
 TYPES_FILE, KINDS_FILE = "types.npz", "kinds.npz"
 CELLS_READ = 24
 _LONGEST_CELL = 80

@@ -1,12 +1,12 @@
 """The page of a table."""
 
-import json
 import math
 from collections import defaultdict
 from datetime import datetime
 
 from pyoxigraph import NamedNode
 
+from ...catalog.table import Column, Table, load_columns, load_tables
 from ...errors import LidsError
 from ...ontology.terms import KGLIDS
 from .histogram import bars
@@ -33,20 +33,14 @@ def page(reader: Reader, given: Given) -> Page:
     if number > pages:
         raise not_found()
     end = number * COLUMNS_PER_PAGE
-    columns = reader.ask("pages/columns", table=table, first=end - COLUMNS_PER_PAGE, end=end)
-    for column in columns:
-        counts = json.loads(column.histogram or "[]")
-        column.bars = bars(counts, column.minimum, column.maximum) if len(counts) > 1 else []
-        if isinstance(column.median, datetime) and (column.maximum - column.minimum).days > 30:
-            for name in ("minimum", "median", "maximum"):  # the time of day would only crowd them
-                setattr(column, name, getattr(column, name).date())
-        column.frequent = json.loads(column.frequent or "[]")
+    (stored,) = load_tables(reader, table=table)
+    columns = list(map(_shown, load_columns(reader, [stored], range(end - COLUMNS_PER_PAGE, end))))
     nodes = [NamedNode(column.iri) for column in columns]
     homes = reader.ask("pages/homes", item=table)
     similar = reader.ask("pages/similar", columns=nodes)
     is_quick = facts["data:hasColumnCount"][0] <= _MOST_ADVISED or "advice" in given
     try:
-        advice = _advice(reader, table, afresh=is_quick)
+        advice = _advice(reader, stored, afresh=is_quick)
         no_advice = "Nothing to recommend." if is_quick else None
     except LidsError as error:
         advice, no_advice = [], str(error)
@@ -64,6 +58,16 @@ def page(reader: Reader, given: Given) -> Page:
         "no_advice": no_advice,
         "explorations": _explorations(reader, table),
     }
+
+
+def _shown(column: Column) -> Row:
+    shown = Row(**vars(column), type=column.type, bars=[])
+    if len(column.histogram) > 1:
+        shown.bars = bars(list(column.histogram), column.minimum, column.maximum)
+    if isinstance(column.median, datetime) and (column.maximum - column.minimum).days > 30:
+        for name in ("minimum", "median", "maximum"):  # the time of day would only crowd them
+            setattr(shown, name, getattr(column, name).date())
+    return shown
 
 
 def _joins(reader: Reader, table: str, homes: list[Row], columns: list[NamedNode]) -> list[Row]:
@@ -92,13 +96,13 @@ def _join(
     return Row(iri=iri, name=name, dataset=dataset, pair=pair, leaves=leaves, evidence=evidence)
 
 
-def _advice(reader: Reader, table: NamedNode, *, afresh: bool) -> list[Row]:
+def _advice(reader: Reader, table: Table, *, afresh: bool) -> list[Row]:
     """The best of each kind: as it was saved, which may have had a target in view, or afresh."""
     from ...gnn.advice import advise
     from ...gnn.operations import NO_UNARY
 
     saved: dict[tuple[str, int, str], Row] = {}
-    for row in reader.ask("preparation/saved", table=table):
+    for row in reader.ask("preparation/saved", table=table.node):
         step = saved.setdefault((row.kind, row.rank, row.operation), Row(**vars(row), columns=[]))
         step.columns += filter(None, [row.column])
     steps = list(saved.values())

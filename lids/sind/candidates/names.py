@@ -11,12 +11,11 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein, Postfix
 
 from ...profiler.encoders import load_encoders
+from ...tables.roles import KEY_WORDS, NUMBER_WORDS, TIME_WORDS
 from ...tables.words import split_words
 from ..arrays import Features, Floats, Indices
 from ..schema import Column
 
-_NUMBER_WORDS = {"no", "nr", "num", "number"}
-_KEY_WORDS = {"id", "key", "code", "ref", "pk", "fk", "sk", "uuid", *_NUMBER_WORDS}
 _TABLE_WORDS = {
     "dim",
     "fact",
@@ -47,13 +46,13 @@ def squash(words: Sequence[str]) -> str:
 
 def sounds_like_key(name: str) -> bool:
     words = [word for word in split_words(name) if not word.isdigit()] or [""]
-    return bool({words[0], words[-1]} & _KEY_WORDS or _KEY_ENDING.search(words[-1]))
+    return bool({words[0], words[-1]} & KEY_WORDS or _KEY_ENDING.search(words[-1]))
 
 
 def sounds_like_ordinal(name: str) -> bool:
     """As `line_no` does, which numbers the rows that belong to one parent."""
     words = split_words(name)
-    return not _ORDINALS.isdisjoint(words) or (words or [""])[-1] in _NUMBER_WORDS
+    return not _ORDINALS.isdisjoint(words) or (words or [""])[-1] in NUMBER_WORDS
 
 
 def sounds_like_quantity(name: str) -> bool:
@@ -64,17 +63,15 @@ def sounds_like_quantity(name: str) -> bool:
 
 
 def sounds_like_time(name: str) -> bool:
-    return not {"date", "time", "datetime", "timestamp", "year", "month", "day"}.isdisjoint(
-        split_words(name)
-    )
+    return not TIME_WORDS.isdisjoint(split_words(name))
 
 
 def subject_words(name: str) -> list[str]:
     """What a name is about: `customer` for `c_customer_sk`, `CustomerID` and `customerid`."""
     words = [word for word in split_words(name) if not word.isdigit()]
-    if len(words) > 1 and len(words[0]) <= 2 and words[0] not in _KEY_WORDS:
-        words = words[1:] if set(words[1:]) - _KEY_WORDS else words
-    return [_KEY_ENDING.sub("", word) for word in words if word not in _KEY_WORDS]
+    if len(words) > 1 and len(words[0]) <= 2 and words[0] not in KEY_WORDS:
+        words = words[1:] if set(words[1:]) - KEY_WORDS else words
+    return [_KEY_ENDING.sub("", word) for word in words if word not in KEY_WORDS]
 
 
 @lru_cache(1 << 16)

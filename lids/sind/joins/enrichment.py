@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ...catalog.rows import Reading, to_frame
+from ...catalog.rows import read_batches, to_frame
 from ...tables.readers.base import unique_names
 from ..arrays import Indices
 from ..findings import Key
 from ..schema import Column, Schema, Table
-from ..values import find_missing, read_batches
 from .matching import MATCHES, MISSING, Matching, match_rows
 
 
@@ -62,8 +60,4 @@ def _match(schema: Schema, key: Key, *, follow_typos: bool) -> Matching:
 
 def _read_frame(columns: Sequence[Column], rows: Indices | None = None) -> pd.DataFrame:
     """Read all rows, or only `rows`, in that order and with gaps where one is -1."""
-    readings = [
-        Reading(c.name, c.type, c.spelling, partial(find_missing, column=c), keeps_padding=True)
-        for c in columns
-    ]
-    return to_frame(read_batches(columns[0].table, columns), readings, rows)
+    return to_frame(read_batches(columns[0].table, columns), columns, rows, keeps_padding=True)

@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...catalog.rows import as_texts
+from ...catalog.rows import read_batches
 from ...profiler.hashing import Hashes
+from ...tables.texts import as_texts
 from ..arrays import Indices, find
 from ..schema import Column
 from ..typos.likelihood import Misses
-from ..values import MISSING_HASH, NO_VALUES, Values, combine, hash_cells, read_batches
+from ..values import MISSING_HASH, NO_VALUES, Values, combine, hash_cells
 
 MATCHES = ("exact", "typo", "missing", "ambiguous", "duplicated", "absent")
 EXACT, TYPO, MISSING, AMBIGUOUS, DUPLICATED, ABSENT = range(len(MATCHES))

@@ -53,7 +53,7 @@ def _quote(name: str) -> str:
 
 def _sql_type(column: Column) -> str:
     if column.type == "boolean":
-        return "BOOLEAN" if column.spelling == "words" else "BIGINT"
+        return "BOOLEAN" if column.format.truth_words else "BIGINT"
     return _SQL_TYPES.get(column.type, "TEXT")
 
 

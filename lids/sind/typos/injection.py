@@ -8,7 +8,7 @@ from ..schema import Column
 
 def mistype(text: str, column: Column, draw: random.Random) -> str:
     """Add, drop, change or swap one character. A number stays a number."""
-    is_number = column.is_number and column.spelling != "words"
+    is_number = column.is_number and not column.format.truth_words
     at = draw.choice([at for at, char in enumerate(text) if char.isdigit() or not is_number] or [0])
     old, following = text[at], text[at + 1 : at + 2]
     new = draw.choice(string.digits if old.isdigit() else string.ascii_lowercase)

@@ -20,6 +20,7 @@ class FrameReader(TableReader):
     labels: list[Any]  # as the frame has them
     series: list[Any]
     rows: int
+    index: Any = None  # of a pandas frame
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         step = _BATCH_FACTOR * rows_a_batch(len(self.columns))
@@ -33,17 +34,26 @@ def open_frame(frame: Any) -> FrameReader:
         frame = frame.to_frame()
     if isinstance(frame, pd.DataFrame):
         index = frame.index
-        levels = [level for level, name in enumerate(index.names) if name is not None]
+        levels = [level for level in range(index.nlevels) if _is_own_column(frame, level)]
         labels = [index.names[level] for level in levels] + list(frame.columns)
         series: list[Any] = [pd.Series(index.get_level_values(level)) for level in levels]
         series += [column for _, column in frame.items()]
     elif type(frame).__module__.startswith("polars") and hasattr(frame, "lazy"):
         frame = frame.lazy().collect()
-        labels, series = frame.columns, frame.get_columns()
+        labels, series, index = frame.columns, frame.get_columns(), None
     else:
         kind = type(frame).__name__
         raise LidsError(f"A table is a path, or a pandas or polars DataFrame; this is a {kind}.")
-    return FrameReader(columns=[*map(_name, labels)], labels=labels, series=series, rows=len(frame))
+    return FrameReader(
+        columns=[*map(_name, labels)], labels=labels, series=series, rows=len(frame), index=index
+    )
+
+
+def _is_own_column(frame: pd.DataFrame, level: int) -> bool:
+    """A named level of the index is a column, unless `set_index(drop=False)` only copied one."""
+    cells = frame.index.get_level_values(level)
+    copies = (own for label, own in frame.items() if label == cells.name)
+    return cells.name is not None and not any(cells.equals(pd.Index(own)) for own in copies)
 
 
 def _name(label: Any) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..numbers import COMMA, POINT, parse_numbers
+from ..format import COMMA, POINT
+from ..numbers import parse_numbers
 from ..options import TextOptions
 from .base import UNNAMED, Batch
 from .layout import Layout, Row, kind_of

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from pyoxigraph import NamedNode
 
-from ... import queries
+from ...catalog.resolve import open_table
+from ...catalog.table import load_columns, load_tables
 from ...errors import LidsError, LidsWarning
 from ...explore.agent.environment import Setup
 from ...explore.agent.terms import OPERATORS
 from ...explore.agent.views import AGGREGATES, COUNT
-from ...explore.source import ExploredTable
 from ...explore.subject import Subject, usable_columns
+from ...explore.table import ExploredTable
 from ...explore.variables import CODE, DATE, TEXT
 from ...graph import View
 from ..columns import header_key, header_words, is_held_out
@@ -26,17 +26,16 @@ log = logging.getLogger(__name__)
 
 def read_subjects(graph: View, seed: int) -> tuple[list[Subject], list[Subject]]:
     """Return one table for each header: those to learn from, and those that are held out."""
-    tables = sorted(queries.run(graph, "tables"))
+    tables = load_tables(graph)
     subjects: dict[str, Subject] = {}
-    for at in np.random.default_rng(seed).permutation(len(tables)):
-        iri, _, name, path, member = tables[at]
-        columns = queries.run(graph, "explore/columns", table=NamedNode(iri)).to_frame()
-        header = header_key(header_words(columns["name"]))
-        if header in subjects or columns["total"].sum() > _MOST_CELLS:
+    for table in (tables[at] for at in np.random.default_rng(seed).permutation(len(tables))):
+        columns = load_columns(graph, [table])
+        header = header_key(header_words(column.name for column in columns))
+        if header in subjects or table.rows * len(columns) > _MOST_CELLS:
             continue
         try:
             with warnings.catch_warnings(action="ignore", category=LidsWarning):
-                source = ExploredTable.read(name, graph, NamedNode(iri), path, member)
+                source = ExploredTable.from_table(open_table(table, graph))
             subject = Subject.choose(source, usable_columns(source), (), _SAMPLE_ROWS)
         except LidsError as error:
             log.info("Left out: %s", error)

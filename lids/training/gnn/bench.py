@@ -13,12 +13,13 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from ...gnn.facts import CATEGORY, FLAG, NUMBER, Column
+from ...catalog.table import Column
 from ...gnn.operations import INTERPOLATE
 from ...prepare.applying import clean, quietly, read_numbers
 from ...prepare.described import Described
 from ...prepare.estimators import FUNCTIONS, MEDIAN, SCALERS
 from ...prepare.scoring import macro_f1
+from ...tables.roles import Role
 
 _ROWS, _LEAST_ROWS, _FOLDS, _CLASSES, _LEVELS = 800, 80, 3, 15, 30
 
@@ -40,7 +41,7 @@ class Bench:
         self.table = self._described.table
         labels = described.cells(target).reset_index(drop=True).dropna()
         labels = labels.sample(min(rows, len(labels)), random_state=0)
-        if target.role == NUMBER and target.distinct > _CLASSES:
+        if target.role == Role.QUANTITY and target.distinct > _CLASSES:
             labels = pd.qcut(labels.astype(float), 3, labels=False, duplicates="drop")
         labels = labels[labels.map(labels.value_counts()).astype(float) >= 10]
         self._rows, self._y = labels.index.to_numpy(), pd.factorize(labels)[0]
@@ -50,7 +51,7 @@ class Bench:
     def is_informative(self) -> bool:
         """Whether there is something to learn, and something left to gain."""
         classes = self._y.max(initial=0) + 1
-        if len(self._y) < _LEAST_ROWS or classes < 2 or not self.table.columns_with_role(NUMBER):
+        if len(self._y) < _LEAST_ROWS or classes < 2 or not self.table.quantities:
             return False
         scores = self.score(Choice())
         return max(scores) > 100 / classes + 6 and min(scores) < 98
@@ -65,7 +66,7 @@ class Bench:
         numbers, flags, levels, trees = self._fill(choice.cleaning)
         numbers, names = (
             numbers.copy(),
-            [column.name for column in self.table.columns_with_role(NUMBER)],
+            [column.name for column in self.table.quantities],
         )
         for name, function in choice.unary:
             numbers[:, names.index(name)] = FUNCTIONS[function](numbers[:, names.index(name)])
@@ -84,16 +85,14 @@ class Bench:
             if operation != INTERPOLATE:
                 described = replace(described, frame=described.frame.iloc[rows])
                 rows = np.arange(len(rows))
-            gapped = [c for c in table.gapped if described.cells(c).notna().any()]
-            frame = clean(described, dict.fromkeys(gapped, operation)).iloc[rows]
+            incomplete = [c for c in table.columns_with_missing if described.cells(c).notna().any()]
+            frame = clean(described, dict.fromkeys(incomplete, operation)).iloc[rows]
             filled = replace(described, frame=frame)
             numbers, flags = (
                 np.nan_to_num(read_numbers(filled, columns)).clip(-1e30, 1e30)
-                for columns in (table.columns_with_role(NUMBER), table.numeric_flags)
+                for columns in (table.quantities, table.numeric_flags)
             )
-            words = [
-                c for c in table.columns_with_role(CATEGORY, FLAG) if c not in table.numeric_flags
-            ]
+            words = [c for c in table.categories if c not in table.numeric_flags]
             levels = np.hstack([numbers[:, :0], *(_one_hot(filled.cells(c)) for c in words)])
             forest = RandomForestClassifier(15, random_state=0)
             trees = self._validate(forest, np.hstack([numbers, flags, levels]))
@@ -112,8 +111,8 @@ def open_bench(described: Described, predicted: Mapping[str, int]) -> tuple[Benc
     usable = [
         column
         for column in reversed(described.table.features)
-        if column.role in (NUMBER, FLAG)
-        or (column.role == CATEGORY and column.distinct <= _CLASSES)
+        if column.role == Role.QUANTITY
+        or (column.role in (Role.CATEGORY, Role.CODE) and column.distinct <= _CLASSES)
         if column.distinct > 1 and described.cells(column).count() >= _LEAST_ROWS
     ]
     usable.sort(key=lambda column: -predicted.get(column.name, 0))

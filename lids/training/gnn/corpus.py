@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from ... import queries
-from ...catalog.stored import StoredTable, stored_tables
-from ...gnn.facts import Table, read_table
+from ...catalog.table import load_tables
+from ...gnn.features import FeatureTable
 from ...graph import View
 from ..columns import header_words
 
@@ -21,8 +21,7 @@ _HELD_OUT_ONE_IN, _GROUPS_TO_HOLD_OUT = 4, 40
 
 @dataclass(frozen=True)
 class CorpusTable:
-    stored: StoredTable
-    table: Table
+    table: FeatureTable
     header: frozenset[str]
 
 
@@ -36,11 +35,11 @@ class Corpus:
     def from_graph(cls, view: View) -> Self:
         entries, targets = [], dict(queries.run(view, "preparation/targets").rows)
         predicted: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-        for stored in sorted(stored_tables(view), key=lambda each: each.node.value):
-            table = read_table(view, stored.node)
+        for stored in load_tables(view):
+            table = FeatureTable.from_graph(view, stored)
             if 0 < len(table.columns) <= _WIDEST:
                 header = header_words(column.name for column in table.columns)
-                entries.append(CorpusTable(stored, table, header))
+                entries.append(CorpusTable(table, header))
                 predicted[header] += Counter({c.name: targets.get(c.iri, 0) for c in table.columns})
         return cls(entries, _group(sorted(predicted, key=sorted)), predicted)
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ... import queries
-from ...gnn.facts import Table
+from ...gnn.features import FeatureTable
 from ...gnn.inputs import Floats
 from ...gnn.operations import FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, UNARY
 from ...graph import View
@@ -60,7 +60,7 @@ class Evidence:
         """Keep the tables with a label of this kind, and set aside what their trials predicted."""
         kept = []
         for entry in entries:
-            target = self.targets.get(entry.table.iri)
+            target = self.targets.get(entry.table.source.iri)
             table = entry.table.without([c.name for c in entry.table.columns if c.iri == target])
             known = (
                 known.get(node, ())
@@ -71,7 +71,7 @@ class Evidence:
                 kept.append(replace(entry, table=table))
         return kept
 
-    def labels(self, kind: str, tables: Sequence[Table]) -> Labels:
+    def labels(self, kind: str, tables: Sequence[FeatureTable]) -> Labels:
         nodes, operations = _nodes(tables), OPERATIONS[kind]
         gains = np.zeros((len(nodes), len(FAMILIES), len(operations)), np.float32)
         weights, votes = np.zeros((2, len(nodes), len(operations)), np.float32)
@@ -84,5 +84,7 @@ class Evidence:
         return Labels(gains, weights, votes / votes.sum(axis=1, keepdims=True).clip(1))
 
 
-def _nodes(tables: Sequence[Table]) -> list[str]:
-    return [table.iri for table in tables] + [c.iri for table in tables for c in table.features]
+def _nodes(tables: Sequence[FeatureTable]) -> list[str]:
+    return [table.source.iri for table in tables] + [
+        c.iri for table in tables for c in table.features
+    ]

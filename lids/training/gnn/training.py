@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from ...errors import LidsError
-from ...gnn.facts import Table
+from ...gnn.features import FeatureTable
 from ...gnn.inputs import Inputs, to_inputs
 from ...gnn.network import Network, load_networks, log_softmax
 from ...gnn.operations import OPERATIONS
@@ -66,7 +66,7 @@ def train_preparation(
 
 def train(
     kind: str,
-    tables: Sequence[Table],
+    tables: Sequence[FeatureTable],
     evidence: Evidence,
     schedule: Schedule,
     seed: int,
@@ -75,7 +75,7 @@ def train(
 ) -> Network:
     inputs, labels = to_inputs(*tables), evidence.labels(kind, tables)
     inputs = inputs if edges else without_edges(inputs)
-    versions = Counter(table.versions for table in tables).most_common(1)[0][0]
+    versions = Counter(frozenset(table.source.models) for table in tables).most_common(1)[0][0]
     if not labels.weights.any():
         shipped = load_networks()[kind]
         # The gains are held to what the shipped network expects.
@@ -110,8 +110,8 @@ def _compare(
     network: Network,
     edgeless: Network,
     evidence: Evidence,
-    training: Sequence[Table],
-    held_out: Sequence[Table],
+    training: Sequence[FeatureTable],
+    held_out: Sequence[FeatureTable],
 ) -> dict[str, tuple[float, ...]]:
     inputs, labels, rows = to_inputs(*held_out), evidence.labels(kind, held_out), {}
     forecasts = network.forecast(inputs), edgeless.forecast(without_edges(inputs))

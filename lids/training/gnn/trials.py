@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 from pyoxigraph import NamedNode
 
 from ... import queries
-from ...catalog.rows import read_frame
-from ...catalog.stored import StoredTable
+from ...catalog.table import Table
 from ...errors import LidsError
-from ...gnn.facts import DATE, NUMBER
 from ...gnn.operations import CLEANING, INTERPOLATE, OPERATIONS, SCALING
 from ...graph import GraphFolder, Writer
 from ...ontology import iris
@@ -21,6 +20,7 @@ from ...ontology.triples import Triples
 from ...prepare.applying import quietly
 from ...prepare.described import Described
 from ...prepare.estimators import FUNCTIONS
+from ...tables.roles import Role
 from .bench import Bench, Choice, open_bench
 from .corpus import Corpus, CorpusTable
 from .labels import DEFAULT
@@ -45,13 +45,13 @@ def add_trials(graph_name: str) -> None:
     done = {table for table, *_ in queries.run(folder.view(), "preparation/trials")}
     groups: dict[str, dict[frozenset[str], list[CorpusTable]]] = defaultdict(dict)
     for entry in corpus.entries:
-        if entry.table.rows >= 100 and len(entry.table.features) >= 3:
+        if entry.table.source.rows >= 100 and len(entry.table.features) >= 3:
             groups[corpus.groups[entry.header]].setdefault(entry.header, []).append(entry)
     waiting = [
         copies
         for headers in groups.values()
         for copies in sorted(headers.values(), key=len, reverse=True)[:_HEADERS_A_GROUP]
-        if done.isdisjoint(entry.table.iri for entry in copies)
+        if done.isdisjoint(entry.table.source.iri for entry in copies)
     ]
     for start in range(0, len(waiting), _TABLES_A_COMMIT):
         _logger.info("Trials: %d of %d tables", start, len(waiting))
@@ -63,17 +63,21 @@ def add_trials(graph_name: str) -> None:
 
 
 def read_described(entry: CorpusTable) -> Described:
+    table = entry.table.source
     with quietly():
-        frame = read_frame(entry.stored.path, entry.stored.member)
+        described = Described.open(table.path, member=table.member, **structs.asdict(table.options))
     # A time series needs its rows side by side; the others may be sorted by class.
-    return Described.from_frame(
-        frame.iloc[:_ROWS_READ] if entry.table.columns_with_role(DATE) else frame
-    )
+    if entry.table.columns_with_role(Role.TIME):
+        return Described.open(described.frame.iloc[:_ROWS_READ])
+    return described
 
 
 def _try_copies(copies: Sequence[CorpusTable], predicted: Mapping[str, int]) -> Iterator[Triples]:
     copies = sorted(copies, key=lambda e: sum(c.missing / c.total for c in e.table.features))
-    for entry in [copies[0], *[each for each in copies[1:] if each.table.gapped][-1:]]:
+    for entry in [
+        copies[0],
+        *[each for each in copies[1:] if each.table.columns_with_missing][-1:],
+    ]:
         try:
             opened = open_bench(read_described(entry), predicted)
         except LidsError as error:
@@ -84,7 +88,7 @@ def _try_copies(copies: Sequence[CorpusTable], predicted: Mapping[str, int]) -> 
         bench, target = opened
         predicted = {target.name: 1}
         trials = list(run_trials(bench, cleaning_only=entry is not copies[0]))
-        yield describe_trials(entry.stored, target.name, trials)
+        yield describe_trials(entry.table.source, target.name, trials)
         if any(trial.operation in OPERATIONS[CLEANING] for trial in trials):
             return
 
@@ -93,7 +97,7 @@ def run_trials(bench: Bench, *, cleaning_only: bool) -> Iterator[Trial]:
     """Change one thing at a time. Columns of like skew are tried together, to save time."""
     table = bench.table
     yield Trial(DEFAULT, (), bench.score(Choice()))
-    if any(column.role == NUMBER for column in table.gapped):
+    if any(column.role == Role.QUANTITY for column in table.columns_with_missing):
         for operation in OPERATIONS[CLEANING]:
             if operation != INTERPOLATE or table.follows_order:
                 yield Trial(operation, (), bench.score(Choice(cleaning=operation)))
@@ -104,7 +108,7 @@ def run_trials(bench: Bench, *, cleaning_only: bool) -> Iterator[Trial]:
         is_default = operation == "StandardScaler" and not table.numeric_flags
         yield Trial(operation, (), bench.score(Choice() if is_default else choice))
     groups: dict[int, list[str]] = {}
-    for column in table.columns_with_role(NUMBER):
+    for column in table.quantities:
         if column.distinct > 2:
             groups.setdefault(int(np.searchsorted(_SKEWS, column.skew or 0)), []).append(
                 column.name
@@ -115,7 +119,7 @@ def run_trials(bench: Bench, *, cleaning_only: bool) -> Iterator[Trial]:
             yield Trial(function, tuple(names), bench.score(choice))
 
 
-def describe_trials(table: StoredTable, target: str, trials: Sequence[Trial]) -> Triples:
+def describe_trials(table: Table, target: str, trials: Sequence[Trial]) -> Triples:
     triples = table.result("trials")
     terms = PIPELINE.hasLinearScore, PIPELINE.hasNeighbourScore, PIPELINE.hasTreeScore
     for number, trial in enumerate(trials):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...catalog.settings import Settings
+from ...catalog.table import load_tables
 from ...errors import LidsError
 from ...graph import GraphFolder
 from ...ingest.run import Options, ingest
@@ -17,7 +18,7 @@ from ...sind.discovery import THRESHOLD
 from ...sind.evidence import Evidence
 from ...sind.keys.decisions import keys_in_force, stated_keys
 from ...sind.models import SHIPPED, Models
-from ...sind.schema import Schema, list_tables
+from ...sind.schema import Schema
 from ...tables.location import PathLike
 from ..cards import Card, Comparison, publish
 from .examples import Examples, Lessons, gather_lessons
@@ -80,7 +81,7 @@ def _learn_from(database: Database, seed: int, jobs: int | None) -> Iterator[lis
                 names = write_copy(schema, plan, folder, seed)
                 try:
                     ingest(graph, [folder], Options(jobs, progress=False), {}, models=encoders)
-                    copy = Schema.from_graph(graph.view(), list_tables(graph.view()))
+                    copy = Schema.from_graph(graph.view(), load_tables(graph.view()))
                 finally:
                     if graph.exists():
                         graph.remove()

@@ -7,11 +7,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...catalog.rows import as_texts
+from ...catalog.rows import read_batches
 from ...ontology.iris import segment
 from ...sind.schema import Column, Schema
 from ...sind.typos.injection import mistype
-from ...sind.values import find_missing, read_batches
+from ...tables.cells import find_missing
+from ...tables.texts import as_texts
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class _Typist:
         if not self._rate:
             return texts.cast(pa.string())
         with_typos = texts.to_pylist()
-        filled = (~find_missing(texts, self.column)).nonzero()[0].tolist()
+        filled = (~find_missing(texts, self.column.format)).nonzero()[0].tolist()
         for row in self._random.sample(filled, round(self._rate * len(filled))):
             text = with_typos[row]
             if text not in self._habits or self._random.random() >= self._plan.repeats:

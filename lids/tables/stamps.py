@@ -1,0 +1,8 @@
+"""Tell that a file has not changed, without reading it."""
+
+import os
+
+
+def file_stamp(status: os.stat_result) -> str:
+    # The change time shows an edit even where the modification time was put back.
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
