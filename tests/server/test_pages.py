@@ -95,7 +95,7 @@ def test_a_table(crawled):
     assert "guests.csv 5 of 5 columns alike" in section(page, "Similar tables")
     assert "guests.csv 100% of values" in section(page, "Joinable tables")
     assert "model Fillna, StandardScaler" in section(page, "Notebooks that read it")
-    assert "# The profiles of some columns of one table." in page
+    assert "# The profiles of a table" in page
     wide = next(html for address, html in crawled.items() if "wide.csv&page=2" in address)
     assert "Columns 51 to 60" in text_of(wide)
 
