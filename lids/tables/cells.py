@@ -65,6 +65,16 @@ def find_missing(texts: pa.Array, format: Format) -> NDArray[np.bool_]:
     return pc.is_in(texts, tokens).to_numpy(zero_copy_only=False)
 
 
+def find_strays(cells: pa.Array, format: Format) -> tuple[NDArray[np.intp], pa.Array]:
+    """Return the rows whose cell is not missing and yet does not fit, and those cells as text."""
+    if format.is_text or cast_cells(cells, format) is not None:
+        return np.zeros(0, np.intp), pa.array([], pa.large_string())
+    texts, written, rows = distinct_texts(cells)
+    is_stray = ~(parse_texts(texts, format)[1] | find_missing(texts, format))
+    found = np.flatnonzero(is_stray[rows.to_numpy()])
+    return found, written.take(rows.take(found)).cast(pa.large_string())
+
+
 def parse_texts(texts: pa.Array, format: Format) -> tuple[pa.Array, NDArray[np.bool_]]:
     """Return the values of those trimmed texts that hold one, and which texts those are."""
     fits = ~find_missing(texts, format)
