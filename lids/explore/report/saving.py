@@ -11,7 +11,7 @@ from typing import Any
 import nbformat
 
 from ...errors import LidsError
-from ...graph.home import replace_file
+from ...outputs import make_folder, writing
 from ..exploration import Exploration
 from .notebook import write_notebook
 from .page import write_page
@@ -53,12 +53,11 @@ def save(
     texts = [nbformat.writes(notebook) + "\n", write_page(exploration, story)]
     texts.append(json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n")
     contents = [*(text.encode(errors="replace") for text in texts), data.getvalue()]
-    try:
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-        for path, content in zip(paths, contents, strict=True):
-            replace_file(path, content)
-    except OSError as error:
-        raise LidsError(f"Cannot write to {paths[0].parent}: {error.strerror}.") from error
+    make_folder(paths[0].parent)
+    for path, content in zip(paths, contents, strict=True):
+        # An ingest knows these files by the record, as it knows those of earlier releases.
+        with writing(path, [exploration.subject.source.table.path], marked=False) as draft:
+            draft.write_bytes(content)
 
 
 def _is_untouched(notebook: Path, record: Path) -> bool:

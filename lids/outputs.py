@@ -1,0 +1,107 @@
+"""Write every file that LiDS hands to a user: whole, as private as its sources, and marked.
+
+The mark is a hidden file beside the output, `.NAME.lids`, with a digest of its content. So it goes
+along when the folder is moved or copied, and lapses when the user edits or renames the output.
+"""
+
+import os
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from hashlib import file_digest
+from pathlib import Path
+
+from xxhash import xxh3_128
+
+from .errors import LidsError
+
+Sources = Iterable[str | os.PathLike[str] | None]
+
+_OWNER, _GROUP, _OTHERS = stat.S_IRWXU, stat.S_IRWXG, stat.S_IRWXO
+_MARK_TEXT = b"LiDS wrote the file of this name, and does not ingest it while its digest is\n"
+
+
+@contextmanager
+def writing(path: Path, sources: Sources, *, marked: bool = True) -> Iterator[Path]:
+    """Yield where to write `path`. A file that was there stays whole until the new one is.
+
+    `sources` are the paths of what the content comes from; a frame has none. Pass `marked=False`
+    only for a format that no ingest reads. An `OSError` becomes a `LidsError`.
+    """
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:  # only ours
+            yield (draft := Path(folder, "draft"))
+            replaced = [path] if path.exists() else []
+            mode = draft.stat().st_mode & allowed_mode(path, [*sources, *replaced], draft)
+            if marked:  # first, so that no ingest sees the output without it
+                mark = Path(folder, "mark")
+                mark.write_bytes(_mark_of(draft))
+                _put(mark, mark_path(path), mode)
+            _put(draft, path, mode)
+    except OSError as error:
+        raise LidsError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def make_folder(folder: Path) -> None:
+    """Create the folder of an output, and those above it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise LidsError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def mark_path(path: Path) -> Path:
+    return path.with_name(f".{path.name}.lids")
+
+
+def is_marked(path: Path) -> bool:
+    """Whether LiDS wrote this file, and it is still as it was written. Raises `OSError`."""
+    mark = mark_path(path)
+    return mark.is_file() and mark.read_bytes().split() == _mark_of(path).split()
+
+
+def content_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return file_digest(stream, xxh3_128).hexdigest()
+
+
+def allowed_mode(path: Path, sources: Sources, draft: Path | None = None) -> int:
+    """Return the permissions that open `path`, or its `draft`, to none who cannot read `sources`.
+
+    A source is also guarded by the folders above it, save those that guard `path` as well. One
+    that cannot be looked at counts as private.
+    """
+    group = (draft or path).stat().st_gid
+    seen, mode = set(path.parent.resolve().joinpath(path.name).parents), _OWNER | _GROUP | _OTHERS
+    for source in filter(None, sources):
+        place = Path(os.path.realpath(Path(source).expanduser()))
+        while place not in seen and mode != _OWNER:
+            seen.add(place)
+            try:
+                mode &= _admitted(place.stat(), group)
+            except NotADirectoryError:
+                pass  # the path goes on inside an archive, which comes next
+            except OSError:
+                return _OWNER
+            place = place.parent
+    return mode
+
+
+def _admitted(status: os.stat_result, group: int) -> int:
+    """Return the classes of users, for a file of `group`, that a file or folder lets through."""
+    needed = stat.S_IXOTH if stat.S_ISDIR(status.st_mode) else stat.S_IROTH
+    to_others, to_group = status.st_mode & needed, status.st_mode & (needed << 3)
+    if to_others and to_group:
+        return _OWNER | _GROUP | _OTHERS
+    return _OWNER | _GROUP if to_group and status.st_gid == group else _OWNER
+
+
+def _mark_of(path: Path) -> bytes:
+    return _MARK_TEXT + f"{content_digest(path)}\n".encode()
+
+
+def _put(draft: Path, path: Path, mode: int) -> None:
+    with suppress(PermissionError):  # FAT and some network drives have no permissions
+        draft.chmod(mode)
+    draft.replace(path)
