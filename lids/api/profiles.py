@@ -26,6 +26,8 @@ _FIELDS = {
     "skew": "skew",
     "true_ratio": "true_ratio",
     "infinite": "infinite",
+    "strays": "strays",
+    "stray_cells": "stray_cells",
     "entity": "entity_kind",
     "flags": "flags",
     "estimated": "estimated",

@@ -12,7 +12,7 @@ from ..ontology.triples import Triples
 from ..profiler.meaning import with_embeddings, with_roles
 from ..profiler.profile import ColumnProfile, TableProfile
 from ..profiler.row_order import with_row_order
-from ..tables.format import COMMA, MONTH_FIRST
+from ..tables.format import COMMA, MONTH_FIRST, YEAR_FIRST
 from .labels import add_named
 from .settings import Settings
 
@@ -40,12 +40,16 @@ def describe_profile(
 def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -> None:
     format = column.format
     false_word, true_word = format.truth_words or (None, None)
-    unusual = {COMMA, MONTH_FIRST} & {format.decimal_mark, format.date_order}
+    unusual = {COMMA, MONTH_FIRST, YEAR_FIRST} & {format.decimal_mark, format.date_order}
     facts = {
         DATA.hasDataType: column.type,
         DATA.hasDeclaredDataType: column.declared,
         DATA.hasSpelling: "words" if format.truth_words else min(unusual, default=None),
         DATA.hasUnit: format.unit,
+        DATA.hasNotation: format.notation,
+        DATA.hasFirstYear: format.first_year,
+        DATA.hasUtcOffset: format.offset,
+        DATA.hasStrayValueCount: column.strays or None,
         DATA.hasFalseWord: false_word,
         DATA.hasTrueWord: true_word,
         DATA.hasRole: column.role and column.role.value,

@@ -19,7 +19,7 @@ from ..profiler.encoders import load_encoders
 from ..profiler.profile import ColumnProfile
 from ..profiler.roles import infer_role
 from ..profiler.sketch import Sketch
-from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, POINT, Format
+from ..tables.format import COMMA, DATE_ORDERS, DAY_FIRST, POINT, Format
 from ..tables.location import split_suffix
 from ..tables.options import DETECT, TextOptions
 from ..tables.roles import Role
@@ -135,18 +135,22 @@ def load_columns(
 def _decode(row: dict[str, Any]) -> dict[str, Any]:
     for name in ("flags", "estimated", "missing_tokens"):
         row[name] = tuple(sorted(row.get(name, "").split()))
-    notation, words = (
-        row.pop("notation", None),
+    variant, words = (
+        row.pop("variant", None),
         (row.pop("false_word", "False"), row.pop("true_word", "True")),
     )
     is_undecided = row["type"] == "date" and "ambiguous" in row["flags"]
     row["format"] = Format(
         row.pop("type"),
-        COMMA if notation == COMMA else POINT,
+        COMMA if variant == COMMA else POINT,
         row.pop("unit", None),
-        None if is_undecided else MONTH_FIRST if notation == MONTH_FIRST else DAY_FIRST,
-        words if notation == "words" else None,
+        None if is_undecided else variant if variant in DATE_ORDERS else DAY_FIRST,
+        words if variant == "words" else None,
         row.pop("missing_tokens"),
+        row.pop("notation", None),
+        row.pop("first_year", None),
+        row.pop("offset", None),
+        "declared" in row,
     )
     return row | {
         "role": Role(row["role"]) if "role" in row else None,

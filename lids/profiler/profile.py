@@ -15,7 +15,7 @@ from .sketch import Sketch
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
-    """Statistics that are undefined are None. Dates are in UTC where a zone was given."""
+    """Statistics that are undefined are None. Dates with several offsets are in UTC."""
 
     name: str
     format: Format
@@ -23,6 +23,7 @@ class ColumnProfile:
     missing: int
     distinct: int = 0
     infinite: int = 0
+    strays: int = 0  # cells that do not fit the format; they count in `missing`
     minimum: Any = None  # a number or a datetime, as are the next three
     maximum: Any = None
     mean: Any = None
@@ -46,6 +47,7 @@ class ColumnProfile:
     # Cells, for the encoders alone: never stored. Numbers are float64, and dates seconds.
     sample: NDArray[np.float64] | tuple[str, ...] = field(default=(), repr=False)
     distinct_sample: tuple[Any, ...] = field(default=(), repr=False)
+    stray_cells: tuple[str, ...] = field(default=(), repr=False)  # the commonest, for the caller
 
     @property
     def type(self) -> str:
