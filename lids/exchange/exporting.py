@@ -11,9 +11,10 @@ from pyoxigraph import Literal, Quad, RdfFormat, Triple, parse, serialize
 from .. import ontology
 from ..errors import LidsError
 from ..graph import View
-from ..graph.home import drafting
+from ..graph.ledger import Ledger
 from ..ontology import iris
 from ..ontology.terms import OWL, PREFIXES, RDF, RDFS, SKETCHES, VECTORS
+from ..outputs import writing
 from .dataset import DatasetPart
 from .formats import BINARY, flatten, format_of, iri_of
 
@@ -24,7 +25,7 @@ _LAST = (iris.LIBRARY_GRAPH, iris.KNOWLEDGE_GRAPH)
 
 
 def export_ontology(path: Path) -> None:
-    _write(_ontology(), path)
+    _write(_ontology(), path, [])
 
 
 def export_graph(
@@ -51,10 +52,12 @@ def export_graph(
     )
     if part:
         graphs = map(part.trim, graphs)
+    files = Ledger.from_graph(view).files
+    sources = [file.path for graph, file in files.items() if part is None or part.holds(graph)]
     if rdf_format.supports_datasets:
-        return _write(chain.from_iterable(graphs), path)
+        return _write(chain.from_iterable(graphs), path, sources)
     triples = (_for_protege(quads, backup=backup) if is_xml else flatten(quads) for quads in graphs)
-    return _write(chain(_ontology(), chain.from_iterable(triples)), path)
+    return _write(chain(_ontology(), chain.from_iterable(triples)), path, sources)
 
 
 def _ontology() -> Iterator[Triple]:
@@ -91,10 +94,7 @@ def _escape_controls(text: str) -> str:
     return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _write(statements: Iterable[Triple] | Iterable[Quad], path: Path) -> None:
+def _write(statements: Iterable[Triple] | Iterable[Quad], path: Path, sources: list[str]) -> None:
     rdf_format = format_of(path)
-    try:
-        with drafting(path) as draft:
-            serialize(statements, draft, rdf_format, prefixes=PREFIXES)
-    except OSError as error:
-        raise LidsError(f"Cannot write {path}: {error.strerror or error}.") from None
+    with writing(path, sources, marked=False) as draft:
+        serialize(statements, draft, rdf_format, prefixes=PREFIXES)

@@ -12,7 +12,7 @@ import pyarrow.csv
 from ..errors import LidsError
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, NO_UNARY, SCALING, UNARY
-from ..graph.home import drafting
+from ..outputs import make_folder, writing
 from ..tables.opening import locate, wrap_read_errors
 from .described import Described
 
@@ -49,9 +49,9 @@ def write_prepared(described: Described, advice: Sequence[Advice], out: Path) ->
     frame = transform(replace(described, frame=clean(described, cleaning)), [unary, scaling])
     if separator := _SEPARATORS.get(out.suffix.lower()):
         options = pyarrow.csv.WriteOptions(delimiter=separator)
-        _write(out, lambda draft: pyarrow.csv.write_csv(_to_arrow(frame), draft, options))
+        _write(out, described, lambda to: pyarrow.csv.write_csv(_to_arrow(frame), to, options))
     else:
-        _write(out, lambda draft: frame.to_parquet(draft, index=False))
+        _write(out, described, lambda draft: frame.to_parquet(draft, index=False))
 
 
 def write_code(described: Described, advice: Sequence[Advice], out: Path) -> None:
@@ -59,7 +59,7 @@ def write_code(described: Described, advice: Sequence[Advice], out: Path) -> Non
     from .recipe import Builder, Recipe
 
     code = to_code(Builder(described).pipeline(Recipe().following(advice)))
-    _write(out, lambda draft: draft.write_text(code, "utf-8"))
+    _write(out, described, lambda draft: draft.write_text(code, "utf-8"))
 
 
 def _to_arrow(frame: pd.DataFrame) -> pa.Table:
@@ -68,10 +68,10 @@ def _to_arrow(frame: pd.DataFrame) -> pa.Table:
     return pa.Table.from_pandas(frame.astype(dict.fromkeys(odd, "string")), preserve_index=False)
 
 
-def _write(out: Path, write: Callable[[Path], object]) -> None:
+def _write(out: Path, described: Described, write: Callable[[Path], object]) -> None:
+    make_folder(out.parent)
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with drafting(out) as draft:
+        with writing(out, [described.table.source.path]) as draft:
             write(draft)
-    except (OSError, pa.ArrowException) as error:
-        raise LidsError(f"Cannot write {out}: {getattr(error, 'strerror', error)}.") from error
+    except pa.ArrowException as error:
+        raise LidsError(f"Cannot write {out}: {error}.") from error
