@@ -1,7 +1,6 @@
 """Static analysis of notebooks and scripts. Nothing that they contain is run or imported."""
 
 from .analysis import abstract
-from .masking import mask
 from .model import (
     ApiKind,
     Call,
@@ -25,5 +24,4 @@ __all__ = [
     "Selection",
     "Statement",
     "abstract",
-    "mask",
 ]

@@ -46,9 +46,13 @@ def _entries(library: str) -> dict[str, ApiEntry]:
     return msgspec.json.decode(_archive().read(f"{library}.json"), type=dict[str, ApiEntry])
 
 
+def has_library(library: str) -> bool:
+    return library in _libraries()
+
+
 def _own(name: str) -> ApiEntry | None:
     library = name.partition(".")[0]
-    return _entries(library).get(name) if library in _libraries() else None
+    return _entries(library).get(name) if has_library(library) else None
 
 
 @lru_cache(maxsize=1 << 15)

@@ -50,6 +50,7 @@ class Assignments(Calls, ABC):
                 owner, key = self.evaluate(owner_node), self.key(key_node)
                 if isinstance(owner, FrameValue):
                     indexing.store(owner, key, value, _is_copy(node), self.trace)
+                    self.notice(key[-1] if isinstance(key, tuple) and key else key, value, None)
                 else:
                     self.notice(key, value, node)
                     _set_item(owner, key, value)

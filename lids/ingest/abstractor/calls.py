@@ -4,8 +4,9 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
-from . import api_index, estimators, library
+from . import api_index, estimators, library, logins
 from .expressions import Expressions
 from .outline import CallSite, Outline
 from .scope import Binding, Scope
@@ -13,8 +14,6 @@ from .trace import Invocation
 from .values import AXES, Api, Function, Instance, Marker, Method, Object, Value, either
 
 MAX_CALL_DEPTH = 8
-# Classes outside the index, whose positional arguments are a login.
-_LOGINS = ("Auth", "OAuthHandler", "Credentials", "Credential", "login", "set_access_token")
 
 
 @dataclass(slots=True)
@@ -52,7 +51,8 @@ class Calls(Expressions, ABC):
         self.trace.in_metric = in_metric
         if name:
             self._record(name, node, args)
-        self._notice_positional(name or getattr(node.func, "attr", ""), node, args)
+        if args or keywords:
+            self._notice_call(name, node, args, keywords)
         return self.call(callee, args, keywords)
 
     def _record(self, name: str, node: ast.Call, args: list[Value]) -> None:
@@ -69,16 +69,26 @@ class Calls(Expressions, ABC):
         self.trace.step.calls.setdefault((node, name), CallSite(name, parameters, self.f_string))
         self.trace.called.add(name)
 
-    def _notice_positional(self, name: str, node: ast.Call, args: list[Value]) -> None:
-        if name.endswith(_LOGINS):
-            for argument, value in zip(node.args, args, strict=False):
-                self.notice("password", value, argument)
-        elif len(args) == len(node.args) == 2:
-            # os.getenv("API_KEY", "..."), config.set("password", "...") and the like.
-            if name.endswith(("get", "getenv", "set", "setdefault", "putenv", "option", "header")):
-                self.notice(args[0], args[1], node.args[1])
-        elif len(args) == len(node.args) == 1 and ".set_" in f".{name}":
-            self.notice(name.rpartition(".")[2], args[0], node.args[0])
+    def _notice_call(
+        self, name: str | None, node: ast.Call, args: list[Value], keywords: dict[str, Value]
+    ) -> None:
+        written = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        purpose = logins.purpose_of(name or written, is_resolved=name is not None)
+        has_label = len(args) + len(keywords) > 1 and args and isinstance(args[0], str)
+        if len(args) > 1:
+            self.trace.credentials.notice_items(self.trace.step, args, is_call=True)
+        if not (purpose or has_label or "columns" in keywords or logins.SETTERS.match(written)):
+            return
+        entry = api_index.lookup(name) if name else None
+        names = entry.parameters.split() if entry else []
+        nodes = node.args if len(node.args) == len(args) else []
+        spelled = {keyword.arg: keyword.value for keyword in node.keywords}
+        arguments = [
+            self.argument(parameter or "", value, argument)
+            for value, parameter, argument in zip_longest(args, names[: len(args)], nodes)
+        ]
+        arguments += [self.argument(k, value, spelled.get(k)) for k, value in keywords.items()]
+        self.trace.credentials.notice_call(self.trace.step, node, purpose, arguments)
 
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value:
         match callee:

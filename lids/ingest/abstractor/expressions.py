@@ -5,8 +5,9 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
+from ...privacy.masking import TABLE_SUFFIXES
 from . import api_index, containers, indexing, labels, library, strings
-from .masking import TABLE_SUFFIXES
+from .credentials import Argument, is_telling
 from .outline import Outline
 from .scope import Scope
 from .source import ELLIPSIS
@@ -59,7 +60,7 @@ class Expressions:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self.trace = Trace()
+        self.trace = Trace(list(outline.steps.values()))
         self.scope = Scope()
         self.depth = 0
         self.loops = 0  # the `for` loops around the present statement
@@ -105,15 +106,20 @@ class Expressions:
 
     def notice(self, name: Value, value: Value, node: ast.expr | None) -> None:
         """Check whether a value is being given the name of a credential."""
-        if isinstance(name, str):
-            spelling = None if self.f_string else node
-            self.trace.credentials.notice(name, value, self.trace.step.source, spelling)
+        if isinstance(name, str) and is_telling(name):
+            self.trace.credentials.notice(self.trace.step, self.argument(name, value, node))
+
+    def argument(self, name: str, value: Value, node: ast.expr | None) -> Argument:
+        """Inside an f-string, a node's offsets are unreliable."""
+        return Argument(name, value, None if self.f_string else node)
 
     def _on_Constant(self, node: ast.Constant) -> Value:
         value = node.value
-        if isinstance(value, str):
-            text = Text(value)
-            text.origins = ((self.trace.step.source, self.f_string or node, value),)
+        if isinstance(value, str | bytes):
+            content = value if isinstance(value, str) else value.decode("latin-1")
+            text = Text(content)
+            text.origins = ((self.trace.step.source, self.f_string or node, content),)
+            self.trace.credentials.notice_literal(self.trace.step, node, text)
             return text
         if isinstance(value, int | float):
             return value if abs(value) < 10**18 else None
@@ -199,7 +205,9 @@ class Expressions:
         return value if isinstance(value, int | str) else HOLE
 
     def _on_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
-        return self.sequence(node.elts)
+        items = self.sequence(node.elts)
+        self.trace.credentials.notice_items(self.trace.step, items, is_call=False)
+        return items
 
     _on_Tuple = _on_Set = _on_List
 
@@ -264,8 +272,10 @@ class Expressions:
     def _on_Compare(self, node: ast.Compare) -> Value:
         left, operator = self.evaluate(node.left), node.ops[0]
         right, *rest = (self.evaluate(part) for part in node.comparators)
-        if isinstance(node.left, ast.Name) and isinstance(operator, ast.Eq | ast.NotEq):
-            self.notice(node.left.id, right, None)
+        if isinstance(operator, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+            notice, step = self.trace.credentials.notice_comparison, self.trace.step
+            notice(step, node.left, self.argument("", right, node.comparators[0]))
+            notice(step, node.comparators[0], self.argument("", left, node.left))
         negated = isinstance(operator, ast.NotEq | ast.NotIn | ast.IsNot)
         if isinstance(left, ColumnFacts):
             return labels.compare(left, operator, right)

@@ -1,8 +1,10 @@
 """Walk a notebook's statements as Python would, on what is known of each value."""
 
 import ast
+import re
 from collections.abc import Sequence
 
+from . import strings
 from .assignments import Assignments, Narrowed
 from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
@@ -14,6 +16,7 @@ _CHANGING_METHODS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "add", "update", "sort", "clear"}
     | {"fit", "partial_fit", "fit_transform", "compile", "set_params", "load_state_dict"}
 )
+_INTERPOLATED = re.compile(r"(?:\$?\{|\$)(\w++)\}?")
 _PYLAB = {"np": "numpy", "plt": "matplotlib.pyplot"}
 
 
@@ -86,6 +89,12 @@ class Interpreter(Assignments):
             for alias, module in _PYLAB.items():
                 self.scope.bind(alias, Binding(Api(module)))
                 self.import_all(module)
+        # IPython puts variables into a command, as in `!mysql -p{word}`.
+        pieces: list[Value] = list(_INTERPOLATED.split(text))
+        if len(pieces) > 1:
+            bindings = (self.scope.find(str(name)) for name in pieces[1::2])
+            pieces[1::2] = [binding and binding.value for binding in bindings]
+            self.trace.credentials.notice_assembled(strings.concatenate(pieces))
         self.run_block(step.magic_body)
 
     def _on_Return(self, node: ast.Return) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from .masking import TABLE_SUFFIXES
+from ...privacy.masking import TABLE_SUFFIXES
 from .strings import kaggle_path, spelled
 from .trace import Invocation
 from .values import ARRAY, FRAME, HOLE, FrameValue, Instance, Marker, Value, as_names, leaves

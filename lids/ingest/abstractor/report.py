@@ -1,11 +1,12 @@
 """Write out the findings. Every string leaves through here, masked."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from ...privacy.masking import MASK
 from . import api_index
-from .masking import MASK
 from .model import ApiKind, Call, Input, Notebook, Operation, Selection, Statement
 from .outline import CallSite, Outline, Step, inner_statements
 from .source import ELLIPSIS, MAX_LITERAL_CHARACTERS, MaskedCode, shorten
@@ -15,10 +16,14 @@ from .views import united
 MAX_STATEMENT_CHARACTERS = 2_000
 MAX_PARAMETER_CHARACTERS = 300
 
+_COMMENT = re.compile(r"\s#.*")
+
 Conceal = Callable[[str], str]
 
 
 def report(outline: Outline, trace: Trace) -> Notebook:
+    columns = {name for step in outline.steps.values() for _, name in step.columns}
+    trace.credentials.settle(columns | {source.path for source in trace.inputs})
     conceal = trace.credentials.conceal
     spans = {step: _span(step) for step in outline.steps.values()}
     for step, (start, end) in spans.items():
@@ -51,7 +56,7 @@ def _span(step: Step) -> tuple[int, int]:
 def _statement(step: Step, span: tuple[int, int], conceal: Conceal) -> Statement:
     if step.magic:
         lines = conceal(step.magic.text).split("\n")
-        text = "\n".join(line.partition(" #")[0] for line in lines if not line.startswith("#"))
+        text = "\n".join(_COMMENT.sub("", line) for line in lines if not line.startswith("#"))
     else:
         text = step.source.text(*span, conceal)
     if isinstance(step.node, ast.match_case):

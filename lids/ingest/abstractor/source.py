@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
 
-from .masking import MASK
+from ...privacy.masking import MASK
 
 MAX_LITERAL_CHARACTERS = 200
 ELLIPSIS = "..."

@@ -27,11 +27,11 @@ _FAMILIES: dict[str, Family] = {
 class Trace:
     step: Step
 
-    def __init__(self) -> None:
+    def __init__(self, steps: list[Step]) -> None:
         self.inputs: dict[Input, int] = {}
         self.imported_modules: set[str] = set()
         self.called: set[str] = set()
-        self.credentials = Credentials()
+        self.credentials = Credentials(steps)
         # In code that never runs, operations count only for the inputs that it reads itself.
         self.only_inputs: set[int] | None = None
         self.in_metric = False

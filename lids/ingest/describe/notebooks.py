@@ -8,7 +8,8 @@ from pyoxigraph import NamedNode
 from ...ontology import iris
 from ...ontology.terms import DATA, KGLIDS, PIPELINE, PROV, RDFS, SCHEMA
 from ...ontology.triples import Triples
-from ..abstractor import Call, Notebook, Selection, Statement, mask
+from ...privacy.masking import mask
+from ..abstractor import Call, Notebook, Selection, Statement
 from ..scan import Entry
 from .files import describe_file
 
