@@ -91,7 +91,7 @@ def score(corpus: Path, part: str) -> None:
         profile = with_text_types(profile_table(open_tables(path)[0]), load_encoders())
         columns = {column.name: column for column in profile.columns}
         for name, label in labelled.items():
-            found = name in columns and recognise(columns[name], load_encoders())
+            found = name in columns and recognise(columns[name])
             rows.append((bool(label), bool(found), bool(NAME_LIST.search(name))))
             if bool(found) != bool(label):
                 print("missed" if label else "extra", path.name, name, label or found, sep=" | ")

@@ -10,10 +10,10 @@ from .kinds import Kind
 _NAMES = {
     Kind.NATIONAL_ID: (
         r"\b(?:ssns?|social ?(?:security|insurance)|national ?(?:id|insurance|number)|nino|passport"
-        r"|(?:tax(?:payer)?|citizen|voter) ?(?:id|number|no)|itin|drivers? (?:s )?licen[cs]e|aadh?aa?r"
-        r"|cpf|dni|nie|nif|curp|cedula|bsn|pesel|personnummer|codice fiscale|nhs|mrn|pasaporte"
-        r"|medical record|(?:id|identity) card|steuer ?id|sozialvers\w+|securite sociale)\b"
-        r"|身份证|주민|паспорт|снилс"
+        r"|(?:tax(?:payer)?|citizen|voter) ?(?:id|number|no)|itin|drivers? (?:s )?licen[cs]e"
+        r"|aadh?aa?r|cpf|dni|nie|nif|curp|cedula|bsn|pesel|personnummer|codice fiscale|nhs"
+        r"|mrn|pasaporte|medical record|(?:id|identity) card|steuer ?id|sozialvers\w+"
+        r"|securite sociale)\b|身份证|주민|паспорт|снилс"
     ),
     Kind.ACCOUNT_NUMBER: (
         r"\b(?:(?:card|cc|acct) ?(?:number|num|no|nr)|(?:credit|debit) ?card|iban|ccn|bank ?account"
@@ -21,14 +21,15 @@ _NAMES = {
         r"|卡号|카드번호|계좌"
     ),
     Kind.BIRTH_DATE: (
-        r"birth|\b(?:dob|d o b|born|bday|bdate|nacimiento|nascimento|nascita|naissance|urodzenia"
-        r"|dogum|lahir)\b|geburts|geboorte|рожден|出生|生日|生年月日|생년월일"
+        r"birth(?!s)|\b(?:dob|d o b|born|bday|bdate|nacimiento|nascimento|nascita|naissance"
+        r"|urodzenia|dogum|lahir)\b|geburts|geboorte|рожден|出生|生日|生年月日|생년월일"
     ),
     Kind.EMAIL: r"\b(?:e ?mails?|mail|correo|courriel)\b|邮箱|メール|이메일|почта",
     Kind.PHONE: (
-        r"phone|telefo|\b(?:tel|mobile?|mob|cell|celular|movil|fax|handy|msisdn|whats ?app|contact)\b"
-        r"|телефон|电话|手机|電話|전화"
+        r"phone|telefo|\b(?:tel|mobile?|mob|cell|celular|movil|fax|handy|msisdn|whats ?app)\b"
+        r"|\bcontact\b|телефон|电话|手机|電話|전화"
     ),
+    Kind.IP_ADDRESS: r"^ip$|\bip ?addr|\b(?:client|user|remote|customer|visitor|login) ip\b",
     Kind.ADDRESS: (
         r"\b(?:\w*ad+res+e?s?|addr|street|strasse|anschrift|direccion|domicilio|endereco|indirizzo"
         r"|alamat)\b|адрес|地址|住所|주소"
@@ -45,11 +46,17 @@ _NAMES = {
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _NAMES.items()}
 _CARD_CODE = re.compile(r"\b(?:cvv|cvc|security code|(?:security|secret) answer)\b")
-_BARE_NAME = re.compile(r"(?:full ?|display )?(?:names?|nombre|nome?|naam|имя|名前|이름)$")
+_MEASURE = re.compile(r"\b(?:count|total|sum|amount|balance|limit|price|sales|rate|users)\b")
+_LONGEST_NAME = 8  # words; a longer name is a survey's question, which mentions many things
 _PEOPLE = re.compile(
     r"\b(?:customer|client|employee|patient|student|passenger|person|contact|manager|owner|member"
-    r"|player|author|holder|driver|doctor|teacher|applicant|guest|recipient|sender|agent|user)"
+    r"|player|author|holder|driver|doctor|teacher|applicant|guest|recipient|sender|full)"
     r"s? ?(?:full ?)?name$"
+)
+_THINGS = re.compile(
+    r"\b(?:title|track|song|album|film|movie|game|product|item|brand|model|company|business|studio"
+    r"|publisher|team|club|school|state|city|country|county|region|station|holiday|event|breed"
+    r"|species|category|type|descrip\w+)s?(?: name)?$"
 )
 
 
@@ -60,14 +67,22 @@ def suggested_kinds(name: str) -> frozenset[Kind]:
     [<Kind.BIRTH_DATE: 'birth date'>]
     """
     words = _words(name)
+    if _MEASURE.search(words) or words.count(" ") >= _LONGEST_NAME:
+        return frozenset()
     kinds = {kind for kind, pattern in _PATTERNS.items() if pattern.search(words)}
+    if words.endswith(" id"):  # `address_id` refers to a row of another table
+        kinds &= {Kind.NATIONAL_ID, Kind.EMAIL}
     return frozenset(kinds | ({Kind.PASSWORD} if _CARD_CODE.search(words) else set()))
 
 
-def may_name_people(name: str) -> bool:
-    """Recognise "name" and "customer_name", which may as well be a product's or a firm's."""
-    words = _words(name)
-    return bool(_BARE_NAME.match(words) or _PEOPLE.search(words))
+def names_people(name: str) -> bool:
+    """Recognise a name such as "customer_name", whose cells may still be firms or codes."""
+    return _PEOPLE.search(_words(name)) is not None
+
+
+def names_things(name: str) -> bool:
+    """Recognise a name such as "title", whose cells may sound like people and are none."""
+    return _THINGS.search(_words(name)) is not None
 
 
 def _words(name: str) -> str:

@@ -69,7 +69,9 @@ def secrecy(name: str) -> Secrecy:
             not before and last in _ORDINARY_ALONE and not name.isupper()
         )
         return Secrecy.POSSIBLE if is_ordinary else Secrecy.CERTAIN
-    if last == "pin" or last.endswith(("pwd", "dbpass", "userpass", "adminpass", "rootpass")):
+    if "pin" in (last, before * (last in ("code", "number"))) or last.endswith(
+        ("pwd", "dbpass", "userpass", "adminpass", "rootpass")
+    ):
         return Secrecy.CERTAIN
     is_possible = last in _POSSIBLE_ENDINGS or not {"key", "token", "pass", "pw"}.isdisjoint(words)
     return Secrecy.POSSIBLE if is_possible else Secrecy.NONE

@@ -25,7 +25,8 @@ def sources(
 
     This covers what evaluation loses: numbers, and strings that pass through unknown calls.
     """
-    pending, seen = [(step, root)], set()
+    pending = [(step, root)]
+    seen: set[ast.expr] = set()
     while pending and len(seen) < _MAX_NODES:
         step, node = pending.pop()
         if node in seen:

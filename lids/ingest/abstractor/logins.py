@@ -23,8 +23,8 @@ _AUTHENTICATES = re.compile(
 )
 _CONNECTS = re.compile(
     r"\b(?:(?:re)?connect|conn|connection|connector|conect\w+|conex\w+|connexion|verbind\w+|client"
-    r"|session|create (?:async )?engine|driver|bot|api|(?<!get )database|db|pool|tunnel|transport|proxy"
-    r"|s?ftp\w?|smtp|imap|pop ssl|ssh|ldap|redis|telnet|make ?dsn|url create)\b"
+    r"|session|create (?:async )?engine|driver|bot|api|(?<!get )database|db|pool|tunnel"
+    r"|transport|proxy|s?ftp\w?|smtp|imap|pop ssl|ssh|ldap|redis|telnet|make ?dsn|url create)\b"
 )
 # Whatever these are asked to do, they do with a key or a login.
 _SECURITY_LIBRARIES = frozenset(
@@ -37,15 +37,16 @@ _DATA_LIBRARIES = frozenset(
     "torchtext timm fastai transformers datasets sentence_transformers spacy gensim cv2 skimage "
     "imageio librosa pyspark dask modin cudf catboost optuna hyperopt shap h2o pycaret gym "
     "gymnasium ultralytics bokeh altair folium geopandas plotnine sympy IPython ipywidgets "
-    "streamlit tkinter bs4 h5py xarray kagglehub graphviz pydot wordcloud pyarrow pymc pymc3".split()
+    "streamlit tkinter bs4 h5py xarray kagglehub graphviz pydot wordcloud pyarrow "
+    "pymc pymc3".split()
 )
 # Parameters that say where the data is, or how to talk to its server.
 _HARMLESS_WORDS = frozenset(
     "host hostname hosts server address addr port database db dbname schema catalog warehouse "  # noqa: SIM905
-    "keyspace table collection index bucket container region project dataset service path file filename "
-    "dir url uri endpoint dsn driver drivername dialect scheme protocol charset encoding mode "
-    "sslmode timeout version level format method model algorithm algorithms target scope scopes "
-    "name".split()
+    "keyspace table collection index bucket container region project dataset service path file "
+    "filename dir url uri endpoint dsn driver drivername dialect scheme protocol charset encoding "
+    "mode sslmode timeout version level format method model algorithm algorithms target scope "
+    "scopes name".split()
 )
 # Methods that put their argument into the thing that they are called on, or compare it with that.
 SETTERS = re.compile(r"fill|type|insert|set|write|send|append|add|extend|isin|eq$|startswith")

@@ -195,8 +195,10 @@ def test_mask_keeps_what_is_around_the_secret():
 
 @pytest.mark.parametrize(
     "unit",
-    ["a", "a@", "a.", "://", "key=", "key='", "key ", "sk-", "eyJ", "login -", "a:", "1"]
-    + ["password ", "pwd={", "a://a:", "echo ", "insert into values ", "md5(", "-u", "/*", "1 "],
+    [
+        *("a", "a@", "a.", "://", "key=", "key='", "key ", "sk-", "eyJ", "login -", "a:", "1"),
+        *("password ", "pwd={", "a://a:", "echo ", "insert into values ", "md5(", "-u", "/*", "1 "),
+    ],
 )
 def test_mask_takes_linear_time(unit):
     start = time.process_time()
