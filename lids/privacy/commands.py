@@ -29,6 +29,14 @@ SHELL = [
     )
 ]
 
+SHELL_STARTS = ("!", "%%bash", "%%sh", "%%system")
+COMMAND = re.compile(r"[^\s|;&<>][^\n|;&<>]*+")
+NAME = re.compile(r"-{0,2}[A-Za-z][\w.-]*+")
+BARE_WORD = re.compile(r"(?!\S*\.\w{1,8}$)[^-/.~${][^/=]{3,}+")
+HARMLESS_PROGRAMS = frozenset(
+    "pip pip3 conda mamba apt apt-get ls cat cd cp mv rm mkdir head tail grep chmod".split()  # noqa: SIM905
+)
+
 _STRING = r"""\\?'(?:[^'\n]|'')*+'?|\\?"[^"\n]*+"?"""
 SQL_HINT = re.compile(r"identified|values|crypt|pragma|hash|md5|sha\d|password")
 SQL = [
@@ -43,6 +51,12 @@ SQL = [
         r"\b(?:insert|replace)\s++into\b[^;']{1,400}?\bvalues\s*+\(([^;']{0,200}+'[^;]*)(?=\))",
     )
 ]
+SQL_STRING = re.compile(r"\\?'(?:[^'\n]|'')*+'")
+MANAGES_LOGINS = re.compile(
+    r"\b(?:(?:create|alter)\s++(?:or replace\s++)?(?:user|login|role|master key|stage|server"
+    r"|(?:\w++\s++){0,2}credential)\s|sp_\w{0,20}(?:login|password))",
+    re.IGNORECASE,
+)
 IS_SQL = re.compile(
     r"(?:%%?sql\b|\s*+(?:select|with|create|alter|insert|update|delete|grant)\s)", re.IGNORECASE
 )

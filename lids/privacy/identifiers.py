@@ -12,6 +12,11 @@ _CHINESE_ID = re.compile(r"[1-8]\d{5}(?:19|20)\d{9}[\dX]")
 _SPANISH_ID = re.compile(r"([XYZ\d]\d{7})-?([A-Z])")
 _SPANISH_LETTERS = "TRWAGMYFPDXBNJZSQVHLCKE"
 SOCIAL_SECURITY_NUMBER = re.compile(r"(?<![\w-])\d{3}-\d{2}-\d{4}(?![\w-])")
+PHONE = re.compile(
+    r"(?<![\w.+-])(?:\+\d{1,3}(?:[ ()-]{0,2}\d){8,12}"
+    r"|(?:1[ -]?)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?: ?x\d{1,5})?"
+    r"|0\d{1,3}[ -]\d{3,4}[ -]\d{4}|0\d(?: \d\d){4})(?![\w-]|\.\d)"
+)
 _OTHER_NATIONAL_IDS = re.compile(
     r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"  # United Kingdom
     r"|[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]"  # Italy

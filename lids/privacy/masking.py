@@ -7,7 +7,7 @@ time is linear in the length of the text.
 import re
 
 from . import commands
-from .identifiers import SOCIAL_SECURITY_NUMBER, is_card_number, is_iban
+from .identifiers import PHONE, SOCIAL_SECURITY_NUMBER, is_card_number, is_iban
 from .secret_names import Secrecy, secrecy
 from .tokens import KNOWN_TOKEN, PRIVATE_KEY, is_random, looks_generated
 
@@ -32,7 +32,7 @@ _DSN_LOGIN = re.compile(r"(?<![\w/.-])\w++[:/](?!/)([^\s@'\":]{1,100}+)(?=@[\w(/
 _SCHEME = re.compile(r"\b((?:Bearer|bearer|Basic|Token) ++)([\w.~+/=-]{6,}+)")
 _NAMED = re.compile(
     r"""(?<![\w-])(?P<name>[\w-]++)(?:\.[\w.-]{1,80}+(?==))?
-    (?P<link>\\?['"]?\]?[ \t]*+(?:=>|:=|=(?!=)|:(?!//)|：)[ \t]*+
+    (?P<link>\\?['"]?\]?[ \t]*+(?:=>|:=|%3[Dd]|=(?!=)|:(?!//)|：)[ \t]*+
       | > | ["']\ value= | [ \t]++(?:is:?\ )?)
     """,
     re.VERBOSE,
@@ -49,14 +49,16 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}+=*+")
 _PIECE = re.compile(r"[A-Za-z0-9+]{20,}+")
 _HEX = re.compile(r"[0-9a-f]{24,}+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _ACCOUNT = re.compile(r"(?<![\w.-])(?:\d(?:[ -]?\d){12,18}|[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30})\b")
-_DIGITS = re.compile(r"\d{4}")
+_DIGITS = re.compile(r"\d{4}|\+\d|\d\d \d\d ")
 _WORTH_A_LOOK = re.compile(r"[@=:%>：\s]|[\w+/.-]{16}|\d{4}")
 _SHORTEST_SECRET_TEXT = 6
 _JUDGED_CHARACTERS = 200  # of a value; reading more of each would take quadratic time
 
 
-def mask(text: str) -> str:
+def mask(text: str, *, keeps_random: bool = False) -> str:
     """Replace credentials, email addresses and personal numbers with `***`.
+
+    In code, a long random string is likely a key. In a table it is likely an id: `keeps_random`.
 
     >>> mask("postgresql://ann:hunter2@db/shop?sslmode=require")
     'postgresql://***@db/shop?sslmode=require'
@@ -73,7 +75,8 @@ def mask(text: str) -> str:
     text = _without_named_values(_SCHEME.sub(_without_bearer, KNOWN_TOKEN.sub(MASK, text)))
     if _DIGITS.search(text):
         text = _ACCOUNT.sub(_without_account, SOCIAL_SECURITY_NUMBER.sub(MASK, text))
-    return _LONG_RUN.sub(_without_random_pieces, text)
+        text = PHONE.sub(MASK, text)
+    return text if keeps_random else _LONG_RUN.sub(_without_random_pieces, text)
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -101,7 +104,25 @@ def _without_command_secrets(text: str) -> str:
         patterns.append(commands.SQL_COMMENT)
     for pattern in patterns:
         text = pattern.sub(_without_last_group, text)
+    if commands.MANAGES_LOGINS.search(text):
+        text = commands.SQL_STRING.sub(f"'{MASK}'", text)
+    if text.startswith(commands.SHELL_STARTS):
+        text = commands.COMMAND.sub(_without_later_arguments, text)
     return text
+
+
+def _without_later_arguments(match: re.Match[str]) -> str:
+    """Once a command has named a credential, any bare word that follows may be it."""
+    program, *words = match[0].split(" ")
+    if program.lstrip("!") in commands.HARMLESS_PROGRAMS:
+        return match[0]
+    is_named = False
+    for place, word in enumerate(words):
+        if is_named and commands.BARE_WORD.fullmatch(word):
+            words[place] = MASK
+        elif not is_named and commands.NAME.fullmatch(word):
+            is_named = word in ("login", "user") or bool(secrecy(word))
+    return " ".join([program, *words])
 
 
 def _without_bearer(match: re.Match[str]) -> str:

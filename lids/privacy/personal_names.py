@@ -9,10 +9,11 @@ from .kinds import Kind
 # Matched against the name's words, in lower case, without accents, and joined by spaces.
 _NAMES = {
     Kind.NATIONAL_ID: (
-        r"\b(?:ssns?|social ?(?:security|insurance)|national ?(?:id|insurance|number)|nino|passport"
-        r"|(?:tax(?:payer)?|citizen|voter) ?(?:id|number|no)|itin|drivers? (?:s )?licen[cs]e"
-        r"|aadh?aa?r|cpf|dni|nie|nif|curp|cedula|bsn|pesel|personnummer|codice fiscale|nhs"
-        r"|mrn|pasaporte|medical record|(?:id|identity) card|steuer ?id|sozialvers\w+"
+        r"\b(?:ssns?|sin|social ?(?:security|insurance)|national ?(?:id|insurance|number)|nino"
+        r"|passport|(?:tax(?:payer)?|citizen|voter) ?(?:id|number|no)|itin"
+        r"|drivers? (?:s )?licen[cs]e|aadh?aa?r"
+        r"|cpf|dni|nie|nif|curp|cedula|bsn|pesel|personnummer|codice fiscale"
+        r"|nhs|mrn|pasaporte|medical record|(?:id|identity) card|steuer ?id|sozialvers\w+"
         r"|securite sociale)\b|身份证|주민|паспорт|снилс"
     ),
     Kind.ACCOUNT_NUMBER: (
@@ -48,11 +49,12 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _NAMES.items()}
 _CARD_CODE = re.compile(r"\b(?:cvv|cvc|security code|(?:security|secret) answer)\b")
 _MEASURE = re.compile(r"\b(?:count|total|sum|amount|balance|limit|price|sales|rate|users)\b")
 _LONGEST_NAME = 8  # words; a longer name is a survey's question, which mentions many things
-_PEOPLE = re.compile(
+_PERSON = (
     r"\b(?:customer|client|employee|patient|student|passenger|person|contact|manager|owner|member"
-    r"|player|author|holder|driver|doctor|teacher|applicant|guest|recipient|sender|full)"
-    r"s? ?(?:full ?)?name$"
+    r"|player|author|holder|driver|doctor|teacher|applicant|guest|recipient|sender|full)s?"
 )
+_PERSONS_NAME = re.compile(rf"{_PERSON} ?(?:full ?)?name$")
+_ANY_NAME = re.compile(rf"{_PERSON}$|names?$|\b(?:nombre|nome?|naam|имя|이름|by)$|名前")
 _THINGS = re.compile(
     r"\b(?:title|track|song|album|film|movie|game|product|item|brand|model|company|business|studio"
     r"|publisher|team|club|school|state|city|country|county|region|station|holiday|event|breed"
@@ -77,7 +79,12 @@ def suggested_kinds(name: str) -> frozenset[Kind]:
 
 def names_people(name: str) -> bool:
     """Recognise a name such as "customer_name", whose cells may still be firms or codes."""
-    return _PEOPLE.search(_words(name)) is not None
+    return _PERSONS_NAME.search(_words(name)) is not None
+
+
+def may_name_people(name: str) -> bool:
+    """Recognise also "name" and "customer", which may as well hold other things."""
+    return _ANY_NAME.search(_words(name)) is not None
 
 
 def names_things(name: str) -> bool:

@@ -15,9 +15,10 @@ class Secrecy(IntEnum):
 
 # Sought in the name with its separators removed, and so long enough to be part of no other word.
 _PASSWORD = re.compile(
-    r"pass(?:w|phrase|code|key|ord)|pswd|psswd|secret(?!ar|ion|ed)|credential|credencia"
+    r"pass(?:w|phrase|code|key|ord)|ps+wo?r?d|pwrd|secret(?!ar|ion|ed)|credential|credencia"
     r"|(?:api|access|private|auth|app|license|account|session)(?:key|token)|seedphrase"
-    r"|recoveryphrase|kennwort|contrasen|motdepasse|palavrapasse|wachtwoord|losenord|salasana"
+    r"|(?:recovery|backup|access|auth|authorization|verification|unlock)(?:code|phrase)"
+    r"|kennwort|contrasen|motdepasse|palavrapasse|wachtwoord|losenord|salasana"
     r"|adgangskode|jelszo|lozinka|matkhau|katasandi|katalaluan|парол|секрет|συνθηματικ"
     r"|密码|密碼|口令|密钥|秘钥|令牌|パスワ|暗証|비밀번호|암호|סיסמ|كلمةالمرور|كلمةالسر|رمزعبور|पासवर्ड|รหัสผ่าน"
 )

@@ -75,6 +75,10 @@ class Calls(Expressions, ABC):
         written = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
         purpose = logins.purpose_of(name or written, is_resolved=name is not None)
         has_label = len(args) + len(keywords) > 1 and args and isinstance(args[0], str)
+        if len(keywords) > 1:
+            self.trace.credentials.notice_entries(self.trace.step, keywords)
+        if "input" in keywords and (name or "").startswith("subprocess."):
+            self.notice("password", keywords["input"], None)  # as `sudo -S` reads it
         if len(args) > 1:
             self.trace.credentials.notice_items(self.trace.step, args, is_call=True)
         if not (purpose or has_label or "columns" in keywords or logins.SETTERS.match(written)):

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...privacy.commands import IS_SQL
 from ...privacy.masking import MASK, is_secret, mask
@@ -75,11 +75,12 @@ class Credentials:
         for place, given in enumerate(arguments if purpose else ()):
             if logins.is_harmless_parameter(given.name):
                 continue
-            if purpose is not Purpose.UNKNOWN:
+            if purpose in (Purpose.AUTHENTICATES, Purpose.CONNECTS):
                 is_first = place == 0 and (purpose is Purpose.CONNECTS or len(arguments) > 2)
                 self._suspect(step, given, _unless_address(is_first=is_first))
             elif isinstance(given.value, Text) and not given.name:
-                self._suspect(step, given._replace(node=None), logins.is_odd_word)
+                test = logins.is_odd_word if purpose is Purpose.UNKNOWN else logins.is_one_word
+                self._suspect(step, given._replace(node=None), test)
         keywords = {given.name: given for given in arguments}
         label = arguments[0].value
         if isinstance(label, str) and secrecy(label):  # an option's declaration
@@ -89,6 +90,13 @@ class Credentials:
             map(_names_secret, leaves(keywords["columns"].value))
         ):
             self._suspect(step, keywords["data"], bool)
+
+    def notice_entries(self, step: Step, entries: Mapping[Any, Value]) -> None:
+        """Look through a dictionary or a call's keywords for a login."""
+        if any(isinstance(name, str) and _names_user(name) for name in entries):
+            for name, value in entries.items():
+                if isinstance(value, Text) and not logins.is_harmless_parameter(str(name)):
+                    self._suspect(step, Argument("", value, None), logins.is_one_word)
 
     def notice_items(self, step: Step, items: list[Value], *, is_call: bool) -> None:
         """Look through a list, a tuple or a call's arguments for a name followed by its value."""
@@ -192,6 +200,11 @@ class Credentials:
 def is_telling(name: str) -> bool:
     """Tell whether `Credentials.notice` has anything to do for a name. Most have not."""
     return bool(secrecy(name) or _ACCOUNTS.search(name))
+
+
+@lru_cache(maxsize=8192)
+def _names_user(name: str) -> bool:
+    return logins.NAMES_A_USER.match(name[-100:]) is not None
 
 
 def _names_secret(name: Value) -> bool:

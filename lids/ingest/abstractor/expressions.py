@@ -230,6 +230,7 @@ class Expressions:
                 entries.update(value)
             elif len(entries) < MAX_ITEMS:
                 entries[key if containers.is_key(key) else None] = value
+        self.trace.credentials.notice_entries(self.trace.step, entries)
         return entries
 
     def _on_BinOp(self, node: ast.BinOp) -> Value:

@@ -10,7 +10,7 @@ from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
 from .scope import Binding, Scope
 from .trace import Trace
-from .values import Api, Function, Marker, Object, Value, either
+from .values import Api, Function, Marker, Object, Text, Value, either
 
 _CHANGING_METHODS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "add", "update", "sort", "clear"}
@@ -98,7 +98,10 @@ class Interpreter(Assignments):
         self.run_block(step.magic_body)
 
     def _on_Return(self, node: ast.Return) -> bool:
-        self.give_back(self.evaluate(node.value) if node.value else Marker.NONE)
+        value = self.evaluate(node.value) if node.value else Marker.NONE
+        if self.frames and isinstance(value, Text):  # as from `get_password`
+            self.notice(getattr(self.frames[-1].function.node, "name", None), value, node.value)
+        self.give_back(value)
         return True
 
     def _on_Raise(self, node: ast.Raise | ast.Continue | ast.Break) -> bool:
@@ -192,6 +195,12 @@ class Interpreter(Assignments):
 
     def _on_Match(self, node: ast.Match) -> None:
         self.evaluate(node.subject)
+        for case in node.cases:
+            step = self.trace.step = self.outline.steps[case]
+            for pattern in ast.walk(case.pattern):
+                if isinstance(pattern, ast.MatchValue):
+                    given = self.argument("", self.evaluate(pattern.value), pattern.value)
+                    self.trace.credentials.notice_comparison(step, node.subject, given)
         self._either([([], {}), *(([case], {}) for case in node.cases)])
 
     def _on_match_case(self, node: ast.match_case) -> bool:

@@ -15,6 +15,7 @@ _LOOKUPS = re.compile(
 _STRING_METHODS = re.compile(
     r"(?:en|de)code$|[lr]?strip|r?split|replace|format|lower|upper|.*digest"
 )
+_VALUE_KEYWORDS = frozenset({"default", "default_factory", "fallback", "value", "s", "data"})
 _SMALLEST_PIN = 1000  # smaller numbers are sizes and switches
 
 
@@ -59,7 +60,8 @@ def sources(
                 parts = [first, second]
             case ast.Subscript(inner, ast.Slice()) | ast.Starred(inner) | ast.Lambda(_, inner):
                 parts = [inner]
-        pending += [(step, part) for part in parts]
+        given = [k.value for k in getattr(node, "keywords", ()) if k.arg in _VALUE_KEYWORDS]
+        pending += [(step, part) for part in (*parts, *given)]
 
 
 def _assigned(step: Step, name: str) -> Iterator[ast.expr]:

@@ -12,6 +12,7 @@ from . import api_index
 class Purpose(Enum):
     AUTHENTICATES = auto()  # any argument may be a credential
     CONNECTS = auto()  # the first argument may say where to
+    UNKNOWN_CLASS = auto()  # it may be the client of some service
     UNKNOWN = auto()  # of a library that LiDS knows nothing about
 
 
@@ -19,7 +20,7 @@ _AUTHENTICATES = re.compile(
     r"\b(?:log ?[io]n|sign ?(?:in|up)|o?auth(?:enticat\w+|ori[sz]\w+)?|credentials?|autenticar?"
     r"|anmelden|(?:en|de)crypt\w*|unlock|(?:hash|check)pw|fernet|cipher|hmac|jwt|pbkdf|scrypt"
     r"|totp|signer|(?:simple|sasl) bind|(?:create|add|register) (?:super)?user$|kinit"
-    r"|send ?(?:keys|line)|typewrite|pass$|compare digest|b encode)\b"
+    r"|send ?(?:keys|line)|typewrite|pw|communicate|pass$|compare digest|b encode)\b"
 )
 _CONNECTS = re.compile(
     r"\b(?:(?:re)?connect|conn|connection|connector|conect\w+|conex\w+|connexion|verbind\w+|client"
@@ -50,12 +51,15 @@ _HARMLESS_WORDS = frozenset(
 )
 # Methods that put their argument into the thing that they are called on, or compare it with that.
 SETTERS = re.compile(r"fill|type|insert|set|write|send|append|add|extend|isin|eq$|startswith")
+# Whatever is handed over beside a user's name may be the password.
+NAMES_A_USER = re.compile(r"(?i)(?:\w+_)?(?:user_?(?:name)?|usr|uname|login|usuario|benutzer)$")
 _USER_WORDS = frozenset({"user", "login", "account"})
 _ADDRESS = re.compile(
     r"[\w+.-]++://|jdbc:|\.{0,2}/[\w.-]++/|[\w./\\: -]*\.(?:db|sqlite3?|duckdb|json|ya?ml|ini|cfg"
     r"|pem|csv|xlsx?|txt|zip|pdf|png|jpg|h5|pkl|pt|html)$"
     r"|(?i:.*\b(?:host|server|driver|dsn|dbname|database|data source|\w*endpoint\w*) ?=)"
 )
+_SHORTEST_PASSWORD = 6
 _HOST_OR_FILE = re.compile(
     r"localhost\b|:memory:|\w++/[^\s@:]++@|(?:postgresql|mysql|mssql|oracle|redshift)(?:\+\w++)?$"
     r"|[\w-]++(?:\.[\w-]++)++(?::\d++)?(?:/\w++)?$"
@@ -77,7 +81,9 @@ def purpose_of(name: str, *, is_resolved: bool) -> Purpose | None:
         return Purpose.CONNECTS if last in ("connect", "FTP", "FTP_TLS") else None
     if _CONNECTS.search(words) or name.endswith("URL.create"):
         return Purpose.CONNECTS
-    return Purpose.UNKNOWN if is_resolved else None
+    if not is_resolved:
+        return None
+    return Purpose.UNKNOWN_CLASS if api_index.is_class(name) else Purpose.UNKNOWN
 
 
 @lru_cache(maxsize=1 << 12)
@@ -89,6 +95,11 @@ def is_harmless_parameter(name: str) -> bool:
 def is_address(text: str, *, is_first: bool) -> bool:
     """Recognise what lineage needs. A login inside it is masked like one in any other text."""
     return bool(_ADDRESS.match(text) or (is_first and _HOST_OR_FILE.match(text)))
+
+
+def is_one_word(text: str) -> bool:
+    """Recognise what may be a key: no sentence, path, model's name or identifier."""
+    return is_odd_word(text) or (len(text) >= _SHORTEST_PASSWORD and text.isalnum())
 
 
 def is_odd_word(text: str) -> bool:

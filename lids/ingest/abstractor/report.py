@@ -22,9 +22,7 @@ Conceal = Callable[[str], str]
 
 
 def report(outline: Outline, trace: Trace) -> Notebook:
-    columns = {name for step in outline.steps.values() for _, name in step.columns}
-    trace.credentials.settle(columns | {source.path for source in trace.inputs})
-    conceal = trace.credentials.conceal
+    conceal = settle_credentials(outline, trace)
     spans = {step: _span(step) for step in outline.steps.values()}
     for step, (start, end) in spans.items():
         if end - start > MAX_LITERAL_CHARACTERS:
@@ -38,6 +36,17 @@ def report(outline: Outline, trace: Trace) -> Notebook:
     return Notebook(
         statements, inputs, _apis(names, trace), unparsed_cells=tuple(sorted(outline.unparsed))
     )
+
+
+def settle_credentials(outline: Outline, trace: Trace) -> Conceal:
+    """Hide the suspect literals that lineage does not need, and return what masks a text."""
+    columns = {name for step in outline.steps.values() for _, name in step.columns}
+    trace.credentials.settle(columns | {source.path for source in trace.inputs})
+    return trace.credentials.conceal
+
+
+def without_magic_comments(text: str) -> str:
+    return "\n".join(_COMMENT.sub("", line) for line in text.split("\n") if line[:1] != "#")
 
 
 def _span(step: Step) -> tuple[int, int]:
@@ -55,8 +64,7 @@ def _span(step: Step) -> tuple[int, int]:
 
 def _statement(step: Step, span: tuple[int, int], conceal: Conceal) -> Statement:
     if step.magic:
-        lines = conceal(step.magic.text).split("\n")
-        text = "\n".join(_COMMENT.sub("", line) for line in lines if not line.startswith("#"))
+        text = without_magic_comments(conceal(step.magic.text))
     else:
         text = step.source.text(*span, conceal)
     if isinstance(step.node, ast.match_case):

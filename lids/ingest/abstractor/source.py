@@ -48,6 +48,11 @@ class MaskedCode:
     def is_hidden(self, node: ast.expr) -> bool:
         return self.start(node) in self._edits
 
+    def replacements(self) -> list[tuple[str, str]]:
+        """List each hidden stretch of code, and what stands for it."""
+        edits = self._edits.items()
+        return [(self._bytes[start:end].decode(), new) for start, (end, new) in edits]
+
     def cut_data(self, root: ast.AST) -> None:
         """Shorten each long list or dictionary of literals in a statement or its head."""
         pending = [root]
