@@ -76,9 +76,8 @@ def draw(corpus: Path, part: str) -> None:
 
 def score(corpus: Path, part: str) -> None:
     from lids.profiler.encoders import load_encoders
-    from lids.profiler.meaning import with_text_types
+    from lids.profiler.meaning import with_roles
     from lids.profiler.profiling import profile_table
-    from lids.profiler.sensitivity import recognise
     from lids.tables.readers import open_tables
 
     labels = defaultdict(dict)
@@ -88,10 +87,10 @@ def score(corpus: Path, part: str) -> None:
                 labels[corpus / row["repository"] / row["path"]][row["column"]] = row["label"]
     rows = []
     for path, labelled in labels.items():
-        profile = with_text_types(profile_table(open_tables(path)[0]), load_encoders())
+        profile = with_roles(profile_table(open_tables(path)[0]), load_encoders())
         columns = {column.name: column for column in profile.columns}
         for name, label in labelled.items():
-            found = name in columns and recognise(columns[name])
+            found = name in columns and columns[name].sensitive_kind
             rows.append((bool(label), bool(found), bool(NAME_LIST.search(name))))
             if bool(found) != bool(label):
                 print("missed" if label else "extra", path.name, name, label or found, sep=" | ")

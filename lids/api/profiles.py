@@ -29,6 +29,8 @@ _FIELDS = {
     "strays": "strays",
     "stray_cells": "stray_cells",
     "entity": "entity_kind",
+    "sensitivity": "sensitivity",
+    "sensitive_kind": "sensitive_kind",
     "flags": "flags",
     "estimated": "estimated",
     "frequent": "frequent",

@@ -91,11 +91,6 @@ class Column(ColumnProfile):
         return Sketch(np.append(sketch.hashes, hashes[added]), counts, sketch.limit)
 
     @property
-    def is_run(self) -> bool:
-        """Whether it holds most integers of its range, which the quartiles give despite typos."""
-        return self.type == "int" and self.distinct >= 1.5 * (self.iqr or 0)
-
-    @property
     def is_comparable(self) -> bool:
         return bool(self.stored_sketch) and self.filled > 0 and not self.is_opaque
 

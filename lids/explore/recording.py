@@ -26,6 +26,12 @@ def record(exploration: Exploration, graph: str) -> str:
         stored = load_columns(writer, [table])
         if [(f.name, f.total) for f in stored] != [(f.name, f.total) for f in source.columns]:
             raise LidsError(f"{table.name} in graph {graph!r} is another version; ingest it again.")
+        pairs = zip(stored, source.columns, strict=True)
+        if shown := [ours.name for ours, own in pairs if ours.sensitivity and not own.sensitivity]:
+            raise LidsError(
+                f"Graph {graph!r} withholds the cells of {shown[0]!r}, which this exploration "
+                "shows. Explore again with that graph, and without showing the column."
+            )
         triples = _describe(exploration, table)
         writer.replace(triples)
         writer.commit()

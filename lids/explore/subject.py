@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import LidsError, nearest
+from ..errors import LidsError
+from ..privacy.kinds import SECRET
 from ..tables.words import split_words
 from .agent.terms import common_words
 from .dependence import CLASSES, association, cells_of, coarse, cross_count
-from .table import ExploredTable
+from .table import ExploredTable, find_name
 from .variables import CODE, RARE, TEXT, Variable, as_focus, encode
 
 FEWEST_ROWS = 10
@@ -72,10 +73,7 @@ def usable_columns(source: ExploredTable) -> list[Variable]:
 
 
 def _find(source: ExploredTable, columns: list[Variable], label: Any) -> Variable:
-    by_label = (name for name, own in source.labels.items() if repr(own) == repr(label))
-    name = next(by_label, str(label).strip())
-    if name not in source.labels:
-        raise LidsError(f"There is no column {label!r}.{nearest(name, source.labels)}")
+    name = find_name(source.labels, label)
     for column in columns:
         if column.name == name:
             return column
@@ -83,7 +81,9 @@ def _find(source: ExploredTable, columns: list[Variable], label: Any) -> Variabl
 
 
 def _tells_something(column: Variable) -> bool:
-    """Leave out what only identifies rows."""
+    """Leave out what only identifies rows, and secrets."""
+    if column.profile.sensitivity == SECRET:
+        return False
     if column.kind not in (CODE, TEXT):
         return True
     is_repeated = column.sizes[column.sizes >= RARE].sum() > 0.2 * column.sizes.sum()
@@ -96,6 +96,7 @@ def _likely_focus(sample: dict[Variable, Variable], source: ExploredTable) -> Va
         column
         for column in sample
         if (column.is_quantity or column.has_few_values)
+        and not column.profile.sensitivity
         and column.profile.missing < column.profile.total / 2
     ] or [min(sample, key=lambda column: len(column.levels))]
     candidates = (

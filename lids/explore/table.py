@@ -1,7 +1,7 @@
 """A table to explore: what the graph says of it, and its rows in types that behave alike."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,9 +10,12 @@ import pandas as pd
 from .. import queries
 from ..catalog.resolve import OpenTable
 from ..catalog.table import Column, Table
+from ..errors import LidsError, nearest
 from ..graph import View
 from ..ontology.terms import DATA, PIPELINE
+from ..privacy.kinds import NEITHER
 from ..tables.location import split_suffix
+from .stand_ins import conceal
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +30,32 @@ class ExploredTable:
     predicted: set[str]  # and that they predict
 
     @classmethod
-    def from_table(cls, opened: OpenTable) -> Self:
+    def from_table(cls, opened: OpenTable, shown: Sequence[Hashable] = ()) -> Self:
+        """Secret and personal cells go no further than this, unless their column is `shown`."""
         uses = queries.run(opened.view, "column_uses", table=opened.table.node)
         kinds = DATA.hasKeyColumn, PIPELINE.readsColumn, PIPELINE.predictsColumn
         used = ({column for _, use, column in uses if use == kind.value} for kind in kinds)
-        frame = pd.DataFrame(
-            {name: _plain(cells) for name, cells in opened.frame.items()}, copy=False
-        )
-        return cls(opened.table, opened.columns, opened.view, frame, opened.labels, *used)
+        names = {find_name(opened.labels, label) for label in shown}
+        columns, cells = [], {}
+        for column in opened.columns:
+            if column.name in names:
+                column = replace(column, sensitivity=None, declared_sensitivity=NEITHER)
+            column, cells[column.name] = conceal(column, _plain(opened.frame[column.name]))
+            columns.append(column)
+        frame = pd.DataFrame(cells, copy=False)
+        return cls(opened.table, columns, opened.view, frame, opened.labels, *used)
 
     @property
     def name(self) -> str:
         return self.table.member or split_suffix(self.table.name.removesuffix(".zip"))[0]
+
+
+def find_name(labels: Mapping[str, Hashable], label: Hashable) -> str:
+    """Return the name of the column that a user means."""
+    by_label = (name for name, own in labels.items() if repr(own) == repr(label))
+    if (name := next(by_label, str(label).strip())) not in labels:
+        raise LidsError(f"There is no column {label!r}.{nearest(name, labels)}")
+    return name
 
 
 def _plain(cells: pd.Series) -> pd.Series:

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,6 +15,8 @@ from .encoders import Encoders
 from .encoders.column_features import EMBEDDED_TYPES
 from .profile import ColumnProfile, TableProfile
 from .roles import infer_role
+from .sensitivity import with_sensitivity
+from .withholding import sample_to_embed
 
 EMBEDDING_SIZE = 300
 
@@ -23,14 +25,20 @@ _WORD = re.compile(r"[^\W_]+")
 _INNER_WORD = re.compile(r"[A-Z](?<=[a-z].)[A-Z]*[a-z\d]*")
 
 
-def with_roles(profile: TableProfile, encoders: Encoders) -> TableProfile:
-    """Divide `string` into names, natural language and the rest, and give each column its role."""
+def with_roles(
+    profile: TableProfile, encoders: Encoders, labels: Mapping[str, str] | None = None
+) -> TableProfile:
+    """Divide `string` into names, natural language and the rest; add roles and sensitivities.
+
+    `labels` has what a user said of the sensitivity of columns, by name.
+    """
 
     def classify(column: ColumnProfile) -> ColumnProfile:
         if column.type == "string" and column.filled and not (column.declared or column.is_opaque):
             column_type, kind = encoders.classify_text(column.name, column.distinct_sample)
             format = column.format._replace(type=column_type)
             column = replace(column, format=format, entity_kind=kind)
+        column = with_sensitivity(column, (labels or {}).get(column.name))
         return replace(column, role=infer_role(column, encoders))
 
     return replace(profile, columns=tuple(map(classify, profile.columns)))
@@ -38,22 +46,26 @@ def with_roles(profile: TableProfile, encoders: Encoders) -> TableProfile:
 
 def with_embeddings(profile: TableProfile, encoders: Encoders) -> TableProfile:
     """Add what tables are compared by: vectors of names and of values, and the words in cells."""
-    contents = [(c, encoders.embed_column(c.type, c.sample)) for c in profile.columns]
-    columns = (
+    columns = tuple(
         replace(
             column,
-            embedding=_pack(content),
+            embedding=_pack(encoders.embed_column(column.type, sample_to_embed(column))),
             label_embedding=_pack(encoders.embed_label(column.name)),
             word_sketch=_sketch_words(column),
         )
-        for column, content in contents
+        for column in profile.columns
     )
-    # The table's is the mean of each type, with zeros for a type that it lacks.
+    return replace(profile, columns=columns, embedding=embed_table(columns))
+
+
+def embed_table(columns: Sequence[ColumnProfile]) -> bytes | None:
+    """Join the mean embedding of each type, with zeros for a type that the table lacks."""
     means = np.zeros((len(EMBEDDED_TYPES), EMBEDDING_SIZE), np.float32)
     for row, wanted in enumerate(EMBEDDED_TYPES):
-        if of_type := [v for column, v in contents if column.type == wanted and v is not None]:
-            means[row] = np.mean(of_type, axis=0)
-    return replace(profile, columns=tuple(columns), embedding=_pack(means) if means.any() else None)
+        if of_type := [c.embedding for c in columns if c.type == wanted and c.embedding]:
+            vectors = np.frombuffer(b"".join(of_type), "<f2").reshape(len(of_type), -1)
+            means[row] = vectors.mean(axis=0, dtype=np.float32)
+    return _pack(means) if means.any() else None
 
 
 def _pack(vector: NDArray[np.float32] | None) -> bytes | None:

@@ -12,6 +12,8 @@ from ..tables.format import NUMBER_TYPES, TEXT_TYPES, Format
 from ..tables.roles import Role
 from .sketch import Sketch
 
+RUN = "run"  # the flag that stands in for the quartiles of withheld integers
+
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
@@ -40,6 +42,9 @@ class ColumnProfile:
     declared: str | None = None
     role: Role | None = None  # an empty column has none
     entity_kind: str | None = None
+    sensitivity: str | None = None  # secret or personal; a stored graph then has counts alone
+    sensitive_kind: str | None = None
+    declared_sensitivity: str | None = None
     stored_sketch: bytes | None = field(default=None, repr=False)
     word_sketch: bytes | None = field(default=None, repr=False)  # ascending uint32 hashes
     embedding: bytes | None = field(default=None, repr=False)  # float16, as is the next
@@ -68,6 +73,13 @@ class ColumnProfile:
     @property
     def is_text(self) -> bool:
         return self.type in TEXT_TYPES
+
+    @property
+    def is_run(self) -> bool:
+        """Whether it holds most integers of its range, which the quartiles give despite typos."""
+        if self.sensitivity and self.iqr is None:
+            return RUN in self.flags
+        return self.type == "int" and self.distinct >= 1.5 * (self.iqr or 0)
 
     @property
     def is_opaque(self) -> bool:

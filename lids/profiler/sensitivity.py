@@ -3,25 +3,22 @@
 import ipaddress
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..privacy import identifiers, tokens
-from ..privacy.kinds import Kind
+from ..privacy.kinds import NEITHER, Kind
 from ..privacy.masking import EMAIL
-from ..privacy.personal_names import names_people, names_things, suggested_kinds
+from ..privacy.personal_names import may_name_people, names_people, names_things, suggested_kinds
 from ..privacy.secret_names import Secrecy, secrecy
-from ..tables.dates import looks_like_date
 from ..tables.words import split_words
 from .profile import ColumnProfile
 
 CELLS_READ = 48
+_MANY_NAMES = 12
 _LONGEST_CELL = 200
 # A fifth is enough where chance gives no such cell. A check digit passes one number in ten.
 _SOME, _MOST = 0.2, 0.6
 
-_PHONE = re.compile(
-    r"\+\d(?:[ ()./-]{0,2}\d){8,14}|(?:1[ -]?)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?: ?x\d+)?"
-    r"|0\d{1,3}[ -]\d{3,4}[ -]\d{4}|0\d(?: \d\d){4}"
-)
 _STREET = re.compile(
     r"\d{1,6}\w?,? (?:[\w.'-]+ ){1,4}(?:st(?:reet)?|ave(?:nue)?|r(?:oa)?d|blvd|boulevard|lane|ln"
     r"|dr(?:ive)?|way|court|ct|place|circle|terrace|parkway|square)\b"
@@ -29,9 +26,11 @@ _STREET = re.compile(
     r"|\D{3,40}(?:stra(?:ss|ß)e|str\.|straat|weg|gatan|gasse) \d",
     re.IGNORECASE,
 )
+_DIGIT_OR_SIGN = re.compile(r"[\d@_]|--")  # without these, cells are words
+_SMALLEST_CARD = 10**12
 _HANDLE = re.compile(r"@\w{2,30}")
 _DATE_AS_DIGITS = re.compile(
-    r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}"
+    r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}|[1-4]\d{4}"
 )
 _NAME_SHAPED = re.compile(r"[^\W\d_](?:[^\W\d]|[ .,'\"()-]){1,60}")
 _URL_WITH_PASSWORD = re.compile(r"://[^\s/:]*+:\S+@")
@@ -53,6 +52,12 @@ def _is_ip(cell: str) -> bool:
         return False
 
 
+def _is_date(cell: str) -> bool:
+    from ..tables.dates import looks_like_date  # it brings Arrow, which the linker does without
+
+    return looks_like_date(cell)
+
+
 def _is_credential(cell: str) -> bool:
     found = tokens.KNOWN_TOKEN.search(cell) or tokens.PRIVATE_KEY.match(cell)
     return bool(found or _URL_WITH_PASSWORD.search(cell))
@@ -70,7 +75,7 @@ _BY_CELLS: list[tuple[Kind, Test, float]] = [
     (Kind.ACCOUNT_NUMBER, identifiers.is_card_number, _MOST),
     (Kind.ACCOUNT_NUMBER, identifiers.is_iban, _SOME),
     (Kind.NATIONAL_ID, identifiers.is_national_id, _MOST),
-    (Kind.PHONE, _PHONE.fullmatch, _MOST),
+    (Kind.PHONE, identifiers.PHONE.fullmatch, _MOST),
     (Kind.IP_ADDRESS, lambda cell: not _LOCAL_IP.match(cell) and _is_ip(cell), _MOST),
     (Kind.ADDRESS, _STREET.match, _MOST / 2),
     (Kind.USER_NAME, _HANDLE.fullmatch, _MOST),
@@ -81,15 +86,29 @@ _BY_NAME: dict[Kind, Test] = {
     Kind.PASSWORD: lambda cell: len(cell) >= 3,
     Kind.NATIONAL_ID: _has_digits(4),
     Kind.ACCOUNT_NUMBER: _has_digits(6),
-    Kind.BIRTH_DATE: lambda cell: looks_like_date(cell) or _DATE_AS_DIGITS.fullmatch(cell),
+    Kind.BIRTH_DATE: lambda cell: _is_date(cell) or _DATE_AS_DIGITS.fullmatch(cell),
     Kind.EMAIL: lambda cell: "@" in cell or " at " in cell,
-    Kind.PHONE: lambda cell: _has_digits(7)(cell) and not looks_like_date(cell),
+    Kind.PHONE: lambda cell: _has_digits(7)(cell) and not _is_date(cell),
     Kind.IP_ADDRESS: _is_ip,
     Kind.ADDRESS: lambda cell: len(cell) > 8 and not cell.isdigit(),
     Kind.USER_NAME: lambda cell: not cell.isdigit() and cell.count(" ") < 3,
     Kind.NAME: lambda cell: not cell.isdigit(),
 }
 _ANSWERS = frozenset({"yes", "no", "true", "false", "unknown", "none", "pass", "fail", "n/a"})
+
+
+def with_sensitivity(column: ColumnProfile, declared: str | None = None) -> ColumnProfile:
+    """Label a column. What a user has `declared` counts before what is recognised."""
+    kind = Kind(column.sensitive_kind) if column.sensitive_kind else recognise(column)
+    label = declared or (kind and kind.label)
+    if not label and not column.declared_sensitivity:
+        return column
+    return replace(
+        column,
+        sensitivity=None if label == NEITHER else label,
+        sensitive_kind=kind.value if kind and label != NEITHER else None,
+        declared_sensitivity=declared,
+    )
 
 
 def recognise(column: ColumnProfile) -> Kind | None:
@@ -99,8 +118,11 @@ def recognise(column: ColumnProfile) -> Kind | None:
     suggested, level = suggested_kinds(column.name), secrecy(column.name)
     if column.type == "date":
         return Kind.BIRTH_DATE if Kind.BIRTH_DATE in suggested else None
-    cells = _cells(column)
-    if not cells:
+    if column.is_text and not column.distinct_sample:
+        return _by_name_alone(column, suggested, level)
+    if column.is_number and not (suggested or level or (column.maximum or 0) > _SMALLEST_CARD):
+        return None
+    if not (cells := _cells(column)):
         return None
     if level and (kind := _secret_kind(column, level, cells)):
         return kind
@@ -110,10 +132,28 @@ def recognise(column: ColumnProfile) -> Kind | None:
     if not column.distinct_sample:  # numbers show nothing but a check digit
         return Kind.ACCOUNT_NUMBER if _share(identifiers.is_card_number, cells) >= _MOST else None
     is_inventory = not _INVENTORY_WORDS.isdisjoint(split_words(column.name))
-    for kind, test, least in _BY_CELLS:
+    for kind, test, least in _BY_CELLS if _DIGIT_OR_SIGN.search("".join(cells)) else ():
         if _share(test, cells) >= least and not (is_inventory and kind is Kind.NATIONAL_ID):
             return kind
     return Kind.NAME if _holds_names(column, cells) else None
+
+
+def _by_name_alone(
+    column: ColumnProfile, suggested: frozenset[Kind], level: Secrecy
+) -> Kind | None:
+    """A stored column whose texts are all rare has no cell to go by."""
+    if not column.filled:
+        return None
+    words = split_words(column.name)
+    if _EXPLICIT.search("".join(words)):
+        return Kind.TOKEN
+    if level is Secrecy.CERTAIN and _TOKEN_WORDS.isdisjoint(words):
+        return Kind.PASSWORD
+    if kind := next((kind for kind in _BY_NAME if kind in suggested), None):
+        return kind
+    is_many = column.distinct >= _MANY_NAMES or may_name_people(column.name)
+    is_name = column.entity_kind == "person" and is_many and not names_things(column.name)
+    return Kind.NAME if is_name else None
 
 
 def _cells(column: ColumnProfile) -> list[str]:
@@ -156,7 +196,9 @@ def _secret_kind(column: ColumnProfile, level: Secrecy, cells: list[str]) -> Kin
 
 def _holds_names(column: ColumnProfile, cells: list[str]) -> bool:
     if column.entity_kind == "person":
-        return not names_things(column.name)
+        # A few single words, such as foreign towns, give the model too little to go by.
+        is_ample = column.distinct >= _MANY_NAMES or _share(lambda c: " " in c, cells) >= _MOST
+        return not names_things(column.name) and (is_ample or may_name_people(column.name))
     is_other = column.entity_kind in ("organisation", "product")
     is_shaped = _share(_NAME_SHAPED.fullmatch, cells) >= _MOST
     return names_people(column.name) and is_shaped and not is_other

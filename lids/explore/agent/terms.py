@@ -35,6 +35,8 @@ _EMPTY_WORD = re.compile(
 
 def suits(column: Variable, name: str) -> bool:
     """Whether an operator means anything for a column."""
+    if column.profile.sensitivity:  # a stand-in would pick nothing from the user's own table
+        return False
     if name == CONTAINS:
         return column.numbers is None and (column.kind == TEXT or len(column.levels) > 12)
     if name == "==":

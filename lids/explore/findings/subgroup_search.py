@@ -32,7 +32,8 @@ class Findings:
 
 
 def find(subject: Subject, steps: Sequence[Step], selections_tried: int) -> Findings:
-    partitions = [each for column in subject.columns for each in partitions_of(column)]
+    named = [c for c in subject.columns if not c.profile.sensitivity or c in subject.focus]
+    partitions = [each for column in named for each in partitions_of(column)]
     measured = _measured(subject, len(partitions))
     candidates, tests = _scan(measured, partitions)
     sure = _corrected(candidates, tests, RISK - _RISK_WITHIN)
@@ -58,7 +59,7 @@ def find(subject: Subject, steps: Sequence[Step], selections_tried: int) -> Find
             weak_steps.add(step.number)
         filters = step.view.filters
         is_off_focus = all(each.column >= len(subject.focus) for each in filters)
-        if len(step.view.keys) == 1 and filters and is_off_focus:
+        if len(step.view.keys) == 1 and filters and is_off_focus and key in named:
             tests += size
             # The search could have ended on any rows that it tried, with any key.
             local = _corrected(local, size * selections_tried * len(subject.seen), _RISK_WITHIN)
@@ -72,6 +73,7 @@ def _measured(subject: Subject, partitions: int) -> list[Variable]:
     measured, work = [column for column in subject.focus if measures_of(column)], 0
     for column in () if subject.is_focus_given and measured else subject.columns:
         has_classes = column.kind not in (CODE, DATE, TEXT) and len(column.levels) <= 12
+        has_classes &= not column.profile.sensitivity
         if (column.is_quantity or has_classes) and column not in measured:
             work += len(measures_of(column)) * partitions * max(len(column.codes), 20_000)
             if work <= _MOST_WORK:
