@@ -35,6 +35,7 @@ def explore_table(
     operators: Iterable[str] | None = None,
     aggregates: Iterable[str] | None = None,
     *,
+    show: Any = None,
     train: bool = False,
     graph: str | None = None,
     rules: PathLike | None = None,
@@ -52,6 +53,8 @@ def explore_table(
     steps, seed : int
     operators, aggregates : list of str, optional
         Limit the filters and the groupings to these.
+    show : column label, or a list of those, optional
+        Show these columns' cells even if they look secret or personal.
     train : bool
         First fine-tune the agent on this table.
     graph : str, optional
@@ -89,7 +92,7 @@ def explore_table(
     view = None if graph is None else GraphFolder(graph).view()
     if view:
         find_table(view, table, reading.get("member"))  # one that it lacks is a mistake here
-    source = ExploredTable.from_table(open_table(table, view, settings, **reading))
+    source = ExploredTable.from_table(open_table(table, view, settings, **reading), _listed(show))
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
     )

@@ -2,7 +2,8 @@
 
 from .discovery import Discovery
 from .pipelines import Pipelines
+from .privacy import Privacy
 
 
-class KnowledgeGraph(Discovery, Pipelines):
+class KnowledgeGraph(Discovery, Pipelines, Privacy):
     """A named graph of tables and notebooks. See docs/reference.md for its calls."""

@@ -12,17 +12,30 @@ from ..ontology.triples import Triples
 from ..profiler.meaning import with_embeddings, with_roles
 from ..profiler.profile import ColumnProfile, TableProfile
 from ..profiler.row_order import with_row_order
+from ..profiler.withholding import withhold
 from ..tables.format import COMMA, MONTH_FIRST, YEAR_FIRST
 from .labels import add_named
 from .settings import Settings
 
 
 def describe_profile(
-    triples: Triples, table: NamedNode, profile: TableProfile, settings: Settings, index: Any = None
+    triples: Triples,
+    table: NamedNode,
+    profile: TableProfile,
+    settings: Settings,
+    index: Any = None,
+    *,
+    is_stored: bool = True,
 ) -> None:
-    """Add what the profiler and its models find. `index` is that of a pandas frame."""
-    encoders = settings.encoders()
-    profile = with_row_order(with_embeddings(with_roles(profile, encoders), encoders), index)
+    """Add what the profiler and its models find. `index` is that of a pandas frame.
+
+    Only a graph that stays in memory, for the table's own user, gets cells of sensitive columns.
+    """
+    encoders, said = settings.encoders(), dict(settings.labels)
+    nodes = {column.name: iris.child(table, column.name) for column in profile.columns}
+    labels = {name: said[node.value] for name, node in nodes.items() if node.value in said}
+    profile = with_embeddings(with_roles(profile, encoders, labels), encoders)
+    profile = with_row_order(profile, index)
     triples.add(table, DATA.hasRowCount, profile.rows)
     triples.add(table, DATA.hasColumnCount, len(profile.columns))
     triples.add(table, DATA.hasEmbedding, profile.embedding)
@@ -30,14 +43,16 @@ def describe_profile(
     triples.add_all(table, DATA.hasWarning, profile.warnings)
     triples.add_all(table, KGLIDS.hasModelVersion, settings.model_versions())
     for position, column in enumerate(profile.columns):
-        node = iris.child(table, column.name)
+        node = nodes[column.name]
         add_named(triples, node, KGLIDS.Column, column.name)
         triples.add(node, KGLIDS.isPartOf, table)
         triples.add(node, DATA.hasPosition, position)
-        _describe_column(triples, node, column)
+        for predicate, values in column_facts(withhold(column) if is_stored else column).items():
+            triples.add_all(node, predicate, values)
 
 
-def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -> None:
+def column_facts(column: ColumnProfile) -> dict[NamedNode, Sequence[Any]]:
+    """Return the values of each property that a profile can give a column."""
     format = column.format
     false_word, true_word = format.truth_words or (None, None)
     unusual = {COMMA, MONTH_FIRST, YEAR_FIRST} & {format.decimal_mark, format.date_order}
@@ -54,6 +69,9 @@ def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -
         DATA.hasTrueWord: true_word,
         DATA.hasRole: column.role and column.role.value,
         DATA.hasEntityKind: column.entity_kind,
+        DATA.hasSensitivity: column.sensitivity,
+        DATA.hasSensitiveKind: column.sensitive_kind,
+        DATA.hasDeclaredSensitivity: column.declared_sensitivity,
         DATA.hasTotalValueCount: column.total,
         DATA.hasDistinctValueCount: column.distinct,
         DATA.hasMissingValueCount: column.missing,
@@ -74,13 +92,13 @@ def _describe_column(triples: Triples, node: NamedNode, column: ColumnProfile) -
         DATA.hasEmbedding: column.embedding,
         DATA.hasLabelEmbedding: column.label_embedding,
     }
-    for predicate, value in facts.items():
-        triples.add(node, predicate, value)
-    texts = (value for value, _ in column.frequent if isinstance(value, str))
-    triples.add_all(node, DATA.hasFrequentValue, texts)
-    triples.add_all(node, DATA.hasMissingToken, format.missing_tokens)
-    triples.add_all(node, DATA.hasFlag, column.flags)
-    triples.add_all(node, DATA.hasEstimated, column.estimated)
+    return {
+        **{predicate: () if value is None else (value,) for predicate, value in facts.items()},
+        DATA.hasFrequentValue: [value for value, _ in column.frequent if isinstance(value, str)],
+        DATA.hasMissingToken: format.missing_tokens,
+        DATA.hasFlag: column.flags,
+        DATA.hasEstimated: column.estimated,
+    }
 
 
 def _json(values: Sequence[object]) -> str | None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+import msgspec
 import pandas as pd
 from pyoxigraph import NamedNode
 
@@ -93,7 +94,9 @@ def open_table(
         triples.add(node, DATA.hasMemberName, reader.member)
         if is_path(source):
             triples.add(node, DATA.hasFilePath, str(Path(source).expanduser().absolute()))
-        describe_profile(triples, node, profile, settings, index)
+        if graph:
+            settings = msgspec.structs.replace(settings, labels=Settings.from_graph(graph).labels)
+        describe_profile(triples, node, profile, settings, index, is_stored=False)
         for use in queries.run(graph, "column_uses", table=node) if graph and stored else ():
             triples.add(*map(NamedNode, use))
         view = View.in_memory([triples])

@@ -37,6 +37,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     paths: tuple[str, ...] = ()  # the files and folders that the graph was built from
     types: tuple[TypeRule, ...] = ()
     reading: tuple[ReadRule, ...] = ()  # the outer paths first
+    labels: tuple[tuple[str, str], ...] = ()  # a column's IRI, and its sensitivity as a user said
     models: str | None = None
     spacy_pipeline: str | None = None
     label_threshold: float | None = None

@@ -9,7 +9,7 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import exchange, explore, graphs, prepare, profile, search, serve, sind, train
+from . import exchange, explore, graphs, prepare, privacy, profile, search, serve, sind, train
 from .output import complain
 
 
@@ -29,6 +29,8 @@ for command in (
     graphs.query,
     exchange.export,
     exchange.import_graph,
+    privacy.sensitive,
+    privacy.label,
     profile.profile,
     search.search,
     sind.sind,

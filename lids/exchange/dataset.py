@@ -70,8 +70,12 @@ class DatasetPart:
             return any(is_within(path, folder) for path in self._paths)
 
         # Rules for types name the columns of other tables, and their outcome is in the graph.
+        labels = tuple(pair for pair in self._settings.labels if self._is_inside(pair[0]))
         own = msgspec.structs.replace(
-            self._settings, paths=tuple(filter(is_used, self._settings.paths)), types=()
+            self._settings,
+            labels=labels,
+            paths=tuple(filter(is_used, self._settings.paths)),
+            types=(),
         )
         node = iris.KNOWLEDGE_GRAPH
         settings = [Quad(node, KGLIDS.hasSetting, Literal(text), node) for text in own.as_texts()]

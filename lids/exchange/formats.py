@@ -30,22 +30,28 @@ def format_of(path: Path) -> RdfFormat:
     return FORMATS[suffix]
 
 
-def find_flaw(path: Path) -> str | None:
-    """Say why a file cannot be loaded. Deep nesting ends the process, so run this in another."""
-    rdf_format = format_of(path)
+def inspect(path: Path) -> tuple[str | None, str | None]:
+    """Return why a file cannot be loaded, and its graph's format.
+
+    Deep nesting ends the process, so run this in another.
+    """
+    rdf_format, version = format_of(path), None
     try:
         with path.open("rb") as stream:
             if rdf_format == RdfFormat.RDF_XML:
                 expat.ParserCreate().ParseFile(stream)  # it refuses entities that never end
-        if any(type(quad.object) is Triple for quad in parse(path=path, format=rdf_format)):
-            return "it has triples inside triples, which no graph of LiDS has"
+        for _, predicate, value, _ in parse(path=path, format=rdf_format):
+            if type(value) is Triple:
+                return "it has triples inside triples, which no graph of LiDS has", None
+            if predicate == KGLIDS.hasFormatVersion and type(value) is Literal:
+                version = value.value
     except OSError as error:
-        return error.strerror or str(error)
+        return error.strerror or str(error), None
     except SyntaxError as error:
-        return error.msg
+        return error.msg, None
     except expat.ExpatError as error:
-        return str(error)
-    return None
+        return str(error), None
+    return None, version
 
 
 def iri_of(node: object) -> str:

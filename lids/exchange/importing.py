@@ -4,21 +4,23 @@ import warnings
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
-from pyoxigraph import RdfFormat, parse
+from pyoxigraph import RdfFormat, Store, parse
 
 from .. import queries
 from ..catalog.settings import Settings
 from ..errors import LidsError, LidsWarning, UnreadableFileError
 from ..graph import GraphFolder, View, Writer
-from ..graph.home import check_format
+from ..graph.home import FORMAT_VERSION, check_format
 from ..graph.ledger import IMPORTED, Ledger, Record
 from ..ingest.links import adopt_links
 from ..ingest.schedulers import Task, WorkerLostError
 from ..ingest.schedulers.local import LocalProcesses
+from ..ingest.scrubbing import copy_scrubbed
 from ..ontology.terms import KGLIDS
-from .formats import find_flaw, format_of, unflatten
+from .formats import format_of, inspect, unflatten
 
 _LONGEST_CHECK_SECONDS = 24 * 3600
 
@@ -29,8 +31,15 @@ def import_graph(path: Path, graph: GraphFolder) -> None:
         if graph.exists():
             raise LidsError(f"There is already a graph {graph.name!r}; choose another name.")
         try:
-            _load(path, rdf_format, writer)
-            lacks_sketches, lacks_embeddings = _check(writer, path)
+            if _inspect(path) == str(FORMAT_VERSION):
+                lacks_sketches, lacks_embeddings = _load(path, rdf_format, writer.writable_store())
+            else:
+                # What an earlier release exported may hold cells that must not reach this store.
+                with TemporaryDirectory(dir=writer.folder) as scratch:
+                    old = View(Store(scratch))
+                    lacks_sketches, lacks_embeddings = _load(path, rdf_format, old.store)
+                    copy_scrubbed(old, writer)
+                    del old  # there is no other way to close it
             ledger = _rebuild_ledger(writer)
             adopt_links(writer, ledger)
         except (ValueError, TypeError, LookupError) as error:
@@ -47,19 +56,23 @@ def import_graph(path: Path, graph: GraphFolder) -> None:
         )
 
 
-def _load(path: Path, rdf_format: RdfFormat, writer: Writer) -> None:
+def _inspect(path: Path) -> str | None:
     with closing(LocalProcesses(1)) as worker:
         try:
-            flaw = worker.call(Task(find_flaw, (path,), _LONGEST_CHECK_SECONDS))
+            flaw, version = worker.call(Task(inspect, (path,), _LONGEST_CHECK_SECONDS))
         except WorkerLostError:
             flaw = "it is nested too deeply"
     if flaw:
         raise ValueError(flaw)
-    store = writer.writable_store()
+    return version
+
+
+def _load(path: Path, rdf_format: RdfFormat, store: Store) -> tuple[bool, bool]:
     if rdf_format.supports_datasets:
         store.bulk_load(path=path, format=rdf_format)
     else:
         store.bulk_extend(unflatten(parse(path=path, format=rdf_format)))
+    return _check(View(store), path)
 
 
 def _check(view: View, path: Path) -> tuple[bool, bool]:

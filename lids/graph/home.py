@@ -24,7 +24,7 @@ from pyoxigraph import Store
 from ..errors import GraphBusyError, GraphFormatError, LidsError, UnknownGraphError
 from .view import View
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LONGEST_FOLDER_NAME = 200
 
 
@@ -38,9 +38,9 @@ def graph_names() -> list[str]:
 
 
 def check_format(version: object, what: str) -> None:
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise GraphFormatError(
-            f"{what} is stored in format {version}, and this release reads format "
+            f"{what} is stored in format {version}, and this release reads formats up to "
             f"{FORMAT_VERSION}. Upgrade LiDS to open it."
         )
 
@@ -48,12 +48,12 @@ def check_format(version: object, what: str) -> None:
 class GraphFolder:
     """The place of one named graph, which may not exist yet."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, home: Path | None = None) -> None:
         encoded = quote(name, safe="", errors="replace").replace(".", "%2E")
         if not name.strip() or len(encoded) > _LONGEST_FOLDER_NAME:
             raise LidsError(f"{name!r} cannot name a graph: it is blank or too long.")
         self.name = name
-        self.path = graphs_folder() / encoded
+        self.path = (home or graphs_folder()) / encoded
         self._pointer = self.path / "current.json"
         self._view: View | None = None
 
@@ -63,11 +63,23 @@ class GraphFolder:
     def current(self) -> Path | None:
         """Return the snapshot that is the graph, if one has been published."""
         try:
+            version, snapshot = self.read_pointer()
+        except UnknownGraphError:
+            return None
+        if version < FORMAT_VERSION:
+            from .migrations import upgrade
+
+            return upgrade(self)
+        return snapshot
+
+    def read_pointer(self) -> tuple[int, Path]:
+        """Return the format and the snapshot, as they are stored."""
+        try:
             pointer = json.loads(self._pointer.read_bytes())
             check_format(pointer["format"], f"Graph {self.name!r}")
-            return self.path / "snapshots" / pointer["snapshot"]
+            return pointer["format"], self.path / "snapshots" / pointer["snapshot"]
         except FileNotFoundError:
-            return None
+            raise UnknownGraphError(f"There is no graph called {self.name!r}.") from None
         except (ValueError, KeyError, TypeError) as error:
             raise self.damaged(error) from error
 
@@ -117,7 +129,7 @@ class GraphFolder:
 
     def sweep(self) -> None:
         """Delete the snapshots that nobody reads any more. Only the writer may call this."""
-        kept = {current.name} if (current := self.current()) else set()
+        kept = {self.read_pointer()[1].name} if self.exists() else set()
         for path in self.path.glob("leases/*"):
             if path.stem in kept:
                 continue

@@ -83,7 +83,7 @@ def test_what_is_no_whole_export_is_refused_and_leaves_nothing(graph_of, tmp_pat
         (tmp_path / name).write_text(text)
         with pytest.raises(lids.LidsError, match=f"Cannot import .*{name}"):
             lids.import_graph(tmp_path / name)
-    (tmp_path / "new.nq").write_text(texts[".nq"].replace('Version> "1"', 'Version> "2"'))
+    (tmp_path / "new.nq").write_text(texts[".nq"].replace('Version> "2"', 'Version> "99"'))
     with pytest.raises(GraphFormatError, match="Upgrade LiDS"):
         lids.import_graph(tmp_path / "new.nq")
     before = quads(graph)

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import lids
 from lids import queries
 from lids.catalog.stored import find_table
 from lids.errors import GraphFormatError
+from lids.graph.home import FORMAT_VERSION
 from tests.support import quads, run_lids
 
 
@@ -20,7 +22,9 @@ def stored(request, lids_home):
 
 
 def test_a_stored_graph_opens_whole(stored, lids_home):
-    assert quads(stored) == set((lids_home / "quads.txt").read_text().splitlines())
+    listing = (lids_home / "quads.txt").read_text()
+    upgraded = re.sub(r'(?<=hasFormatVersion> )"\d+"', f'"{FORMAT_VERSION}"', listing)
+    assert quads(stored) == set(upgraded.splitlines())
     assert stored.get_operations()["columns"].tolist() == [["amount"]]
     assert stored.search("amount")["table"][0] == "orders"
     assert stored.recommend_k_joinable_tables("orders")["table"][0] == "cities"

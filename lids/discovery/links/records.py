@@ -150,14 +150,16 @@ def _add_values(record: np.void, column: Column, table: TableEntry) -> Tokens:
     probes = sketch.hashes[:PROBES]
     record["limit"], record["probe_count"] = sketch.limit, len(probes)
     record["probes"][: len(probes)] = probes
+    is_counting = column.is_run  # all that is known of integers whose extremes are withheld
     if column.type == "int" and column.iqr is not None:
         record["minimum"], record["maximum"] = column.minimum, column.maximum
         # Half of the values lie within the interquartile range.
-        if column.iqr < 2 * column.distinct or abs(column.median) < SMALL_INTEGER:
-            record["is_counting"] = True
-            # The `id` of `customers` is what others call `customer_id`.
-            is_own_key = record["is_key_name"] and record["uniqueness"] == 1
-            record["salt"] = record["subject"] or (subject(table_stem(table)) if is_own_key else 0)
+        is_counting = column.iqr < 2 * column.distinct or abs(column.median) < SMALL_INTEGER
+    if is_counting:
+        record["is_counting"] = True
+        # The `id` of `customers` is what others call `customer_id`.
+        is_own_key = record["is_key_name"] and record["uniqueness"] == 1
+        record["salt"] = record["subject"] or (subject(table_stem(table)) if is_own_key else 0)
     return sketch.hashes
 
 

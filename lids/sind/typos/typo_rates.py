@@ -111,6 +111,8 @@ class _Reading:
     def _span(self, rate: float) -> tuple[int, int] | None:
         column = self._column
         low, high = column.minimum, column.maximum
+        if column.type == "int" and column.sensitivity and not column.is_run:
+            return 0, 2**53 - 1  # its extremes are withheld; what counts is that it is sparse
         if column.type != "int" or None in (low, high, column.median, column.iqr):
             return None
         if rate > 1e-3:  # one added digit would stretch the range tenfold
