@@ -5,7 +5,7 @@ from typing import Any
 
 from ..catalog.settings import Settings
 from ..tables.location import COMPRESSED_SUFFIXES
-from ..tables.suffixes import DELIMITED, PARQUET_MARK, SQLITE_MARK, WORKBOOK_MARKS
+from ..tables.suffixes import BINARY_TABLES, DELIMITED, MARK_BYTES, format_by_mark
 from .scan import Entry
 from .schedulers import Scheduler, Task, WorkerLostError
 from .tasks import Outcome, Split, finish_split, read_entries, read_part, unread
@@ -21,15 +21,16 @@ def expected_seconds(entry: Entry) -> float:
         return 0.015 + megabytes / 100
     suffix = entry.location.suffix
     is_packed = entry.location.name.lower().endswith(COMPRESSED_SUFFIXES) or entry.pieces
-    is_slow = is_packed or suffix.startswith((".x", ".p", ".o"))
-    return (0.002 if suffix in (".txt", ".json") else 0.03) + megabytes / (4 if is_slow else 25)
+    is_slow = is_packed or suffix in BINARY_TABLES or suffix == ".arff"
+    is_table = is_slow or suffix in DELIMITED
+    return (0.03 if is_table else 0.002) + megabytes / (4 if is_slow else 25)
 
 
 def is_plain_csv(entry: Entry) -> bool:
-    location, marks = entry.location, (PARQUET_MARK, SQLITE_MARK, *WORKBOOK_MARKS)
+    location = entry.location
     try:
         is_named = location.suffix in DELIMITED
-        return is_named and location.is_plain() and not location.head(16).startswith(marks)
+        return is_named and location.is_plain() and not format_by_mark(location.head(MARK_BYTES))
     except OSError:
         return False
 

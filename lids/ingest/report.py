@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from ..wording import counted
+
+_NAMED = 3
 
 
 @dataclass(repr=False)
 class Report:
-    """`tables`, `notebooks`, `failed` and `skipped` cover all that lies under the paths given."""
+    """All but `warnings` cover what lies under the paths given, whether or not it has changed."""
 
     graph: str
     tables: int = 0
@@ -19,6 +22,7 @@ class Report:
     failed: list[tuple[str, str]] = field(default_factory=list)  # path and reason
     warnings: list[tuple[str, str]] = field(default_factory=list)  # of the files read this time
     skipped: Counter[str] = field(default_factory=Counter)  # by language, or "not a table"
+    passed_over: list[tuple[str, str]] = field(default_factory=list)  # path and what it is
     seconds: float = 0.0
 
     def __repr__(self) -> str:
@@ -28,4 +32,10 @@ class Report:
             f"{counted(self.notebooks, 'notebook')}. {counted(self.read, 'file')} read, "
             f"{self.unchanged:,} unchanged, {self.removed:,} removed, {len(self.failed):,} failed"
             f"{f'; skipped {skipped}' if skipped else ''} ({self.seconds:.1f} s)."
+            + self._passed_over()
         )
+
+    def _passed_over(self) -> str:
+        names = ", ".join(PurePath(path).name for path, _ in self.passed_over[:_NAMED])
+        more = len(self.passed_over) - _NAMED
+        return names and f" Passed over: {names}{f' and {more:,} more' if more > 0 else ''}."

@@ -2,18 +2,20 @@
 
 import re
 
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251"),
-    *("cp932", "cp949", "gb18030", "big5"),
-]
 _SAMPLE_BYTES = 100_000
+_CONTEXT_BYTES = 256
 
 
-def decode(data: bytes) -> str:
+def detect_encoding(data: bytes) -> str | None:
+    """Return chardet's answer, which is None for binary data."""
     import chardet
 
     # Only the bytes beyond ASCII say anything, and the first may come late.
-    first = re.search(rb"[\x80-\xff]", data)
-    start = max(first.start() - 256, 0) if first else 0
-    found = chardet.detect(data[start : start + _SAMPLE_BYTES], include_encodings=_ENCODINGS)
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    first = re.search(rb"[^\1-\x7f]", data)
+    start = max(first.start() - _CONTEXT_BYTES, 0) // 4 * 4 if first else 0
+    sample = data[start : start + _SAMPLE_BYTES]
+    return chardet.detect(sample, prefer_superset=True)["encoding"]
+
+
+def decode(data: bytes) -> str:
+    return data.decode(detect_encoding(data) or "utf-8", errors="replace")

@@ -4,9 +4,13 @@ import lzma
 import zipfile
 import zlib
 
-from ..errors import LidsError
+from ..errors import LidsError, UnreadableFileError
 
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+
+
+class MissingExtraError(UnreadableFileError):
+    """The library that reads a file's format is not installed."""
 
 
 def cause(error: Exception) -> str:
@@ -26,4 +30,5 @@ def cause(error: Exception) -> str:
 
 def may_pass(error: Exception) -> bool:
     """Whether the fault lies with the machine, so that the same file may be read next time."""
-    return isinstance(error, MemoryError) or (isinstance(error, OSError) and bool(error.errno))
+    is_system = isinstance(error, OSError) and bool(error.errno)
+    return is_system or isinstance(error, MemoryError | MissingExtraError)

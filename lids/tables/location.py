@@ -2,12 +2,13 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,11 +25,20 @@ MOST_EXPANSION = 1000
 FREELY_UNPACKED_BYTES = 256 << 20
 MOST_SPOOLED_BYTES = 32 << 30
 
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+def _open_zstandard(stream: IO[bytes]) -> Any:
+    import pyarrow as pa
+
+    return io.BufferedReader(pa.CompressedInputStream(stream, "zstd"))
+
+
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": _open_zstandard,
 }
 
 
@@ -98,18 +108,30 @@ class Location:
                     raise UnreadableFileError(f"it is over the limit of {limit >> 20} MB")
         return b"".join(chunks)
 
+    def beside(self, ending: str) -> "Location | None":
+        """Return the file whose name is this one's with `ending` added, if there is one."""
+        if not self.members:
+            path = Path(f"{self.file}{ending}")
+            return Location(path) if path.is_file() else None
+        archive, name = Location(self.file, self.members[:-1]), self.members[-1] + ending
+        return archive.inside(name) if name in open_archive(archive).NameToInfo else None
+
     @contextmanager
-    def on_disk(self) -> Iterator[Path]:
-        """Give a path to the content, which is a scratch copy where it has to be unpacked."""
-        if self.is_plain():
+    def on_disk(self, logs: Sequence[str] = (), *, copies: bool = False) -> Iterator[Path]:
+        """Give a path to the content, which is a scratch copy where it has to be unpacked.
+
+        `logs` are the endings of the files that a database keeps beside it, which go with it.
+        """
+        if self.is_plain() and not copies:
             yield self.file
             return
         with tempfile.TemporaryDirectory(prefix="lids-") as scratch:
             # The member's own name could lead out of the folder, so it is not used.
-            copy = Path(scratch, "content")
-            with copy.open("wb") as target:
-                self._copy_to(target)
-            yield copy
+            for ending in ("", *logs):
+                if source := self.beside(ending):
+                    with Path(scratch, "content" + ending).open("wb") as target:
+                        source._copy_to(target)
+            yield Path(scratch, "content")
 
     def _copy_to(self, target: IO[bytes]) -> None:
         room = min(MOST_SPOOLED_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 2)

@@ -14,6 +14,7 @@ from ...ontology import iris
 from ...ontology.triples import storable
 from ...tables import suffixes
 from ...tables.location import Location
+from ...tables.shards import are_shards, logged_folder, sharded_folder
 from .entries import Dataset, DatasetFacts, Entry, NotebookFacts
 from .kaggle import Layouts
 from .meta_kaggle import MARKERS, Lookup, MetaKaggle, version_id
@@ -48,9 +49,21 @@ class ScanCache(msgspec.Struct):
     lookup: Lookup = msgspec.field(default_factory=Lookup)
 
 
-def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
-    """List everything under each of `tops`, none of which lies inside another."""
-    files = {top: list(walk(top, cache.listings)) for top in tops}
+def scan(
+    tops: Mapping[Path, Source], cache: ScanCache, passed_over: list[tuple[str, str]] | None = None
+) -> list[Entry]:
+    """List everything under each of `tops`, none of which lies inside another.
+
+    The files whose names say that they hold no table go to `passed_over`, with what they are.
+    """
+    files: dict[Path, list[Found]] = {top: [] for top in tops}
+    for top, kept in files.items():
+        for found in walk(top, cache.listings):
+            if found.suffix not in suffixes.NOT_READ or found.failure or found.parts == top.parts:
+                kept.append(found)
+            elif passed_over is not None:
+                kind = suffixes.NOT_READ[found.suffix]
+                passed_over.append((storable(str(found.location)), f"it is {kind}"))
     everything = [found for some in files.values() for found in some]
     layouts = Layouts(everything)
     lookup, meta_folder = _look_up_meta_kaggle(everything, cache)
@@ -59,6 +72,8 @@ def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
     notebooks: list[tuple[Source, Found]] = []
     for top, source in tops.items():
         partitions: dict[Parts, list[Found]] = defaultdict(list)
+        logged = {folder for found in files[top] if (folder := logged_folder(found.parts))}
+        logged = {folder for folder in logged if len(folder) >= len(top.parts)}
         for found in files[top]:
             if found.failure:
                 kind = "unreachable" if found.may_pass else "failed"
@@ -67,19 +82,25 @@ def scan(tops: Mapping[Path, Source], cache: ScanCache) -> list[Entry]:
                 continue
             elif found.suffix in suffixes.NOTEBOOKS or found.suffix in suffixes.OTHER_LANGUAGES:
                 notebooks.append((source, found))
-            elif folder := _partitioned_folder(found, top):
+            elif folder := _folder_of_table(found, top, logged):
                 partitions[folder].append(found)
             else:
                 tables.append(placer.table(source, found))
-        tables += [placer.partitioned(source, *each) for each in partitions.items()]
+        for folder, pieces in partitions.items():
+            if are_shards([piece.parts for piece in pieces], folder):
+                tables.append(placer.partitioned(source, folder, pieces))
+            else:
+                tables += [placer.table(source, piece) for piece in pieces]
     # Notebooks come second: they bring a dataset of their own only if no table is in it.
     return tables + [placer.notebook(source, found) for source, found in notebooks]
 
 
-def _partitioned_folder(found: Found, top: Path) -> Parts | None:
-    if found.suffix not in suffixes.PARQUET or found.parts == top.parts:
+def _folder_of_table(found: Found, top: Path, logged: set[Parts]) -> Parts | None:
+    """Return the folder whose one table this file is a piece of, if there is one."""
+    if found.parts == top.parts:
         return None
-    folder = suffixes.partitioned_folder(found.parts)
+    above = (found.parts[:depth] for depth in range(len(found.parts)) if logged)
+    folder = next(filter(logged.__contains__, above), None) or sharded_folder(found.parts)
     return folder and max(folder, top.parts, key=len)
 
 

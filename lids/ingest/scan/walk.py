@@ -11,13 +11,15 @@ from ...errors import UnreadableFileError
 from ...graph.home import graphs_folder
 from ...tables.failures import cause, may_pass
 from ...tables.location import Location, open_archive, split_suffix
-from ...tables.suffixes import NOTEBOOKS, OTHER_LANGUAGES, TABLES
+from ...tables.suffixes import DATABASES, NOT_READ, TABLES
 
 DEEPEST_ARCHIVE = 4
 MOST_MEMBERS = 2_000_000
 MOST_NESTED_BYTES = 64 << 30
+_LISTING_VERSION = 2  # raise it when an archive would be listed differently
 
-_WANTED = TABLES | NOTEBOOKS | OTHER_LANGUAGES.keys() | {".zip", ".complete"}
+_LOGS = ("-wal", ".wal")  # a database's latest rows may be only in such a file beside it
+_COMPANIONS = (*_LOGS, "-shm", "-journal", ".sas7bcat", "_SUCCESS", "_common_metadata")
 _NOT_CONTENT = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 
 Parts = tuple[str, ...]
@@ -41,7 +43,7 @@ class Found:
 
 
 def walk(top: Path, listings: Listings) -> Iterator[Found]:
-    """Yield what may be worth reading, and whatever cannot be listed.
+    """Yield each file that is not hidden, and whatever cannot be listed.
 
     `listings` remembers what archives hold, since looking into nested ones means unpacking them.
     """
@@ -74,12 +76,16 @@ def walk(top: Path, listings: Listings) -> Iterator[Found]:
                 # A link to a folder above would pull in everything beside the source.
                 if Path(entry).resolve() not in top.parents:
                     linked.append(folder / entry.name)
-            elif split_suffix(entry.name)[1] in _WANTED:
-                yield from _look_at(folder / entry.name, listings)
+            else:
+                path, suffix = folder / entry.name, split_suffix(entry.name)[1]
+                if suffix in NOT_READ:
+                    yield Found(Location(path), path.parts)
+                elif suffix in TABLES or entry.is_file() or entry.is_symlink():
+                    yield from _look_at(path, listings)
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in _NOT_CONTENT
+    return name.startswith((".", "~$")) or name.endswith(_COMPANIONS) or name in _NOT_CONTENT
 
 
 def _failed(location: Location, parts: Parts, error: Exception) -> Found:
@@ -98,15 +104,15 @@ def _look_at(path: Path, listings: Listings) -> Iterator[Found]:
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFileError("it is a pipe or a device, not a file")
         found = Found(location, path.parts, status.st_size, _stamp(status))
-        if found.suffix in (".db", ".db3", ".sqlite", ".sqlite3"):
-            log = Path(f"{path}-wal")  # SQLite's latest rows may be only here
-            found.stamp += f"-{log.stat().st_mtime_ns}" if log.exists() else ""
+        for ending in _LOGS if found.suffix in DATABASES else ():
+            log = location.beside(ending)
+            found.stamp += f"-{log.file.stat().st_mtime_ns}" if log else ""
         if found.suffix != ".zip":
             yield found
             return
-        key = ascii(str(path))
-        if listings.get(key, ("",))[0] != found.stamp:
-            listings[key] = found.stamp, _Lister().list(location)
+        key, stamp = ascii(str(path)), f"{found.stamp}-{_LISTING_VERSION}"
+        if listings.get(key, ("",))[0] != stamp:
+            listings[key] = stamp, _Lister().list(location)
     except Exception as error:  # noqa: BLE001 - zipfile meets damage with errors of many kinds
         yield _failed(location, path.parts, error)
         return
@@ -137,7 +143,7 @@ class _Lister:
         for name, entry in sorted(entries.items()):
             suffix = split_suffix(name)[1]
             hidden = any(_is_hidden(part) for part in _split(name) if part not in (".", ".."))
-            if hidden or name.endswith("/") or suffix not in _WANTED:
+            if hidden or name.endswith("/"):
                 continue
             inner, failure = archive.inside(name), None
             if suffix == ".zip":
@@ -151,7 +157,8 @@ class _Lister:
                     if may_pass(error):
                         raise
                     failure = cause(error)
-            members.append((inner.members, entry.file_size, entry.CRC, failure))
+            checksum = entry.CRC + sum(entries[name + e].CRC for e in _LOGS if name + e in entries)
+            members.append((inner.members, entry.file_size, checksum, failure))
         self._check(archive)
         return members
 

@@ -1,7 +1,5 @@
-"""CSV, TSV and their relatives."""
+"""The rows of CSV, TSV and their relatives."""
 
-import codecs
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,35 +9,24 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...errors import UnreadableFileError
-from ..location import Location
-from ..options import TextOptions
-from . import text
-from .base import Batch, NotATableError, SplitError, TableReader, rows_a_batch
-from .dialect import LONGEST_RECORD, ONE_COLUMN, Dialect, find_dialect, split_lines
-from .grid import layout_warnings, may_hold_filler, rows_to_table, to_batch
-from .layout import HEAD_ROWS, find_layout
+from .base import Batch, SplitError, TableReader, rows_a_batch
+from .dialect import LONGEST_RECORD, Dialect, split_lines
+from .grid import may_hold_filler, rows_to_table, to_batch
+from .quoting import Quotes, count_of
+from .text import Span, TextFile
 
-_HEAD_BYTES = 1 << 18
 _CHUNK_BYTES = 1 << 20  # Arrow parses fastest what fits the cache
-_REPLACEMENT = "\ufffd".encode()
-_IMPOSTORS = {
-    re.compile(rb"version https://git-lfs"): "a Git LFS pointer; fetch the file with git lfs pull",
-    re.compile(rb"\s*<(!doctype|html|\?xml|table|head)", re.I): "a web page or XML, not a table",
-    re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:'): "JSON, and not one record on each line",
-    re.compile(rb"(.\0){4}|(\0.){4}", re.S): "binary, or UTF-16 without a byte-order mark",
-    re.compile(rb"([^\1-\x08]{0,200}[\1-\x08]){8}|%PDF"): "binary, not text",
-}
 
 
 @dataclass(kw_only=True)
 class DelimitedReader(TableReader):
-    location: Location
-    encoding: str | None
+    file: TextFile
     dialect: Dialect
-    start: int  # the first byte of data
+    span: Span  # of the rows of data
+    header_notes: Counter[str]  # from decoding the header
 
-    def parts(self) -> Sequence[text.Span]:
-        return text.split(self.location, self.start, self._find_record, self.encoding)
+    def parts(self) -> Sequence[Span]:
+        return self.file.split(self.span, self._find_record)
 
     def _find_record(self, data: bytes) -> int | None:
         """Return the offset of a line from which all records have the table's width."""
@@ -51,30 +38,25 @@ class DelimitedReader(TableReader):
                 return sum(map(len, lines[:skipped]))
         return None
 
-    def batches(
-        self, part: text.Span | None = None, columns: Sequence[str] = ()
-    ) -> Iterator[Batch]:
-        span = part or (self.start, None)
-        is_first, unread = span[0] == self.start, b""
-        for raw, ends_part in text.blocks(self.location, span, encoding=self.encoding):
-            notes = Counter[str]()
-            block = unread + text.to_utf8(raw, self.encoding)
-            if block is not raw or self.encoding:
-                lost = block.count(_REPLACEMENT) - (0 if self.encoding else raw.count(_REPLACEMENT))
-                notes["characters that could not be decoded"] = lost
-            is_last = ends_part and span[1] is None
+    def batches(self, part: Span | None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
+        span = part or self.span
+        is_first, unread = span[0] == self.span[0], b""
+        for raw, ends_part in self.file.blocks(span):
+            notes = self.header_notes.copy() if is_first else Counter[str]()
+            block = unread + self.file.to_utf8(raw, notes)
+            is_last = ends_part and span[1] == self.span[1]
             if columns and not is_last and (batch := self._parse_some(block, columns, notes)):
                 yield batch
                 is_first, unread = False, b""
                 continue
-            cells, unread = self._parse_regular(block), b""
-            if cells is None:
-                cells, unread = self._parse_any(block, notes, is_last=is_last)
+            cells, unread = self._parse_regular(block, is_last=is_last) or self._parse_any(
+                block, notes, is_last=is_last
+            )
             if unread and ends_part:
                 raise SplitError
             if len(unread) > LONGEST_RECORD:
                 raise UnreadableFileError("a quote is opened and never closed")
-            yield to_batch(cells, self.columns, notes, is_first=is_first, is_last=is_last)
+            yield to_batch(cells, self.columns, notes, block, is_first=is_first, is_last=is_last)
             is_first = False
 
     def _parse_some(
@@ -84,28 +66,46 @@ class DelimitedReader(TableReader):
         # The last column shows whether a quote was left open.
         wanted = {*columns, self.columns[-1]}
         kept = {str(at): name for at, name in enumerate(self.columns) if name in wanted}
-        if len(kept) == len(self.columns) or (cells := self._parse_regular(block, [*kept])) is None:
+        if len(kept) == len(self.columns):
             return None
-        if may_hold_filler(cells, [*kept.values()]):
+        cells, unread = self._parse_regular(block, [*kept], is_last=False) or (None, b"")
+        if cells is None or unread or may_hold_filler(cells, [*kept.values()]):
             return None
         return Batch(cells.num_rows, dict(zip(kept.values(), cells.columns, strict=True)), +notes)
 
-    def _parse_regular(self, block: bytes, kept: Sequence[str] = ()) -> pa.Table | None:
-        """The quick way, for a block with one full record on each line."""
+    def _parse_regular(
+        self, block: bytes, kept: Sequence[str] = (), *, is_last: bool
+    ) -> tuple[pa.Table, bytes] | None:
+        """The quick way, for a block of full records whose quotes are in their places."""
         dialect = self.dialect
-        if dialect.skips_spaces or dialect.escape:
+        if dialect.skips_spaces or dialect.escape or not dialect.separator.isascii():
             return None
-        names = [str(position) for position in range(len(self.columns))]
         has_quotes = dialect.quote.encode() in block
+        cells = self._read_csv(block, kept, has_quotes=has_quotes)
+        if not has_quotes:
+            return None if cells is None else (cells, b"")
+        if cells is not None and _has_a_row_for_each_line(cells, block):
+            # Programs that write tabs often know no quoting, so that a quote is only text.
+            is_text = dialect.separator == "\t" and Quotes(block, dialect).close_early()
+            return None if is_text else (cells, b"")
+        quotes = Quotes(block, dialect)
+        if not quotes.are_in_place() or quotes.may_enclose_rows(len(self.columns)):
+            return None
+        if (end := quotes.end_of_records()) < len(block):
+            cells = None if is_last else self._read_csv(block[:end], kept, has_quotes=True)
+        return None if cells is None else (cells, block[end:])
+
+    def _read_csv(self, block: bytes, kept: Sequence[str], *, has_quotes: bool) -> pa.Table | None:
+        names = [str(position) for position in range(len(self.columns))]
         try:
-            cells = pyarrow.csv.read_csv(
+            return pyarrow.csv.read_csv(
                 pa.BufferReader(block),
                 pyarrow.csv.ReadOptions(
                     column_names=names, use_threads=False, block_size=_CHUNK_BYTES
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=dialect.separator,
-                    quote_char=dialect.quote,
+                    delimiter=self.dialect.separator,
+                    quote_char=self.dialect.quote,
                     newlines_in_values=has_quotes,
                     ignore_empty_lines=False,
                 ),
@@ -117,19 +117,13 @@ class DelimitedReader(TableReader):
             )
         except pa.ArrowInvalid:
             return None
-        if not has_quotes:
-            return cells
-        # Arrow lets a stray quote swallow line ends without complaint.
-        ends_open = cells.column(names[-1])[-1].as_py().endswith(("\n", "\r"))
-        lines = (block.count(b"\n") or block.count(b"\r")) + (not block.endswith((b"\n", b"\r")))
-        return cells if cells.num_rows == lines and not ends_open else None
 
     def _parse_any(
         self, block: bytes, notes: Counter[str], *, is_last: bool
     ) -> tuple[pa.Table, bytes]:
         """Return the cells, and the start of a record that goes on in the next block."""
         lines, width = split_lines(block.decode()), len(self.columns)
-        records = self.dialect.records(lines, is_last=is_last)
+        records = self.dialect.records(lines, notes, is_last=is_last)
         pieces, done = [rows_to_table([], width, notes)], 0
         while some := list(islice(records, rows_a_batch(width) // 16)):
             done = some[-1][0]
@@ -137,62 +131,7 @@ class DelimitedReader(TableReader):
         return pa.concat_tables(pieces), "".join(lines[done:]).encode()
 
 
-def open_delimited(
-    location: Location, options: TextOptions, *, is_doubtful: bool
-) -> DelimitedReader:
-    """Find the table in a text file. A doubtful one has to look like a table to count as one."""
-    refusal = NotATableError if is_doubtful else UnreadableFileError
-    head, is_whole = b"", False
-    above = options.header - 1 if isinstance(options.header, int) else 0
-    for block, is_whole in text.blocks(location, size=_HEAD_BYTES, encoding=options.encoding):
-        head += block
-        if is_whole or head.count(b"\n") > above + 20 or len(head) > LONGEST_RECORD // 8:
-            break
-    start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
-    for pattern, kind in _IMPOSTORS.items():
-        if pattern.match(head[start:4096]):
-            raise refusal(f"it is {kind}")
-    lines = split_lines(text.to_utf8(head[start:], options.encoding).decode())[above:]
-    if above and not lines:
-        raise refusal(f"it has no line {options.header} to take the header from")
-    if is_doubtful and len(lines) < 2:
-        raise NotATableError("it holds at most one line")
-    dialect, regular = find_dialect(lines, options.sep)
-    while True:
-        records = list(islice(dialect.records(lines, is_last=is_whole), HEAD_ROWS))
-        rows = [record for _, record in records]
-        if not any(cell.strip(" \t,;|") and cell.strip() for row in rows for cell in row):
-            raise refusal("it is empty")
-        layout = find_layout(rows, options.header)
-        # One name above values such as 1,5 heads one column; it is not a title above two.
-        is_lone_name = layout.body == layout.skipped == len(rows[0]) == 1
-        if options.sep or not (
-            is_lone_name and len(layout.names) == 2 and dialect.separator == ","
-        ):
-            break
-        dialect = ONE_COLUMN
-    if is_doubtful and (
-        dialect == ONE_COLUMN or regular < 0.75 or len(rows) < 2 or _is_prose(rows)
-    ):
-        raise NotATableError("it holds no table with a regular number of columns")
-    if layout.body:
-        ends = islice(text.LINE_END.finditer(head), above + records[layout.body - 1][0] - 1, None)
-        start = next((end.end() for end in ends), len(head))
-    return DelimitedReader(
-        # ARFF exports quote their names one way and their values another.
-        columns=[name.strip('"') for name in layout.names]
-        if dialect.quote == "'"
-        else layout.names,
-        separator=dialect.separator,
-        warnings=layout_warnings(layout, options),
-        location=location,
-        encoding=options.encoding,
-        dialect=dialect,
-        start=start,
-    )
-
-
-def _is_prose(rows: list[list[str]]) -> bool:
-    """Sentences with one comma each are regular too, but no cell of theirs is a single word."""
-    cells = [cell.strip() for row in rows for cell in row]
-    return sum(" " in cell for cell in cells) > 0.8 * len(cells)
+def _has_a_row_for_each_line(cells: pa.Table, block: bytes) -> bool:
+    """If so, no stray quote has swallowed a line end."""
+    lines = (count_of(block, "\n") or count_of(block, "\r")) + (not block.endswith((b"\n", b"\r")))
+    return cells.num_rows == lines and not cells.columns[-1][-1].as_py().endswith(("\n", "\r"))

@@ -1,21 +1,18 @@
-"""Split text into records, and find the separator under which it forms a table."""
+"""Split lines of text into records."""
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 
-from .layout import kind_of
+from .aligned import Span, split_aligned
+from .kinds import NUMBER, kind_of
 
 LONGEST_RECORD = 64 << 20
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
 
-_SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer in ordinary text
-_PROBED_ROWS, _PROBED_CELLS = 60, 40
-_LEFTOVER = re.compile(r"""[\t;|]|^\s*"|"\s*$|^'.*'$""")
+SPACE = " "
 
 
 @dataclass(frozen=True)
@@ -24,34 +21,84 @@ class Dialect:
     quote: str = '"'
     escape: str | None = None
     skips_spaces: bool = False
+    spans: tuple[Span, ...] = ()  # of columns that are aligned, whose cells may hold spaces
 
     def records(
-        self, lines: Sequence[str], *, is_last: bool = True
+        self, lines: Sequence[str], notes: Counter[str] | None = None, *, is_last: bool = True
     ) -> Iterator[tuple[int, list[str]]]:
         """Yield each record with the number of lines read so far.
 
         A quote that is never properly closed costs only its own line, not the rows after it.
         Unless `is_last`, a record that is still open at the end is left unread.
         """
-        if self.separator == " ":
-            lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
+        notes = Counter() if notes is None else notes
+        if self.spans:
+            yield from enumerate((split_aligned(line, self.spans) for line in lines), 1)
+            return
+        if self.separator == SPACE:
+            lines = [line.strip().replace("\t", SPACE) + "\n" for line in lines]
         done = 0
         while done < len(lines):
             start = done
             reader = self._reader(map(lines.__getitem__, range(start, len(lines))), strict=True)
             try:
                 for record in reader:
-                    done = start + reader.line_num
-                    yield done, record
+                    end = start + reader.line_num
+                    if end > done + 1 and self._look_like_rows(lines[done:end]):
+                        # Only commas have a standard, which says that these lines are one record.
+                        if self.separator != ",":
+                            raise csv.Error
+                        notes["quoted cells of lines that look like rows, read as one cell"] += 1
+                    if self.separator == SPACE and record[:1] == ["#"]:
+                        record[:2] = [SPACE.join(record[:2])]  # a comment's mark is no cell
+                    yield (done := end), record
             except csv.Error as error:
                 if not is_last and "end of data" in str(error):
                     return
-                line = lines[done].rstrip("\r\n")
+                notes["rows with a stray quote, which is kept as text"] += 1
                 done += 1
-                is_paired = line.count(self.quote) % 2 == 0
-                yield done, next(self._reader([line])) if is_paired else line.split(self.separator)
+                yield done, self._split_leniently(lines[done - 1].rstrip("\r\n"))
 
-    def _reader(self, lines: Iterator[str] | list[str], *, strict: bool = False) -> "csv._reader":  # type: ignore[name-defined]
+    def _look_like_rows(self, lines: Sequence[str]) -> bool:
+        """Whether each line would be a row like the others, were the quotes only text."""
+        if len({line.count(self.separator) for line in lines}) > 1:
+            return False
+        first, last = (
+            [kind_of(cell.strip()) == NUMBER for cell in line.split(self.separator)]
+            for line in (lines[0], lines[-1])
+        )
+        agree = sum(a and b for a, b in zip(first, last, strict=True))
+        is_alike = 2 * agree > max(sum(first), sum(last))
+        return len(first) > 1 and (is_alike or (len(lines) > 3 and first == last))
+
+    def _split_leniently(self, line: str) -> list[str]:
+        """Take the quotes off the cells that they enclose, and keep the others as text."""
+        pieces, cells, at = line.split(self.separator), [], 0
+        if self.skips_spaces:
+            pieces = [piece for piece in pieces if piece or self.separator != SPACE]
+        while at < len(pieces):
+            end = self._closing_piece(pieces, at)
+            if end is None:
+                cells.append(pieces[at])
+            else:
+                inner = self.separator.join(pieces[at : end + 1]).strip()[1:-1]
+                cells.append(inner.replace(2 * self.quote, self.quote))
+            at = (at if end is None else end) + 1
+        return cells
+
+    def _closing_piece(self, pieces: Sequence[str], start: int) -> int | None:
+        if not pieces[start].lstrip().startswith(self.quote):
+            return None
+        quotes = 0
+        for at in range(start, len(pieces)):
+            quotes += pieces[at].count(self.quote)
+            if quotes > 1 and pieces[at].rstrip().endswith(self.quote):
+                return at
+            if quotes % 2 == 0:
+                break
+        return None
+
+    def _reader(self, lines: Iterator[str], *, strict: bool) -> "csv._reader":  # type: ignore[name-defined]
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -63,60 +110,9 @@ class Dialect:
 
 
 # No text holds this separator, so each line is one cell.
-ONE_COLUMN = Dialect("\x1f")
+ONE_COLUMN = Dialect("\x1e")
 
 
 def split_lines(text: str) -> list[str]:
     """Split at line ends only; `str.splitlines` also splits at characters that cells may hold."""
     return io.StringIO(text, newline="").readlines()
-
-
-def find_dialect(lines: Sequence[str], given: str | None = None) -> tuple[Dialect, float]:
-    """Return the dialect that makes the most regular table, and the share of rows that fit it.
-
-    Sniffers judge a file by all of its lines alike, so titles and ragged rows mislead them.
-    """
-    sample = "".join(lines[:_PROBED_ROWS])
-    candidates = []
-    for separator in given or (mark for mark in _SEPARATORS if mark in sample):
-        plain, mark = Dialect(separator, skips_spaces=separator == " "), re.escape(separator)
-        candidates.append(plain)
-        if f'{separator} "' in sample:
-            candidates.append(replace(plain, skips_spaces=True))
-        if re.search(rf"(^|{mark} ?)'[^'\n]*'[{mark}\r\n]", sample):
-            candidates.append(replace(plain, quote="'", skips_spaces=f"{separator} '" in sample))
-        if re.search(rf'\\"[^{mark}"\r\n]', sample):
-            candidates.append(replace(plain, escape="\\"))
-    rated = [(_rate(dialect, lines), dialect) for dialect in candidates]
-    (score, regular), best = max(rated, key=lambda pair: pair[0][0], default=((0, 0), ONE_COLUMN))
-    if score > 0.4 or given:
-        return best, regular
-    spaced = Dialect(" ", skips_spaces=True)
-    rows = _probe(spaced, lines)
-    kinds = Counter(kind_of(cell) for row in rows[1:] for cell in row[:_PROBED_CELLS])
-    _, regular = _rate(spaced, lines)
-    # Names and sentences have spaces too, so spaces separate only what is mostly numbers.
-    if regular >= 0.75 and kinds["number"] > 0.5 * kinds.total():
-        return spaced, regular
-    return ONE_COLUMN, 1.0
-
-
-def _probe(dialect: Dialect, lines: Sequence[str]) -> list[list[str]]:
-    records = (record for _, record in dialect.records(lines) if "".join(record).strip())
-    return list(
-        islice((r for r in records if not r[0].startswith("#") or len(r) > 2), _PROBED_ROWS)
-    )
-
-
-def _rate(dialect: Dialect, lines: Sequence[str]) -> tuple[float, float]:
-    rows = _probe(dialect, lines)
-    # Titles come first, so lines before the first separator do not count in full.
-    titles = next((index for index, row in enumerate(rows) if len(row) > 1), len(rows))
-    split = [row for row in rows if len(row) > 1]
-    if not split:
-        return 0, 0
-    counted = len(rows) - titles + min(titles, 3) * 0.5
-    regular = Counter(map(len, split)).most_common(1)[0][1] / counted
-    cells = [cell for row in split[:20] for cell in row[:_PROBED_CELLS]]
-    clean = 1 - sum(map(bool, map(_LEFTOVER.search, cells))) / len(cells)
-    return len(split) / counted * (1 + regular) / 2 * (1 + clean) / 2, regular

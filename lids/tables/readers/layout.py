@@ -1,205 +1,230 @@
-"""Find the table in a grid of text: past its titles, with or without a header."""
+"""Find a table's titles, header and data, by trying each layout and keeping the cheapest."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
-from statistics import median_high
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from ..booleans import TRUTHS
-from ..dates import looks_like_date
-from ..missing import PLACEHOLDERS
-from ..numbers import looks_like_number
+from .consistency import STRAY_CELL, Columns
+from .kinds import Row, extent, filled, is_rule, is_value, surest_data
 
-Row = Sequence[str]
+HEAD_ROWS = 400
+_FIRST_ROWS = 21  # enough where the first is plainly the header; a third of it in wider tables
+_PROBED_ROWS = 40  # of data, below the rows that may be titles
+_MOST_HEADER_ROWS = 5
 
-HEAD_ROWS = 120
-_PROBED_ROWS = 30
-_MOST_DETAILS = 20
-_YEAR = re.compile(r"(1[89]|2[01])\d\d(\.0)?")
-_UNIT = re.compile(r"[(\[].{0,20}[)\]]")
-_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+$|https?://")
+# What the choices themselves cost, in the unit of `consistency`.
+_NO_HEADER = 4.0
+_UNITS_ROW, _SECOND_LEVEL, _FURTHER_HEADER_ROW = 4.5, 3.5, 1.0
+_UNNAMED = 6.0  # shared among the columns whose name is blank or taken
+_UNNAMED_INDEX = 0.25
+_NO_KEY = 2.0  # as data, a row of words without the first cell that all others have
+_SET_APART = -2.5  # an empty row between the titles and the table
+_LEVEL = 0.75
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # blank where the header is
-    body: int  # index of the first row of data
-    has_header: bool
-    has_second_header: bool
-    skipped: int  # rows above the table that hold something
+    top: int  # the index of the header's first row
+    body: int  # that of the first row of data
+    header_rows: int
+    titles: tuple[Row, ...] = ()
+    nameless: int = 0  # columns of data beyond the header's end
+    is_plain: bool = False  # the header holds words above columns of values
+    runner_up: "Layout | None" = None  # one that does about as well
 
 
-@lru_cache(maxsize=1 << 14)
-def kind_of(cell: str) -> str | None:
-    """Say whether a trimmed cell is a number, date, truth or text. A gap is none of them."""
-    if cell in PLACEHOLDERS:
-        return None
-    if cell.isdigit() or looks_like_number(cell):
-        return "number"
-    if looks_like_date(cell):
-        return "date"
-    return "truth" if len(cell) > 1 and cell.lower() in TRUTHS else "text"
+@dataclass(frozen=True)
+class _Costs:
+    data: float
+    title: float
+    names: float
+    strays: float
+    new_words: float
+    likeness: float
 
 
 def find_layout(head: Sequence[Row], header: int | str | None = None) -> Layout:
     """Lay out a table from its first rows, of which at least one must hold something.
 
-    Where `header` gives a line, the rows start at that line.
+    Where `header` gives a line, the rows start at that line. With "none", there is no header.
     """
-    rows = [[cell.strip() for cell in row] for row in head]
-    used = [index for index, row in enumerate(rows) if any(row)]
     if isinstance(header, int):
-        width = Counter(len(rows[index]) for index in used).most_common(1)[0][0]
-        return Layout(rows[0] + [""] * (width - len(rows[0])), 1, True, False, 0)
-    first = _first_wide(rows, used)
-    below = [rows[index] for index in used if index > first][-_PROBED_ROWS:]
-    typed = _typed_columns(below)
-    first = _after_details(rows, used, first, typed)
-    has_header = not header and _is_header(rows[first], [rows[i] for i in used if i > first], typed)
-    if not has_header:
-        # Rows with many gaps just above are data too, and a header with many gaps is a header.
-        while first and any(rows[first - 1]) and _is_data(rows[first - 1], typed):
-            first -= 1
-        if (
-            not header
-            and first
-            and _filled(rows[first - 1]) > 1
-            and _labels(rows[first - 1], typed)
-        ):
-            first, has_header = first - 1, True
-    top, body = first, first + has_header
-    if has_header:
-        if top and _is_group_row(rows[top - 1], rows[top]):
-            top -= 1
-        if body + 1 < len(rows) and _is_second_header(rows[body], typed):
-            body += 1
-    data = [rows[index] for index in used if index >= body]
-    width = Counter(map(len, data)).most_common(1)[0][0] if data else 0
-    skipped = sum(index < top for index in used)
-    if not has_header:
-        width = max(width, *map(_span, data))
-        return Layout([f"column_{n + 1}" for n in range(width)], body, False, False, skipped)
-    names = _names(rows[top:first], rows[first], rows[first + 1 : body])
-    if len(data) > 1 and all(_span(row) == len(names) + 1 for row in data):
-        names = ["", *names]  # R leaves its row names without a heading
-    return Layout(names + [""] * (width - len(names)), body, True, body > first + 1, skipped)
+        head = head[:_PROBED_ROWS]
+    elif not header and len(head[0]) == len(head[-1]) and filled(head[0]) >= filled(head[-1]):
+        layout = _lay_out(head[: _FIRST_ROWS if len(head[0]) <= 2 else _FIRST_ROWS // 3], header)
+        is_named = layout and layout.body == 1 and len({"", *head[0][1:]}) == len(head[0])
+        if layout and is_named and layout.is_plain and not layout.runner_up:
+            return layout
+    return _lay_out(head[:HEAD_ROWS], header) or Layout(list(head[0]), 0, 1, 1)
 
 
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
-def _span(row: Row) -> int:
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
-
-
-def _first_wide(rows: Sequence[Row], used: list[int]) -> int:
-    """Return the first row that is about as full as the rows of data."""
-    later = [rows[index] for index in used[len(used) // 2 :]]
-    filled, span = median_high(map(_filled, later)), median_high(map(_span, later))
-    width = max(map(len, later))
-    for index, following in zip(used, [*used[1:], 0], strict=True):
-        row = rows[index]
-        is_comment = row[0].startswith(("#", "```", "sep=")) and len(row) != width
-        # A title with commas in it can be longer than the rows.
-        is_title = len(row) > width and following and not _has_values(rows[following])
-        is_wide = _filled(row) >= filled or (_span(row) >= span and 2 * _filled(row) >= filled)
-        if is_wide and not is_comment and not (is_title and _has_values(later[-1])):
-            return index
-    return used[0]
-
-
-def _has_values(row: Row) -> bool:
-    return any(kind_of(cell) not in (None, "text") for cell in row)
-
-
-def _typed_columns(rows: Sequence[Row]) -> dict[int, str]:
-    """Return the kind of each column that mostly holds numbers, dates or truth values."""
-    typed = {}
-    for position in range(max(map(len, rows), default=0)):
-        kinds = Counter(kind_of(row[position]) for row in rows if position < len(row))
-        del kinds[None]
-        texts = kinds.pop("text", 0)
-        if kinds and kinds.total() >= 2 * texts:
-            typed[position] = str(kinds.most_common(1)[0][0])
-    return typed
-
-
-def _labels(row: Row, typed: dict[int, str]) -> int:
-    """Count the cells that cannot be values of the typed column under them."""
-    return sum(kind_of(row[at]) not in (None, kind) for at, kind in typed.items() if at < len(row))
-
-
-def _values(row: Row, typed: dict[int, str]) -> list[str]:
-    return [row[at] for at, kind in typed.items() if at < len(row) and kind_of(row[at]) == kind]
-
-
-def _is_data(row: Row, typed: dict[int, str]) -> bool:
-    return bool(_values(row, typed)) and not _labels(row, typed)
-
-
-def _after_details(rows: Sequence[Row], used: list[int], first: int, typed: dict[int, str]) -> int:
-    """Step over lines such as `Exported by,Ann`, which are as wide as a narrow table."""
-    for before, index in pairwise(used[used.index(first) :][:_MOST_DETAILS]):
-        if _filled(rows[before]) > 2:
+def _lay_out(head: Sequence[Row], header: int | str | None) -> Layout | None:
+    trimmed = [[cell.strip() for cell in row] for row in head]
+    places = [at for at, row in enumerate(trimmed) if any(row) and not is_rule(row)]
+    if not places:
+        return None
+    rows = [trimmed[at] for at in places]
+    columns = Columns(surest_data(rows))
+    if isinstance(header, int):
+        return _layout(rows, places, trimmed, columns, 0, 1)
+    del rows[_end_of_probe(rows, columns) :]
+    for at, row in enumerate(rows[:-2]):
+        rows[at] = _as_header(row, rows[at + 1 :], columns.width)
+    costs = _costs(rows, columns, has_names=not header)
+    above = [0, *accumulate(cost.title for cost in costs)]
+    below = [*accumulate((cost.data for cost in reversed(costs)), initial=0.0)][::-1]
+    scored = []
+    for top in range(len(rows)):
+        if header and top and not columns.is_sparse(rows[top - 1]):
             break
-        row = rows[index]
-        is_header = _labels(row, typed) and not _values(row, typed) and _filled(row) > 1
-        if is_header and index > before + 1 and row != rows[first]:
-            return index
-    return first
-
-
-def _is_header(row: Row, below: Sequence[Row], typed: dict[int, str]) -> bool:
-    if not below:
-        return not all(kind_of(cell) != "text" for cell in row)
-    if any(_ADDRESS.match(cell) for cell in row if "@" in cell):
-        return False
-    if _labels(row, typed):
-        return True
-    if values := _values(row, typed):
-        under = _values(below[0], typed)
-        are_years = all(map(_YEAR.fullmatch, values)) and not any(map(_YEAR.fullmatch, under))
-        numbered = [str(number) for number in range(len(values))]
-        # pandas numbers the columns that have no names, and leaves its index's blank.
-        return are_years or (values == numbered != under and (len(values) > 1 or not row[0]))
-    # Only text: a name does not recur in its own column, and a value often does.
-    others = [other for other in below if other != row]
-    recurring = sum(
-        any(at < len(other) and other[at] == cell for other in others)
-        for at, cell in enumerate(row)
-        if cell
+        is_apart = top and places[top] > places[top - 1] + 1 and not _is_spaced_out(places)
+        is_apart = is_apart and not columns.is_sparse(rows[top])
+        for size, cost in _headers(rows, places, costs, top, columns, header):
+            total = above[top] + _SET_APART * bool(is_apart) + cost + below[top + size]
+            scored.append((total, top, size))
+    (cost, top, size), *others = sorted(scored)
+    runner_up = next(
+        (
+            _layout(rows, places, trimmed, columns, other_top, other_size)
+            for other, other_top, other_size in others[:3]
+            if other < cost + _LEVEL and (size or other_size)
+        ),
+        None,
     )
-    return 2 * recurring <= _filled(row)
+    is_plain = size > 0 and costs[top].strays - costs[top].names > STRAY_CELL / 2
+    best = _layout(rows, places, trimmed, columns, top, size)
+    return replace(best, is_plain=is_plain, runner_up=runner_up)
 
 
-def _is_group_row(above: Row, header: Row) -> bool:
-    """Group names matter only where the header's own names repeat."""
-    names = [cell for cell in header if cell]
-    return _filled(above) > 1 and len(set(names)) < len(names)
+def _is_spaced_out(places: Sequence[int]) -> bool:
+    """Whether an empty row follows every row, so that one says nothing."""
+    return len(places) > 2 and places[-1] - places[0] >= 2 * (len(places) - 1)
 
 
-def _is_second_header(row: Row, typed: dict[int, str]) -> bool:
-    """Whether the row under the header holds units or more names."""
-    labels = _labels(row, typed)
-    if not labels or _values(row, typed):
-        return False
-    cells = [cell for cell in row if kind_of(cell)]
-    return labels > 1 or labels == len(cells) or all(map(_UNIT.fullmatch, cells))
+def _end_of_probe(rows: Sequence[Row], columns: Columns) -> int:
+    full = [at for at, row in enumerate(rows) if not columns.is_sparse(row)]
+    # In two columns, a long list of `setting,value` is as full as the table under it.
+    return len(rows) if len(full) <= _PROBED_ROWS or columns.width == 2 else full[_PROBED_ROWS]
 
 
-def _names(groups: Sequence[Row], header: Row, second: Sequence[Row]) -> list[str]:
-    names = list(header)
-    distinct = [name for name in names if name]
-    # Under names that repeat or have gaps stand the real names; under complete ones, units.
-    if second and (len(set(distinct)) < len(distinct) or _filled(second[0]) > len(distinct)):
-        groups, names = [header], list(second[0])
-    for row in groups:
+def _as_header(row: list[str], below: Sequence[Row], width: int) -> list[str]:
+    """Line a header up with its columns: R gives row names no heading."""
+    is_short = len(row) == width - 1 > 1 and filled(row) == len(row) and row[0][0] != "#"
+    is_short = is_short and any(map(is_value, below[0]))
+    if is_short and all(len(other) == width and other[0] for other in below[:_FIRST_ROWS]):
+        are_names = len({other[0] for other in below[:_FIRST_ROWS]}) == len(below[:_FIRST_ROWS])
+        if are_names and any(other[-1] for other in below):
+            return ["", *row]
+    return row
+
+
+def _costs(rows: Sequence[Row], columns: Columns, *, has_names: bool) -> list[_Costs]:
+    """Judge each row by the rows below it, which are surer to be data."""
+    costs = []
+    for at in reversed(range(len(rows))):
+        row = rows[at]
+        names = columns.as_names(row, is_repeated=row in rows[at + 2 :]) if has_names else 0
+        strays = columns.strays(row)
+        is_wordy = (
+            has_names and names < 3 * STRAY_CELL
+        )  # the rest is slow, and then beside the point
+        words = (columns.new_words(row), columns.likeness(row)) if is_wordy else (0, 0)
+        costs.append(
+            _Costs(
+                strays + columns.misfit(row), columns.as_title(row, strays), names, strays, *words
+            )
+        )
+        columns.add(row)
+    return costs[::-1]
+
+
+def _headers(
+    rows: Sequence[Row],
+    places: Sequence[int],
+    costs: Sequence[_Costs],
+    top: int,
+    columns: Columns,
+    header: int | str | None,
+) -> Iterator[tuple[int, float]]:
+    """Yield each number of header rows that may start at `top`, and its cost."""
+    yield 0, _NO_HEADER
+    is_remark = columns.is_ragged(rows[top]) and 2 * len(rows[top]) <= columns.width > 2
+    is_remark |= filled(rows[top]) == 1 and rows[top][0].endswith(":") and columns.width > 1
+    if header or is_remark or (top and top == len(rows) - 1):
+        return
+    cost = costs[top].names - costs[top].new_words
+    yield 1, cost + _unnamed(rows[top], columns)
+    if rows[top][0] and filled(rows[top]) == 1 < columns.width / 2:
+        return  # it heads no group of columns
+    is_whole = not _lacking(rows[top], columns)
+    has_blanks = any(at >= len(rows[top]) or not rows[top][at] for at in columns.used - {0})
+    for size in range(2, min(_MOST_HEADER_ROWS, len(rows) - top - 1) + 1):
+        at = top + size - 1
+        if places[at] > places[at - 1] + 1 and not _is_spaced_out(places):
+            return
+        # Names that are whole need no row above them, and only stray cells show one under them.
+        if is_whole and size == 2 and costs[at].strays < STRAY_CELL / 2:
+            return
+        lacks_first = rows[top][0] and not rows[at][0] and filled(rows[top]) > 1
+        if has_blanks and not _lacking(rows[at], columns) and not lacks_first:
+            return
+        cost += costs[at].names + costs[at].likeness - costs[at].new_words * (not is_whole)
+        has_keys = all(row[0] for row in rows[at + 1 :])
+        cost -= _NO_KEY * (size == 2 and has_keys and not rows[at][0] and bool(rows[top][0]))
+        cost += _FURTHER_HEADER_ROW if size > 2 else _UNITS_ROW if is_whole else _SECOND_LEVEL
+        yield size, cost + _unnamed(join_header(rows[top : at + 1]), columns)
+
+
+def _lacking(names: Row, columns: Columns) -> int:
+    """Count the columns without a name of their own. The first, often an index, needs none."""
+    wanted = columns.used - {0} if not names[0] else columns.used
+    return len(wanted) - len({names[at] for at in wanted if at < len(names)} - {""})
+
+
+def _unnamed(names: Row, columns: Columns) -> float:
+    share = _lacking(names, columns) / max(len(columns.used), 1)
+    return _UNNAMED * share + _UNNAMED_INDEX * (not names[0])
+
+
+def _layout(
+    rows: Sequence[Row],
+    places: Sequence[int],
+    head: Sequence[Row],
+    columns: Columns,
+    top: int,
+    size: int,
+) -> Layout:
+    titles = tuple(rows[:top])
+    if not size:
+        width = max(columns.width, *map(extent, rows[top:]))
+        names = [f"column_{number + 1}" for number in range(width)]
+        return Layout(names, places[top], places[top], 0, titles)
+    names, body = join_header(rows[top : top + size]), places[top + size - 1] + 1
+    if body < len(head) and is_rule(head[body]) and head[body] not in head[body + 1 : -1]:
+        body += 1
+    nameless = max(min(columns.extent, columns.width) - len(names), 0)
+    names += [""] * (columns.width - len(names))
+    return Layout(names, places[top], body, size, titles, nameless)
+
+
+def join_header(rows: Sequence[Row]) -> list[str]:
+    """Join header rows from the top until the names are distinct. What is left holds units."""
+    width = max(map(len, rows))
+    first, *rest = ([*row, *[""] * (width - len(row))] for row in rows)
+    # Under the levels of its columns, pandas writes a row that names only the index.
+    is_index = len(rest) > 1 and len(rows[-1]) == width
+    index = rest.pop() if is_index and filled(rest[-1]) == extent(rest[-1]) <= width / 2 else []
+    names, used = first, max(map(extent, rows))
+    for row in rest:
+        if len(set(names[:used]) - {""}) >= used - (not names[0] and not row[0]):
+            break
+        if len(set(names[1:used]) - {""}) == used - 1 and not names[0]:
+            names[0] = row[0]
+            break
         group = ""
-        for position, name in enumerate(names):
-            group = (row[position] if position < len(row) else "") or group
-            names[position] = f"{group} {name}".strip()
-    return names
+        for at, name in enumerate(row):
+            # A name that stands over several columns is written once, over the first.
+            group = names[at] or (group if name else "")
+            names[at] = group if name == group else f"{group} {name}".strip()
+    return [*index[: extent(index)], *names[extent(index) :]]

@@ -1,77 +1,61 @@
-"""Parquet files, and folders of them that form one table."""
+"""Parquet files."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from urllib.parse import unquote
+from itertools import accumulate
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..location import Location
-from .base import Batch, TableReader, rows_a_batch, unique_names
+from ..options import TextOptions
+from .arrow import Fields
+from .base import Batch, TableReader, rows_a_batch
 
 _BATCHES_A_PART = 2
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-
-Piece = tuple[int, list[int] | None]  # a file's index, and some of its row groups or all
 
 
 @dataclass(kw_only=True)
 class ParquetReader(TableReader):
-    files: list[Location]
-    pieces: list[list[Piece]]
-    folder: str  # what lies below it in a file's path may name partition values
+    location: Location
+    fields: Fields
+    group_rows: list[int]
 
-    def parts(self) -> Sequence[list[Piece]]:
-        return self.pieces
-
-    def batches(
-        self, part: list[Piece] | None = None, columns: Sequence[str] = ()
-    ) -> Iterator[Batch]:
-        for index, groups in part or [(index, None) for index in range(len(self.files))]:
-            location = self.files[index]
-            partition = _partition(str(location).removeprefix(self.folder))
-            with location.on_disk() as path, pq.ParquetFile(path) as file:
-                stored = file.schema_arrow.names
-                names, _ = unique_names(stored)
-                step, kept = rows_a_batch(len(names)), None
-                # Arrow takes a dot in a name for a step into a nested column.
-                if columns and names == stored and not any("." in name for name in names):
-                    kept = names = [name for name in names if name in columns] or names[:1]
-                for rows in file.iter_batches(step, groups, kept):
-                    cells = {key: pa.repeat(value, len(rows)) for key, value in partition.items()}
-                    cells |= dict(zip(names, rows.columns, strict=True))
-                    yield Batch(len(rows), {k: v for k, v in cells.items() if not _is_index(k)})
-
-
-def _is_index(name: str) -> bool:
-    """pandas saves unnamed row labels under such a name; they are no column of the table."""
-    return name.startswith("__index_level_")
-
-
-def _partition(relative: str) -> dict[str, str]:
-    pairs = (folder.partition("=") for folder in Path(relative).parts[:-1] if "=" in folder)
-    return {key: "" if value == _HIVE_NULL else unquote(value) for key, _, value in pairs}
-
-
-def open_parquet(location: Location, files: Sequence[Location] = ()) -> ParquetReader:
-    """Open one file, or the `files` that make up the folder at `location`."""
-    files = list(files) or [location]
-    names: list[str] = []
-    pieces: list[list[Piece]] = [[]]
-    rows = 0
-    for index, each in enumerate(files):
-        with each.on_disk() as path, pq.ParquetFile(path) as file:
-            names = names or file.schema_arrow.names
-            sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
-        for group, size in enumerate(sizes):
-            if rows >= _BATCHES_A_PART * rows_a_batch(len(names)) and each.is_plain():
-                pieces.append([])
+    def parts(self) -> Sequence[range | None]:
+        """Each is a run of row groups."""
+        cuts, rows = [0], 0
+        for group, size in enumerate(self.group_rows):
+            if rows >= _BATCHES_A_PART * rows_a_batch(len(self.columns)):
+                cuts.append(group)
                 rows = 0
-            if not pieces[-1] or pieces[-1][-1][0] != index:
-                pieces[-1].append((index, []))
-            pieces[-1][-1][1].append(group)  # type: ignore[union-attr]
             rows += size
-    columns = [name for name in names if not _is_index(name)]
-    return ParquetReader(columns=columns, files=files, pieces=pieces, folder=str(location))
+        if len(cuts) == 1 or not self.location.is_plain():
+            return [None]
+        return list(map(range, cuts, [*cuts[1:], len(self.group_rows)]))
+
+    def batches(self, part: range | None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
+        stored, kept = self.fields.stored, None
+        # Arrow takes a dot in a name for a step into a nested column.
+        if columns and self.fields.names == stored and not any("." in name for name in stored):
+            kept = [name for name in stored if name in columns] or stored[:1]
+        start = [*accumulate(self.group_rows, initial=0)][part.start if part else 0]
+        with _open(self.location) as file:
+            for rows in file.iter_batches(rows_a_batch(len(stored)), part and list(part), kept):
+                yield self.fields.to_batch(rows, start, kept)
+                start += len(rows)
+
+
+@contextmanager
+def _open(location: Location) -> Iterator[pq.ParquetFile]:
+    # In nanoseconds, the old INT96 timestamps overflow after the year 2262.
+    with location.on_disk() as path, pq.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
+        yield file
+
+
+def open_parquet(location: Location, _: TextOptions) -> list[TableReader]:
+    with _open(location) as file:
+        sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+        fields = Fields.from_schema(file.schema_arrow, sum(sizes))
+    return [
+        ParquetReader(columns=fields.columns, location=location, fields=fields, group_rows=sizes)
+    ]

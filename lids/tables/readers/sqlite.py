@@ -1,7 +1,8 @@
 """SQLite databases, with the keys that their schemas declare."""
 
+import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,13 +10,19 @@ from pathlib import Path
 
 from ...errors import UnreadableFileError
 from ..location import Location
-from .base import Batch, ForeignKey, TableReader, rows_a_batch, unique_names
+from ..options import TextOptions
+from .base import Batch, ForeignKey, TableReader, rows_a_batch
 from .objects import to_array
 
-# Views and virtual tables would run the file's own SQL; shadow tables belong to the latter.
+_LOGS = ("-wal", "-journal")
+# Views and virtual tables, which have no page of their own, would run the file's own SQL.
 _TABLES = """
-    select name from pragma_table_list
-    where schema = 'main' and type = 'table' and name not glob 'sqlite_*' order by name"""
+    select name, rootpage from sqlite_master
+    where type = 'table' and name not glob 'sqlite_*' order by name"""
+# The endings of the tables in which full-text and R*Tree indexes keep their data.
+_SHADOW = re.compile(
+    r"(.*)_(config|content|data|docsize|idx|node|parent|rowid|segdir|segments|stat)", re.DOTALL
+)
 
 
 @dataclass(kw_only=True)
@@ -25,7 +32,8 @@ class SqliteReader(TableReader):
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         quoted = str(self.member).replace('"', '""')
         with _connect(self.location) as database:
-            cursor = database.execute(f'select * from "{quoted}"')
+            # An index may need a function or a collation that only the file's own program has.
+            cursor = database.execute(f'select * from "{quoted}" not indexed')
             while rows := cursor.fetchmany(rows_a_batch(len(self.columns)) // 4):
                 arrays = map(to_array, zip(*rows, strict=True))
                 yield Batch(len(rows), dict(zip(self.columns, arrays, strict=True)))
@@ -33,58 +41,47 @@ class SqliteReader(TableReader):
 
 @contextmanager
 def _connect(location: Location) -> Iterator[sqlite3.Connection]:
-    with location.on_disk() as path:
+    # To read a log that was copied without its index, SQLite would write a new one beside it.
+    is_copied = bool(location.beside("-wal")) and not location.beside("-shm")
+    with location.on_disk(_LOGS, copies=is_copied) as path:
         # Even a read-only connection leaves files beside a WAL database, unless it is immutable.
-        is_in_use = any(Path(f"{path}-{log}").exists() for log in ("wal", "journal"))
-        address = f"{path.absolute().as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
+        has_log = any(Path(f"{path}{log}").exists() for log in _LOGS)
+        mode = "mode=rw" if path != location.file else "mode=ro"
+        address = f"{path.absolute().as_uri()}?{mode if has_log else 'immutable=1'}"
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
-            database.execute("pragma trusted_schema = off")
             yield database
 
 
-def open_sqlite(location: Location) -> list[TableReader]:
+def open_sqlite(location: Location, _: TextOptions) -> list[TableReader]:
     with _connect(location) as database:
-        names = [name for (name,) in database.execute(_TABLES)]
-        if not names:
+        pages = dict(database.execute(_TABLES))
+        tables: dict[str, TableReader] = {}
+        for name, page in pages.items():
+            shadow = _SHADOW.fullmatch(name)
+            if page and not (shadow and pages.get(shadow[1]) == 0):
+                tables[name.lower()] = _open_table(database, name, location)
+        if not tables:
             raise UnreadableFileError("the database has no tables")
-        info = "select name, pk from pragma_table_xinfo(?)"
-        schemas = {name: _Schema(name, database.execute(info, [name]).fetchall()) for name in names}
-        return [
-            SqliteReader(
-                columns=[column for column, _ in schema.columns],
-                member=name,
-                primary_key=schema.primary_key(),
-                foreign_keys=tuple(_foreign_keys(database, schema, schemas)),
-                location=location,
-            )
-            for name, schema in schemas.items()
-        ]
+        for table in tables.values():
+            table.foreign_keys = tuple(_foreign_keys(database, table, tables))
+        return list(tables.values())
 
 
-@dataclass
-class _Schema:
-    name: str
-    columns: list[tuple[str, int]]  # name, and place in the primary key or 0
-
-    def find(self, columns: list[str]) -> tuple[str, ...]:
-        """Return the names under which these columns are profiled; SQL ignores letter case."""
-        declared = [name for name, _ in self.columns]
-        known = dict(zip(map(str.lower, declared), unique_names(declared)[0], strict=True))
-        return tuple(known[name.lower()] for name in columns if name.lower() in known)
-
-    def primary_key(self) -> tuple[str, ...]:
-        return self.find([name for name, at in sorted(self.columns, key=lambda c: c[1]) if at])
+def _open_table(database: sqlite3.Connection, name: str, location: Location) -> SqliteReader:
+    columns = database.execute("select pk, name from pragma_table_xinfo(?)", [name]).fetchall()
+    table = SqliteReader(columns=[column for _, column in columns], member=name, location=location)
+    table.primary_key = table.find_columns(column for place, column in sorted(columns) if place)
+    return table
 
 
 def _foreign_keys(
-    database: sqlite3.Connection, schema: _Schema, schemas: dict[str, _Schema]
+    database: sqlite3.Connection, table: TableReader, tables: Mapping[str, TableReader]
 ) -> Iterator[ForeignKey]:
     query = 'select id, "table", "from", "to" from pragma_foreign_key_list(?) order by id, seq'
-    for _, group in groupby(database.execute(query, [schema.name]), key=lambda row: row[0]):
-        _, tables, sources, targets = map(list, zip(*group, strict=True))
-        parent = next((s for name, s in schemas.items() if name.lower() == tables[0].lower()), None)
-        if parent:
-            referenced = parent.primary_key() if None in targets else parent.find(targets)
+    for _, group in groupby(database.execute(query, [table.member]), key=lambda row: row[0]):
+        _, parents, sources, targets = map(list, zip(*group, strict=True))
+        if parent := tables.get(parents[0].lower()):
+            referenced = parent.primary_key if None in targets else parent.find_columns(targets)
             if len(referenced) == len(sources):
-                yield ForeignKey(schema.find(sources), parent.name, referenced)
+                yield ForeignKey(table.find_columns(sources), str(parent.member), referenced)

@@ -1,9 +1,10 @@
-"""Excel and OpenDocument workbooks, one table for each sheet."""
+"""Excel and OpenDocument workbooks: a table for each sheet, or several where it holds several."""
 
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,57 +15,132 @@ from ...errors import UnreadableFileError
 from ..location import Location
 from ..options import TextOptions
 from .base import Batch, TableReader
-from .grid import layout_warnings, rows_to_table, to_batch
-from .layout import HEAD_ROWS, find_layout
+from .grid import rows_to_table, to_batch
+from .kinds import filled
+from .layout import find_layout
+from .members import layout_warnings, name_members
 from .objects import to_text
+from .sections import Records, Section, find_breaks, find_sections
+from .sheet_formats import CellRange, has_merged_cells, load_sheet, padded_numbers
 
 # A sheet is unpacked into memory whole.
 MOST_SHEET_BYTES = 2 << 30
 MOST_SHEET_CELLS = 100_000_000
+_LEAST_ROWS = 3  # of a table that stands beside another
+
+Grid = list[list[str]]
 
 
 @dataclass(kw_only=True)
 class SheetReader(TableReader):
     cells: pa.Table
+    is_table: bool
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         yield to_batch(self.cells, self.columns, Counter(), is_first=True, is_last=True)
 
 
+@dataclass(frozen=True)
+class _Area:
+    """Some cells of a sheet, and the row and column, from 0, of the first."""
+
+    rows: Grid
+    top: int
+    left: int
+
+    def records(self, position: int, count: int) -> Records:
+        return list(enumerate(self.rows[position : position + count], position + 1))
+
+
 def open_workbook(location: Location, options: TextOptions) -> list[TableReader]:
+    tables: list[SheetReader] = []
     with location.on_disk() as path, path.open("rb") as stream:
         _check_size(path)
-        workbook = CalamineWorkbook.from_filelike(stream)
-    names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    sheets: list[TableReader] = []
-    for name in names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        if sheet.height * sheet.width > MOST_SHEET_CELLS:
-            raise UnreadableFileError(f"a sheet has over {MOST_SHEET_CELLS:,} cells")
-        rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python()]
+        workbook, padded = CalamineWorkbook.from_filelike(stream), padded_numbers(path)
+        is_merged = has_merged_cells(path)
+        for name in (s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
+            sheet, merged = load_sheet(workbook, name, path, is_merged=is_merged)
+            if sheet.height * sheet.width > MOST_SHEET_CELLS:
+                raise UnreadableFileError(f"a sheet has over {MOST_SHEET_CELLS:,} cells")
+            rows = [[c if type(c) is str else _cell_text(c) for c in r] for r in sheet.to_python()]
+            top, left = sheet.start or (0, 0)
+            for (row, column), text in padded.get(name, {}).items():
+                rows[row - top][column - left] = text
+            above = max(options.header - 1 - top, 0) if isinstance(options.header, int) else 0
+            tables += _sheet_tables(name, _Area(rows[above:], top + above, left), merged, options)
+    if not tables:
+        raise UnreadableFileError("every sheet is empty" + " from that row" * bool(options.header))
+    _set_notes_aside(tables)
+    return [*tables]
+
+
+def _set_notes_aside(sheets: Sequence[SheetReader]) -> None:
+    """A cover sheet or a sheet of notes does not keep a workbook's one table from being read."""
+    tables = [sheet for sheet in sheets if sheet.is_table and not sheet.is_secondary]
+    notes = [sheet for sheet in sheets if not sheet.is_table]
+    if len(tables) == 1 and notes:
+        for sheet in notes:
+            sheet.is_secondary = True
+        listed = ", ".join(repr(sheet.member) for sheet in notes[:5])
+        tables[0].warnings.append(f"the other sheets look like notes; member= reads one ({listed})")
+
+
+def _sheet_tables(
+    name: str, whole: _Area, merged: Sequence[CellRange], options: TextOptions
+) -> list[SheetReader]:
+    tables: list[SheetReader] = []
+    titles, sizes = [], []
+    for area in _side_by_side(whole):
+        breaks = find_breaks(area.rows)
+        for section in find_sections(area.records, 0, breaks, options.header):
+            tables.append(table := _reader(name, area, section, merged, options))
+            titles.append(section.title)
+            sizes.append(table.cells.num_rows * len(table.columns))
+    if tables:
+        name_members(tables, titles, sizes, name, is_sheet=True)
+    return tables
+
+
+def _reader(
+    name: str, area: _Area, section: Section, merged: Sequence[CellRange], options: TextOptions
+) -> SheetReader:
+    rows, names = area.rows[section.start : section.stop], section.layout.names
+    for (top, left), (bottom, _) in merged:
+        first, column = top - area.top - section.start, left - area.left
+        if 0 <= first < len(rows) and 0 <= column < len(rows[0]):
+            for row in rows[first + 1 : first + 1 + bottom - top]:
+                row[column] = rows[first][column]
+    width = max(len(names), len(area.rows[0]))
+    return SheetReader(
+        columns=names + [""] * (width - len(names)),
+        member=name,
+        is_table=section.is_table,
+        separator=",",  # numbers are written here, with a decimal point
+        warnings=layout_warnings(section, options, lambda row: area.top + section.top + row + 1),
+        cells=rows_to_table(rows, width, Counter()),
+    )
+
+
+def _side_by_side(whole: _Area) -> Iterator[_Area]:
+    """Cut at the empty columns between tables. One that only spaces a table out is no cut."""
+    width = len(whole.rows[0]) if whole.rows else 0
+    is_used = [any(row[at].strip() for row in whole.rows) for at in range(width)]
+    runs = [[*run] for used, run in groupby(range(len(is_used)), is_used.__getitem__) if used]
+    cuts, last_row = [0], None
+    for run in runs if len(runs) > 1 else []:
+        rows = [row[run[0] : run[-1] + 1] for row in whole.rows]
+        full = [at for at, row in enumerate(rows) if filled(row) > 1]
+        if len(full) >= _LEAST_ROWS:
+            if last_row not in (None, full[-1]) and find_layout(rows[full[0] :]).is_plain:
+                cuts.append(run[0])
+            last_row = full[-1]
+    for start, stop in zip(cuts, [*cuts[1:], None], strict=True):
+        rows = [row[start:stop] for row in whole.rows] if len(cuts) > 1 else whole.rows
         while rows and not "".join(rows[-1]).strip():
             rows.pop()
-        if isinstance(options.header, int) and sheet.start:
-            rows = rows[max(options.header - 1 - sheet.start[0], 0) :]
-        start = next((n for n, row in enumerate(rows) if "".join(row).strip()), None)
-        if start is None:
-            continue
-        layout = find_layout(rows[start : start + HEAD_ROWS], options.header)
-        width = max(len(layout.names), sheet.width)
-        sheets.append(
-            SheetReader(
-                columns=layout.names + [""] * (width - len(layout.names)),
-                member=name,
-                separator=",",  # numbers are spelled here, with a decimal point
-                warnings=layout_warnings(layout, options),
-                cells=rows_to_table(rows[start + layout.body :], width, Counter()),
-            )
-        )
-    if not sheets:
-        raise UnreadableFileError(
-            "every sheet is empty" + " from that row on" * bool(options.header)
-        )
-    return sheets
+        if rows:
+            first = next(at for at, row in enumerate(rows) if "".join(row).strip())
+            yield _Area(rows[first:], whole.top + first, whole.left + start)
 
 
 def _check_size(path: Path) -> None:

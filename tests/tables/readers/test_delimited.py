@@ -117,7 +117,7 @@ def test_a_stray_quote_swallows_no_rows(lake):
         (" \n,,\n", "empty"),
         ("<!DOCTYPE html>\n<p>Sign in, please", "web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
-        ('[\n{"a": 1}]', "JSON"),
+        ('{\n"a": 1}', "JSON"),
         (bytes(range(256)), "binary"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
     ],

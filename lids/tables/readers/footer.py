@@ -1,0 +1,97 @@
+"""Find where a table's rows end: above its totals row and its notes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..format import COMMA, POINT
+from ..numbers import parse_numbers
+from .consistency import STRAY_CELL, learn
+from .kinds import NUMBER, Row, filled, is_rule, is_value, kind_of
+
+_TAIL_ROWS, _PROBED_ROWS = 100, 20
+_TOTAL = re.compile(
+    r"(grand |sub-?)?totals?:?|sum:?|summe:?|gesamt:?|totale:?|totaal:?|合計|合计|합계|итого:?",
+    re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(
+    r"(source|notes?|quelle)\b.*:|.{1,30}:$|[*#]+ |©|```|\(\d+ rows?\b|\x1a", re.IGNORECASE
+)
+
+
+def end_of_data(cells: pa.Table, notes: Counter[str], *, is_whole: bool) -> int:
+    """Return the number of rows before the totals row and the footnotes."""
+    rows = cells.num_rows
+    if not rows:
+        return 0
+    tail = _last_rows(cells, 1)
+    if cells.num_columns == 1 or not any(map(is_value, tail[0][1:])):
+        tail = _last_rows(cells, _TAIL_ROWS)
+    offset, end = rows - len(tail), _end_of_rows(tail)
+    if not end or not any(any(row[1:]) for row in tail):
+        return rows - (tail[-1][0] == "```")
+    is_total = _is_total(cells, offset + end - 1, tail[end - 1], notes, is_whole=is_whole)
+    end = end if is_total else _start_of_notes(tail, end)
+    notes["rows of notes under the table, left out"] += sum(map(any, tail[end:]))
+    return offset + end - is_total
+
+
+def _last_rows(cells: pa.Table, count: int) -> list[Row]:
+    columns = [c.to_pylist() for c in cells.slice(max(cells.num_rows - count, 0)).columns]
+    return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def _end_of_rows(tail: Sequence[Row]) -> int:
+    """Step back over the rows that could be notes: few cells, and no value where one belongs."""
+    most, end = max(map(filled, tail)), len(tail)
+    valued = {at for row in tail[: len(tail) // 2 + 1] for at, c in enumerate(row) if is_value(c)}
+    has_room = most > 2 or not all(map(any, tail))  # else a label and its detail are a full row
+    for row in reversed(tail):
+        is_sparse = filled(row) <= max(most / 2, 1) or is_rule(row)
+        is_labelled = filled(row) == 2 and has_room and _FOOTNOTE.match(row[0]) is not None
+        if any(is_value(row[at]) for at in valued) or not (is_sparse or is_labelled):
+            break
+        end -= 1
+    return end
+
+
+def _start_of_notes(tail: Sequence[Row], end: int) -> int:
+    """A name with nothing beside it may be data. A note is set apart, or says what it is."""
+    if end == len(tail):
+        return end
+    data = [row for row in tail[:end] if any(row)][-_PROBED_ROWS:]
+    columns = learn(data)
+    for at, row in enumerate(tail[end:], end):
+        if not any(row) or is_rule(row) or _FOOTNOTE.match(row[0]):
+            return at
+        if columns.strays(row) > 0.9 * STRAY_CELL:
+            is_like_data = any(map(columns.is_sparse, data))
+            return at if is_like_data else end
+    return len(tail)
+
+
+def _is_total(cells: pa.Table, at: int, row: Row, notes: Counter[str], *, is_whole: bool) -> bool:
+    label = next((cell for cell in row if cell), "")
+    if not _TOTAL.fullmatch(label) or NUMBER not in map(kind_of, row):
+        return False
+    # Total is also an oil company. Where the rows above are at hand, the sum has to agree.
+    columns = (cells.column(p).slice(0, at + 1) for p, c in enumerate(row) if kind_of(c) == NUMBER)
+    if is_whole and not any(map(_ends_in_its_sum, columns)):
+        notes["last rows that are called a total and are not the sum, kept"] += 1
+        return False
+    notes["totals rows, left out"] += 1
+    return True
+
+
+def _ends_in_its_sum(column: pa.ChunkedArray) -> bool:
+    texts = pc.utf8_trim_whitespace(column.combine_chunks())
+    for number_format in (POINT, COMMA):
+        numbers, fits = parse_numbers(texts, number_format)
+        amounts = numbers.astype(float)
+        if fits[-1] and len(amounts) > 2 and np.isclose(amounts[:-1].sum(), amounts[-1], 1e-3):
+            return True
+    return False

@@ -1,0 +1,94 @@
+"""What a sheet shows, and the tables that share one."""
+
+import zipfile
+
+import openpyxl
+import pytest
+
+
+@pytest.fixture
+def sheet_file(tmp_path):
+    def write(rows, merged=(), formats=None):
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        for cells in merged:
+            book.active.merge_cells(cells)
+        for cell, number_format in (formats or {}).items():
+            book.active[cell].number_format = number_format
+        book.save(tmp_path / "b.xlsx")
+        return tmp_path / "b.xlsx"
+
+    return write
+
+
+def test_merged_titles_headers_and_cells(read, sheet_file):
+    rows = [[], ["Sales"], ["Region", "Sum"], [None, "gross", "net"]]
+    rows += [["North", 5, 4], [None, 6, 5], [None, 7, 6], ["South", 8, 7], [None, 9, 8]]
+    found = read(sheet_file([[None, *row] for row in rows], ["B2:D2", "B3:B4", "C3:D3", "B5:B7"]))
+    assert found.names == ["Region", "Sum gross", "Sum net"]
+    assert found.cells["Region"] == ["North"] * 3 + ["South", ""]
+
+
+def test_merged_cells_in_open_document(read, tmp_path):
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'  # noqa: E501
+
+    rows = [
+        cell("shop") + cell("region"),
+        cell("a") + cell("North", ' table:number-rows-spanned="2"'),
+        cell("b") + "<table:covered-table-cell/>",
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "b.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="S">{body}</table:table>'
+            "</office:document-content>",
+        )
+    assert read(tmp_path / "b.ods").cells["region"] == ["North", "North"]
+
+
+@pytest.mark.parametrize(
+    ("number_format", "number", "shown"),
+    [
+        ("00000", 501, "00501"),
+        ("00000", 123456, "123456"),
+        ("000\\-00\\-0000", 1234567, "001-23-4567"),
+        ("[<=99999]00000;00000\\-0000", 501, "00501"),
+        ("00000", 1.5, "1.5"),
+        ("0.00", 501, "501"),
+    ],
+)
+def test_a_format_keeps_its_zeros(read, sheet_file, number_format, number, shown):
+    path = sheet_file([[], [None, "code", "n"], [None, number, 7]], formats={"B3": number_format})
+    assert read(path).cells == {"code": [shown], "n": ["7"]}
+
+
+ITEMS = [["item", "price"], *([f"A{n}", n + 0.5] for n in range(6))]
+TOWNS = [["town", "people", "area"], *([f"T{n}", 100 + n, 7] for n in range(3))]
+
+
+def test_tables_under_one_another(read_all, sheet_file):
+    tables = read_all(sheet_file([*ITEMS, [], ["Towns"], *TOWNS]))
+    assert [(t.member, t.names, len(t.rows)) for t in tables] == [
+        ("Sheet", ITEMS[0], 6),
+        ("Sheet: Towns", TOWNS[0], 3),
+    ]
+
+
+def test_tables_side_by_side(read_all, sheet_file):
+    rows = [[*left, None, *right] for left, right in zip(ITEMS, TOWNS + [[]] * 3, strict=True)]
+    tables = read_all(sheet_file(rows))
+    assert [(t.names, len(t.rows)) for t in tables] == [(ITEMS[0], 6), (TOWNS[0], 3)]
+
+
+def test_an_empty_column_that_spaces_a_table_is_no_cut(read, sheet_file):
+    rows = [[*left, None, *right] for left, right in zip(ITEMS, TOWNS, strict=False)]
+    assert read(sheet_file(rows)).names == ITEMS[0] + TOWNS[0]
