@@ -13,6 +13,7 @@ from ..options import TextOptions
 from .base import ArraysReader, Batch, NotATableError, TableReader, rows_a_batch
 from .json_lines import JsonLinesReader, lines_of, parse, records_to_batch
 from .layout import HEAD_ROWS, find_layout
+from .members import name_members
 from .objects import to_array, to_text
 from .text import TextFile, without_mark
 
@@ -55,10 +56,9 @@ def open_json(file: TextFile, options: TextOptions, *, is_doubtful: bool) -> lis
     sizes = {path: _count(_at(document, path)) for path in found}
     if not found or (is_doubtful and sum(sizes.values()) < _LEAST_SHARE * _count(document)):
         raise NotATableError("it is JSON, and holds no array of records")
-    for path, table in found.items():
-        table.member = ".".join(path) if len(found) > 1 else None
-        table.is_secondary = path != max(sizes, key=lambda each: sizes[each])
-    return list(found.values())
+    tables, keys = list(found.values()), [".".join(path) for path in found]
+    name_members(tables, keys, list(sizes.values()), file.location.stem)
+    return tables
 
 
 def _load(file: TextFile, notes: Counter[str]) -> Any:
