@@ -1,0 +1,1 @@
+"""Aggregation along keys, with nothing from the future."""
