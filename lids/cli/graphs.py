@@ -43,6 +43,8 @@ def ingest(paths: tuple[str, ...], name: str | None, **options: Any) -> int:
         complain(f"warning: {path}: {warning}")
     if (more := len(report.warnings) - _SHOWN_WARNINGS) > 0:
         complain(f"warning: {more:,} more; query data:hasWarning to see them all")
+    for path, reason in report.passed_over[:_SHOWN_WARNINGS]:
+        complain(f"passed over: {path}: {reason}")
     for path, reason in report.failed:
         complain(f"failed: {path}: {reason}")
     click.echo(report)

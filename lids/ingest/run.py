@@ -1,6 +1,7 @@
 """One ingest: scan, read what changed, drop what has gone, link, and commit along the way."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ from .tasks import Outcome, unread
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-_DESCRIPTION_VERSION = 2
+_DESCRIPTION_VERSION = 3
 _SECONDS_WORTH_A_WORKER = 3.0
 _FILES_WORTH_COMPACTING = 1000
 
@@ -103,7 +104,9 @@ class _Run:
         # A file's dataset can depend on what lies around it, so a whole source is always listed.
         tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in scopes)}
         cache = msgspec.json.decode(ledger.cache, type=ScanCache)
-        entries = [e for e in scan(tops, cache) if in_scope(str(e.location))]
+        unopened: list[tuple[str, str]] = []
+        entries = [e for e in scan(tops, cache, unopened) if in_scope(str(e.location))]
+        self.report.passed_over = [(path, kind) for path, kind in unopened if in_scope(path)]
         ledger.cache = msgspec.Raw(msgspec.json.encode(cache))
         self._datasets = {each.iri: each for entry in entries for each in entry.datasets}
         found = {entry.iri for entry in entries}
@@ -206,7 +209,7 @@ class _Run:
             path,
             "" if status == "unreachable" else self._stamp(entry),
             status,
-            outcome.detail if status != "ignored" else "",
+            outcome.detail,
             outcome.tables,
             tuple(dataset.iri for dataset in entry.datasets if is_read),
             entry.stamp,
@@ -258,9 +261,14 @@ class _Run:
             report.notebooks += record.status == "notebook"
             if record.status in ("failed", "unreachable"):
                 report.failed.append((record.path, record.detail))
-            elif record.status in ("skipped", "ignored"):
-                report.skipped[
-                    f"in {record.detail.title()}" if record.detail else "not a table"
-                ] += 1
+            elif record.status == "skipped":
+                report.skipped[f"in {record.detail.title()}"] += 1
+                report.passed_over.append((record.path, f"it is code in {record.detail.title()}"))
+            elif record.status == "ignored":
+                report.skipped["not a table"] += 1
+                report.passed_over.append((record.path, record.detail))
+        # A folder of images must not hide the one file that could have been a table.
+        kinds = Counter(kind for _, kind in report.passed_over)
+        report.passed_over.sort(key=lambda each: (kinds[each[1]], each[0]))
         report.failed.sort()
         report.warnings.sort(key=lambda warning: warning[0])

@@ -100,8 +100,9 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     from ..tables.readers import NotATableError, open_tables
 
     rule = settings.reading_of(str(entry.location))
+    is_named = str(entry.location) in settings.paths
     try:
-        tables = open_tables(entry.location, entry.pieces, rule.text)
+        tables = open_tables(entry.location, entry.pieces, rule.text, is_named=is_named)
     except NotATableError as error:
         return Outcome("ignored", detail=str(error))
     tables = [each for each in tables if rule.member in (None, each.member) or not each.member]

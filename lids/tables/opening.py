@@ -64,7 +64,7 @@ def open_readers(
 
         return [open_frame(source)]
     with wrap_read_errors(source):
-        readers = open_tables(locate(source), options=options)
+        readers = open_tables(locate(source), options=options, is_named=True)
     if chosen := [each for each in readers if member in (None, each.member)]:
         return chosen
     members = ", ".join(each.member for each in readers if each.member) or "only one table"
@@ -74,7 +74,10 @@ def open_readers(
 def open_reader(
     source: Any, member: str | None = None, options: TextOptions = DETECT
 ) -> TableReader:
+    """Without `member`, the largest of the tables that share a text file or a sheet is taken."""
     readers = open_readers(source, member, options)
+    if len(main := [each for each in readers if not each.is_secondary]) == 1:
+        return main[0]
     if len(readers) > 1:
         members = ", ".join(str(each.member) for each in readers)
         raise UnknownTableError(f"{source} holds several tables; choose one of {members}.")

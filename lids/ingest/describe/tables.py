@@ -9,7 +9,7 @@ from ...catalog.describe import describe_profile
 from ...catalog.labels import add_named
 from ...catalog.settings import Settings
 from ...ontology import iris
-from ...ontology.terms import DATA, KGLIDS, PROV
+from ...ontology.terms import DATA, KGLIDS, PROV, SCHEMA
 from ...ontology.triples import Triples
 from ...profiler.profile import TableProfile
 from ...tables.options import DETECT
@@ -36,6 +36,9 @@ def describe_tables(
         if options != DETECT:
             triples.add(node, DATA.hasReadingOptions, msgspec.json.encode(options).decode())
         describe_profile(triples, node, profile, settings)
+        for column in profile.columns:
+            if text := table.descriptions.get(column.name):
+                triples.add(iris.child(node, column.name), SCHEMA.description, text)
         _describe_keys(triples, table, entry.table_iri)
     return triples
 

@@ -78,3 +78,16 @@ def test_a_name_that_is_not_unicode_is_ingested(lake):
     folder = lake({os.fsdecode(b"caf\xe9/caf\xe9.csv"): TABLE})
     assert ingest(folder) == (1, {})
     assert lids.KnowledgeGraph("g").ingest(folder, jobs=0).unchanged == 1
+
+
+def test_text_tables_are_read_under_any_name_and_the_rest_is_named(lake):
+    files = dict.fromkeys(["t.asc", "export.2024", "table"], TABLE)
+    files |= {"LICENSE": "Free, for all\nto use\n", "weights.bin": bytes(range(256)), "t.h5": TABLE}
+    files |= {"photos.zip": zipped({f"{n}.jpg": "" for n in range(4)})}
+    for _ in range(2):  # the second time, nothing is read
+        report = lids.KnowledgeGraph("g").ingest(lake(files), jobs=0)
+        assert (report.tables, report.failed) == (3, [])
+        reasons = {os.path.basename(path): why for path, why in report.passed_over}  # noqa: PTH119
+        assert list(reasons) == ["LICENSE", "t.h5", "weights.bin", *(f"{n}.jpg" for n in range(4))]
+        assert reasons["weights.bin"] == "it is binary, not text"
+        assert repr(report).endswith("Passed over: LICENSE, t.h5, weights.bin and 4 more.")

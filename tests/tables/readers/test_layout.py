@@ -203,3 +203,10 @@ def test_each_table_of_a_file_is_in_the_graph(graph_of):
         ("Towns", 4),
     ]
     assert lids.profile(tables["path"][0], member="Towns")["total"].tolist() == [4, 4]
+
+
+def test_without_a_member_the_largest_table_is_read_and_the_others_are_named(lake):
+    path = lake({"shop.csv": f"Towns\n{TOWNS}\nItems\n{HEADER}{ITEMS}"}) / "shop.csv"
+    with pytest.warns(lids.LidsWarning) as told:
+        assert lids.read_table(path).shape == (12, 3)
+    assert any("member= ('Towns')" in str(each.message) for each in told)

@@ -300,3 +300,12 @@ def test_arff(read, name):
 def test_a_binary_file_is_never_read_as_text(lake, name, content):
     with pytest.raises(UnreadableFileError):
         open_tables(lake({name: content}) / name)
+
+
+def test_a_variables_label_is_in_the_graph(graph_of, tmp_path):
+    pytest.importorskip("pyreadstat")
+    FRAME[["id"]].to_stata(tmp_path / "t.dta", write_index=False, variable_labels={"id": "Person"})
+    graph = graph_of({"t.dta": (tmp_path / "t.dta").read_bytes()})
+    assert graph.query("SELECT ?text { ?c schema:description ?text }")["text"].tolist() == [
+        "Person"
+    ]

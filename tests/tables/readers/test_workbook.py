@@ -5,6 +5,8 @@ import zipfile
 import openpyxl
 import pytest
 
+import lids
+
 
 @pytest.fixture
 def sheet_file(tmp_path):
@@ -92,3 +94,11 @@ def test_tables_side_by_side(read_all, sheet_file):
 def test_an_empty_column_that_spaces_a_table_is_no_cut(read, sheet_file):
     rows = [[*left, None, *right] for left, right in zip(ITEMS, TOWNS, strict=False)]
     assert read(sheet_file(rows)).names == ITEMS[0] + TOWNS[0]
+
+
+def test_a_cover_sheet_is_not_the_workbooks_table(sheet_file):
+    book = openpyxl.load_workbook(path := sheet_file(ITEMS))
+    book.create_sheet("Read me", 0).append(["Exported by the shop"])
+    book.save(path)
+    with pytest.warns(lids.LidsWarning, match="Read me"):
+        assert lids.read_table(path).shape == (6, 2)
