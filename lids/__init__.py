@@ -9,6 +9,13 @@ if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
     from .api.explore import explore_table
+    from .api.features import (
+        FeaturePlan,
+        build_features,
+        forget_feature_plan,
+        load_feature_plan,
+        plan_features,
+    )
     from .api.joins import enrich, get_unmatched_rows
     from .api.knowledge_graph import KnowledgeGraph
     from .api.preparation import (
@@ -44,6 +51,11 @@ _HOMES = {
     "get_sIND": "sind",
     "get_unmatched_rows": "joins",
     "reject_key": "sind",
+    "FeaturePlan": "features",
+    "build_features": "features",
+    "forget_feature_plan": "features",
+    "load_feature_plan": "features",
+    "plan_features": "features",
     "Preparer": "preparer",
     "apply_cleaning_operations": "preparation",
     "apply_transformation_operations": "preparation",
@@ -55,24 +67,29 @@ _HOMES = {
 }
 
 __all__ = [
+    "FeaturePlan",
     "KnowledgeGraph",
     "LidsError",
     "LidsWarning",
     "Preparer",
     "apply_cleaning_operations",
     "apply_transformation_operations",
+    "build_features",
     "confirm_key",
     "enrich",
     "explore_table",
     "export_keys",
     "export_ontology",
+    "forget_feature_plan",
     "forget_key",
     "get_foreign_keys",
     "get_primary_keys",
     "get_sIND",
     "get_unmatched_rows",
     "import_graph",
+    "load_feature_plan",
     "match_columns",
+    "plan_features",
     "profile",
     "read_table",
     "recommend_cleaning_operations",

@@ -9,7 +9,19 @@ import warnings
 import click
 
 from ..errors import LidsError, LidsWarning
-from . import exchange, explore, graphs, prepare, privacy, profile, search, serve, sind, train
+from . import (
+    exchange,
+    explore,
+    features,
+    graphs,
+    prepare,
+    privacy,
+    profile,
+    search,
+    serve,
+    sind,
+    train,
+)
 from .output import complain
 
 
@@ -34,6 +46,7 @@ for command in (
     profile.profile,
     search.search,
     sind.sind,
+    features.features,
     prepare.prepare,
     explore.explore,
     serve.serve,
