@@ -150,7 +150,7 @@ def _judge_zero(
     if len(others) < 10:
         return None
     below = counts.cumsum() / counts.sum()
-    least, decile, median = others[0], *others[below.searchsorted([0.1, 0.5])]
+    least, decile, median = others[below.searchsorted([0, 0.1, 0.5])].tolist()
     step = np.median(np.diff(others[:10]))
     if least < 3 * step:  # the values run down to zero
         return None
