@@ -105,6 +105,15 @@ def speed(corpus: Path) -> None:
             counts[f"failed: {str(error).partition(' (')[0]}"] += 1
         else:
             counts["statements"] += len(result.statements)
+            calls = (call for each in result.statements for call in each.calls)
+            texts = {
+                "paths": [each.path for each in result.inputs],
+                "columns": [name for each in result.statements for _, name in each.columns],
+                "parameters": [value for call in calls for _, value in call.parameters],
+            }
+            for kind, some in texts.items():
+                counts[kind] += len(some)
+                counts[f"{kind} that are masked"] += sum("***" in text for text in some)
             counts["notebooks with a cell that does not parse"] += bool(result.unparsed_cells)
             counts["notebooks in another language"] += result.language != "python"
         seconds.append(time.process_time() - start)

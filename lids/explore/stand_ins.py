@@ -11,9 +11,10 @@ from ..privacy.masking import mask
 from ..tables.format import Format
 from ..tables.roles import Role
 
+_FEW = 5000
 # Masking a million cells one by one would take longer than exploring them.
 _MAY_HOLD_A_SECRET = (
-    r"(?i)@|%40|pass|pwd|secret|token|key|auth|bearer|cookie|senha|contrase|identified|eyJ"
+    r"(?i)@|%40| -[a-z-]|pass|pwd|secret|token|key|auth|bearer|cookie|senha|contrase|identified|eyJ"
     r"|\+\d|\d[ .-]\d{4}|(?:\d[ -]?){13}|[a-z]{2}\d\d ?[a-z\d]{4} ?\d{4}|[\w-]{20}|\$"
 )
 
@@ -30,6 +31,6 @@ def conceal(column: Column, cells: pd.Series) -> tuple[Column, pd.Series]:
     if cells.dtype.kind != "O" or column.declared_sensitivity == NEITHER:
         return column, cells
     texts = pd.Series(cells.dropna().unique(), dtype="str")
-    suspects = texts[texts.str.contains(_MAY_HOLD_A_SECRET)]
+    suspects = texts[texts.str.contains(_MAY_HOLD_A_SECRET)] if len(texts) > _FEW else texts
     masked = {cell: new for cell in suspects if (new := mask(cell, keeps_random=True)) != cell}
     return column, cells.map(masked).fillna(cells).astype("str") if masked else cells

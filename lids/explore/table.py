@@ -40,7 +40,7 @@ class ExploredTable:
         for column in opened.columns:
             if column.name in names:
                 column = replace(column, sensitivity=None, declared_sensitivity=NEITHER)
-            column, cells[column.name] = conceal(column, _plain(opened.frame[column.name]))
+            column, cells[column.name] = conceal(column, _plain(column, opened.frame[column.name]))
             columns.append(column)
         frame = pd.DataFrame(cells, copy=False)
         return cls(opened.table, columns, opened.view, frame, opened.labels, *used)
@@ -58,11 +58,15 @@ def find_name(labels: Mapping[str, Hashable], label: Hashable) -> str:
     return name
 
 
-def _plain(cells: pd.Series) -> pd.Series:
+def _plain(column: Column, cells: pd.Series) -> pd.Series:
     """Return numpy's numbers, booleans or times, or else text, with NaN where a value is missing.
 
-    Nullable types would make `!=` drop the missing values.
+    Nullable types would make `!=` drop the missing values. Times are those of the clock where
+    they were written, so that hours, weekdays and days mean what they did there.
     """
+    if column.type == "date" and not column.format.is_text and cells.dtype == object:
+        local = cells.map(lambda time: time.replace(tzinfo=None), na_action="ignore")
+        return pd.to_datetime(local)
     kind, is_missing = cells.dtype.kind, cells.isna()
     if kind == "M":
         return cells.dt.tz_localize(None)

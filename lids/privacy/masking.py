@@ -33,7 +33,8 @@ _SCHEME = re.compile(r"\b((?:Bearer|bearer|Basic|Token) ++)([\w.~+/=-]{6,}+)")
 _NAMED = re.compile(
     r"""(?<![\w-])(?P<name>[\w-]++)(?:\.[\w.-]{1,80}+(?==))?
     (?P<link>\\?['"]?\]?[ \t]*+(?:=>|:=|%3[Dd]|=(?!=)|:(?!//)|：)[ \t]*+
-      | > | ["']\ value= | [ \t]++(?:is:?\ )?)
+      | \\?['"][)\]]\.\w{1,20}+(?:\(|[ ]?=[ ]?) | > | ["']\ value=
+      | [ \t]++(?:(?:is:?|like|LIKE)\ |(?:in|IN)\ ?\()?)
     """,
     re.VERBOSE,
 )
@@ -163,7 +164,7 @@ def _secret_after(match: re.Match[str]) -> tuple[int, int] | None:
     value = pattern.match(text, match.end(), match.end() + _JUDGED_CHARACTERS)
     if not (value and value.lastindex and is_secret(name, value[value.lastindex])):
         return None
-    if link in ("", "is"):
+    if link in ("", "is", "like", "in (", "in("):
         # A mere space links a name to its value in options, settings and SQL, but seldom in prose.
         is_setting = (
             name.startswith("-")

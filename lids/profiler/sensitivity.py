@@ -28,6 +28,7 @@ _STREET = re.compile(
 )
 _DIGIT_OR_SIGN = re.compile(r"[\d@_]|--")  # without these, cells are words
 _SMALLEST_CARD = 10**12
+_SESSION = re.compile(r"(?i)sess(?:ion)?[ _-]?(?:id)?$")  # a long random id is what logs one in
 _HANDLE = re.compile(r"@\w{2,30}")
 _DATE_AS_DIGITS = re.compile(
     r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}|[1-4]\d{4}"
@@ -124,6 +125,9 @@ def recognise(column: ColumnProfile) -> Kind | None:
         return None
     if not (cells := _cells(column)):
         return None
+    is_session = _SESSION.search(column.name)
+    if is_session and _share(lambda c: len(c) >= 16 and tokens.looks_generated(c), cells) >= _MOST:
+        return Kind.TOKEN
     if level and (kind := _secret_kind(column, level, cells)):
         return kind
     for kind, test in _BY_NAME.items():

@@ -113,6 +113,8 @@ def _introduction(exploration: Exploration) -> str:
         said.append(f"Values are missing in {many}{listed(incomplete[:3])}.")
     else:
         said.append("No cell is missing.")
+    if any(each.format.offset for each in subject.source.columns):
+        said.append("Times are local, as they were written.")
     if withheld := [name(each.name) for each in subject.source.columns if each.sensitivity]:
         said.append(f"Numbered stand-ins replace the secret or personal {listed(withheld)}.")
     focus = listed(name(column.name) for column in subject.focus)

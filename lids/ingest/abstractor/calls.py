@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from . import api_index, estimators, library, logins
+from .credentials import is_login_template, is_named_secret
 from .expressions import Expressions
 from .outline import CallSite, Outline
 from .scope import Binding, Scope
@@ -52,7 +53,7 @@ class Calls(Expressions, ABC):
         if name:
             self._record(name, node, args)
         if args or keywords:
-            self._notice_call(name, node, args, keywords)
+            self._notice_call(callee, name, node, args, keywords)
         return self.call(callee, args, keywords)
 
     def _record(self, name: str, node: ast.Call, args: list[Value]) -> None:
@@ -70,18 +71,36 @@ class Calls(Expressions, ABC):
         self.trace.called.add(name)
 
     def _notice_call(
-        self, name: str | None, node: ast.Call, args: list[Value], keywords: dict[str, Value]
+        self,
+        callee: Value,
+        name: str | None,
+        node: ast.Call,
+        args: list[Value],
+        keywords: dict[str, Value],
     ) -> None:
         written = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
         purpose = logins.purpose_of(name or written, is_resolved=name is not None)
+        if written in logins.FILLERS and is_login_template(callee, node):
+            purpose = logins.Purpose.AUTHENTICATES
         has_label = len(args) + len(keywords) > 1 and args and isinstance(args[0], str)
+        if not purpose and len(args) > 1 and any(map(is_named_secret, node.args)):
+            purpose = logins.Purpose.UNKNOWN_CLIENT
+        elif not (purpose or name) and written.lower() in ("open", "load") and has_label:
+            purpose = logins.Purpose.UNKNOWN
+        is_chained = isinstance(getattr(node.func, "value", None), ast.Call)
         if len(keywords) > 1:
             self.trace.credentials.notice_entries(self.trace.step, keywords)
-        if "input" in keywords and (name or "").startswith("subprocess."):
+        if "input" in keywords and written in logins.RUNNERS:
             self.notice("password", keywords["input"], None)  # as `sudo -S` reads it
         if len(args) > 1:
             self.trace.credentials.notice_items(self.trace.step, args, is_call=True)
-        if not (purpose or has_label or "columns" in keywords or logins.SETTERS.match(written)):
+        if not (
+            purpose
+            or has_label
+            or is_chained
+            or "columns" in keywords
+            or logins.SETTERS.match(written)
+        ):
             return
         entry = api_index.lookup(name) if name else None
         names = entry.parameters.split() if entry else []

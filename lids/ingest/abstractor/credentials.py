@@ -15,14 +15,14 @@ from .cells import printable
 from .logins import Purpose
 from .outline import Step
 from .source import MaskedCode
-from .values import HOLE, Text, Value, leaves
+from .values import HOLE, Instance, Text, Value, leaves
 
 _MIN_REPEATED = 6  # a shorter secret, replaced everywhere, would take ordinary words with it
 _MAX_REPEATED = 200
 _SHORTEST_SUSPECT = 4
 _KEYS = ("key", "token")  # often a dictionary's key, or a word of a text
 _LARGEST_PORT = 65_535
-_NO_SECRETS = frozenset({"", "bearer", "basic", "token", "utf-8", "utf8", "ascii"})
+_NO_SECRETS = frozenset({"", "bearer", "basic", "token", "utf-8", "utf8", "ascii", "latin-1"})
 _SECRET_FILE = re.compile(r"netrc|pgpass")
 _ACCOUNTS = re.compile(r"(?:^|_)(?:users|accounts|logins?)$", re.IGNORECASE)
 _WORD = re.compile(r"\w++")
@@ -78,14 +78,22 @@ class Credentials:
             if purpose in (Purpose.AUTHENTICATES, Purpose.CONNECTS):
                 is_first = place == 0 and (purpose is Purpose.CONNECTS or len(arguments) > 2)
                 self._suspect(step, given, _unless_address(is_first=is_first))
-            elif isinstance(given.value, Text) and not given.name:
-                test = logins.is_odd_word if purpose is Purpose.UNKNOWN else logins.is_one_word
+            elif not given.name:
+                # After a file or an address, as in `open("a.pdf", ...)`, comes what unlocks it.
+                first = arguments[0].value
+                unlocks = isinstance(first, str) and logins.is_address(first, is_first=False)
+                is_likely = unlocks or purpose is Purpose.UNKNOWN_CLIENT
+                test = logins.is_one_word if is_likely else logins.is_odd_word
                 self._suspect(step, given._replace(node=None), test)
         keywords = {given.name: given for given in arguments}
         label = arguments[0].value
         if isinstance(label, str) and secrecy(label):  # an option's declaration
             for name in keywords.keys() & {"default", "value", "fallback", "defaultValue"}:
                 self.notice(step, keywords[name]._replace(name=label))
+            if len(node.args) == len(arguments) == 2 and _names_secret(label):
+                self._suspect(
+                    step, arguments[1], lambda text: is_secret(label, text) and not secrecy(text)
+                )
         elif keywords.keys() >= {"columns", "data"} and any(
             map(_names_secret, leaves(keywords["columns"].value))
         ):
@@ -181,7 +189,8 @@ class Credentials:
             return False
         if isinstance(sql := arguments[0].value, str) and len(arguments) > 1 and IS_SQL.match(sql):
             return "identified" in sql.lower() or any(map(_names_secret, _WORD.findall(sql)))
-        return bool(logins.SETTERS.match(node.func.attr)) and any(
+        is_setter = isinstance(node.func.value, ast.Call) or logins.SETTERS.match(node.func.attr)
+        return bool(is_setter) and any(
             _names_secret(name.rpartition(".txt")[0] or name) or _SECRET_FILE.search(name)
             for name in literals.spelled_names(node.func.value)
         )
@@ -194,6 +203,17 @@ class Credentials:
         source.hide(node)
         if repeats and len(content) >= _MIN_REPEATED and len(self._values) < _MAX_REPEATED:
             self._values[content] = None
+
+
+def is_named_secret(node: ast.expr) -> bool:
+    return _names_secret(getattr(node, "id", None) or getattr(node, "attr", None))
+
+
+def is_login_template(callee: Value, node: ast.Call) -> bool:
+    template = getattr(callee, "receiver", None)
+    texts = template.args if isinstance(template, Instance) else [template]
+    texts = [*texts, *literals.spelled_names(getattr(node.func, "value", node))]
+    return any(isinstance(text, str) and mask(text) != text for text in texts)
 
 
 @lru_cache(maxsize=8192)

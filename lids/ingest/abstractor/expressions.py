@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from ...privacy.masking import TABLE_SUFFIXES
@@ -130,6 +131,10 @@ class Expressions:
         self.f_string = outer or node
         pieces = [self.evaluate(piece) for piece in node.values]
         self.f_string = outer
+        for before, value in pairwise(pieces):  # as in f"with password {word}"
+            if isinstance(before, Text) and isinstance(value, Text) and before.endswith(" "):
+                items: list[Value] = [Text(before[:-1].rpartition(" ")[2]), value]
+                self.trace.credentials.notice_items(self.trace.step, items, is_call=False)
         return strings.concatenate(pieces)
 
     def _on_FormattedValue(self, node: ast.FormattedValue) -> Value:

@@ -9,7 +9,7 @@ from .outline import Step
 _MAX_NODES = 500
 # The first argument of these names a secret, or asks for it.
 _LOOKUPS = re.compile(
-    r"get(?!attr)|input|raw_input|ask|prompt|open|read|load|fetch|environ|config|encode|decode"
+    r"get(?!attr)|input|raw_input|ask|prompt|open|read|load|fetch|environ|config"
     r"|r?split|[lr]?strip|replace|Path|find|text_input"
 )
 _STRING_METHODS = re.compile(

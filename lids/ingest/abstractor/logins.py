@@ -12,7 +12,7 @@ from . import api_index
 class Purpose(Enum):
     AUTHENTICATES = auto()  # any argument may be a credential
     CONNECTS = auto()  # the first argument may say where to
-    UNKNOWN_CLASS = auto()  # it may be the client of some service
+    UNKNOWN_CLIENT = auto()  # an unknown class, or a call that is handed a credential by name
     UNKNOWN = auto()  # of a library that LiDS knows nothing about
 
 
@@ -20,16 +20,17 @@ _AUTHENTICATES = re.compile(
     r"\b(?:log ?[io]n|sign ?(?:in|up)|o?auth(?:enticat\w+|ori[sz]\w+)?|credentials?|autenticar?"
     r"|anmelden|(?:en|de)crypt\w*|unlock|(?:hash|check)pw|fernet|cipher|hmac|jwt|pbkdf|scrypt"
     r"|totp|signer|(?:simple|sasl) bind|(?:create|add|register) (?:super)?user$|kinit"
-    r"|send ?(?:keys|line)|typewrite|pw|communicate|pass$|compare digest|b encode)\b"
+    r"|send ?(?:keys|line)|typewrite|pw|communicate"
+    r"|sha|md|pass$|compare digest|b encode)\b"
 )
 _CONNECTS = re.compile(
-    r"\b(?:(?:re)?connect|conn|connection|connector|conect\w+|conex\w+|connexion|verbind\w+|client"
+    r"\b(?:\w*connect|conn|connection|connector|conect\w+|conex\w+|connexion|verbind\w+|client"
     r"|session|create (?:async )?engine|driver|bot|api|(?<!get )database|db|pool|tunnel"
     r"|transport|proxy|s?ftp\w?|smtp|imap|pop ssl|ssh|ldap|redis|telnet|make ?dsn|url create)\b"
 )
 # Whatever these are asked to do, they do with a key or a login.
 _SECURITY_LIBRARIES = frozenset(
-    "jwt jose hmac bcrypt passlib argon2 cryptography Crypto Cryptodome nacl pyotp keyring "  # noqa: SIM905
+    "jwt jose hmac hashlib bcrypt passlib argon2 cryptography Crypto Cryptodome nacl pyotp keyring "  # noqa: SIM905
     "itsdangerous pyAesCrypt gnupg crypt pykeepass msoffcrypto".split()
 )
 # Libraries outside the index whose arguments are the names of models, layers and columns.
@@ -59,6 +60,10 @@ _ADDRESS = re.compile(
     r"|pem|csv|xlsx?|txt|zip|pdf|png|jpg|h5|pkl|pt|html)$"
     r"|(?i:.*\b(?:host|server|driver|dsn|dbname|database|data source|\w*endpoint\w*) ?=)"
 )
+# What is sent down a connection, or to a program, may answer a prompt for a password.
+_SENDERS = frozenset({"write", "send", "sendall", "sendcmd", "docmd", "run", "start"})
+RUNNERS = frozenset({"run", "call", "check_call", "check_output"})
+FILLERS = frozenset({"substitute", "safe_substitute", "format_map", "render"})
 _SHORTEST_PASSWORD = 6
 _HOST_OR_FILE = re.compile(
     r"localhost\b|:memory:|\w++/[^\s@:]++@|(?:postgresql|mysql|mssql|oracle|redshift)(?:\+\w++)?$"
@@ -72,10 +77,12 @@ _ODD_WORD = re.compile(r"(?=.*[A-Za-z])(?=.*[\d!@$&])[A-Za-z\d][^\s/\\.:,=<>(){}
 def purpose_of(name: str, *, is_resolved: bool) -> Purpose | None:
     """Classify a callee. Its `name` is a full one if resolved, else as the code spells it."""
     library, last = name.partition(".")[0], name.rpartition(".")[2]
-    words = " ".join(word for word in split_words(last) if not word.isdigit())
+    words = _words(last)
     if library in _SECURITY_LIBRARIES or _AUTHENTICATES.search(words):
         return Purpose.AUTHENTICATES
     if secrecy(last) is Secrecy.CERTAIN and not words.startswith(("get", "load", "read", "ask")):
+        return Purpose.AUTHENTICATES
+    if is_resolved and last in _SENDERS and _CONNECTS.search(_words(name.rpartition(".")[0])):
         return Purpose.AUTHENTICATES
     if is_resolved and (api_index.has_library(library) or library in _DATA_LIBRARIES):
         return Purpose.CONNECTS if last in ("connect", "FTP", "FTP_TLS") else None
@@ -83,7 +90,7 @@ def purpose_of(name: str, *, is_resolved: bool) -> Purpose | None:
         return Purpose.CONNECTS
     if not is_resolved:
         return None
-    return Purpose.UNKNOWN_CLASS if api_index.is_class(name) else Purpose.UNKNOWN
+    return Purpose.UNKNOWN_CLIENT if api_index.is_class(name) else Purpose.UNKNOWN
 
 
 @lru_cache(maxsize=1 << 12)
@@ -104,3 +111,7 @@ def is_one_word(text: str) -> bool:
 
 def is_odd_word(text: str) -> bool:
     return len(text) <= 200 and _ODD_WORD.fullmatch(text) is not None
+
+
+def _words(name: str) -> str:
+    return " ".join(word for word in split_words(name) if not word.isdigit())

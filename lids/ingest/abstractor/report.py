@@ -41,7 +41,9 @@ def report(outline: Outline, trace: Trace) -> Notebook:
 def settle_credentials(outline: Outline, trace: Trace) -> Conceal:
     """Hide the suspect literals that lineage does not need, and return what masks a text."""
     columns = {name for step in outline.steps.values() for _, name in step.columns}
-    trace.credentials.settle(columns | {source.path for source in trace.inputs})
+    trace.credentials.settle(
+        {*columns, *(part for each in trace.inputs for part in (each.path, each.member or ""))}
+    )
     return trace.credentials.conceal
 
 
