@@ -55,8 +55,16 @@ def train(
         if encoders := [model for model in models or _ENCODERS if model in _ENCODERS]:
             from ..training import train_encoders
 
+            sensitive = queries.run(view, "sensitive_columns")
+            withheld = {(Path(path), column) for _, column, *_, path in sensitive}
             cards = train_encoders(
-                tables, out, models=encoders, seed=seed, open_data=open_data, teacher=teacher
+                tables,
+                out,
+                models=encoders,
+                seed=seed,
+                withheld=withheld,
+                open_data=open_data,
+                teacher=teacher,
             )
             click.echo("\n".join(map(str, cards.values())))
         for model in (model for model in models or _LEARNERS if model in _LEARNERS):

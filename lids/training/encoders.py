@@ -13,6 +13,7 @@ from lids.profiler.encoders.bundle import MODELS
 from lids.profiler.encoders.colr import ColumnEncoder
 from lids.profiler.encoders.versions import VERSION_FILE
 
+from ..privacy.masking import mask
 from .columns import TrainingColumn
 from .open_data import OpenData
 from .teacher import Embed, load_teacher
@@ -26,6 +27,7 @@ def train_encoders(
     *,
     models: Collection[str] = MODELS,
     seed: int = 0,
+    withheld: Collection[tuple[Path, str]] = (),
     open_data: Path | None = None,
     teacher: str | None = None,
     teacher_cache: Path | None = None,
@@ -35,6 +37,8 @@ def train_encoders(
     By default the shipped models are adapted to `tables`, offline. With `open_data`, the folder
     that `scripts/gather_open_data.py` writes, they are trained from nothing; the word vectors
     then need `teacher`, the name of a sentence-transformers model.
+
+    A vocabulary lists the words of cells, so `withheld` columns, by path and name, are left out.
     """
     from .lake import read_columns
 
@@ -48,7 +52,11 @@ def train_encoders(
         None if open_data is None else OpenData.from_folder(open_data),
         None if teacher is None else load_teacher(teacher, teacher_cache),
     )
-    columns = read_columns(tables)
+    columns = [
+        replace(column, texts=tuple(mask(text, keeps_random=True) for text in column.texts))
+        for column in read_columns(tables)
+        if (column.path, column.name) not in withheld
+    ]
     if not columns:
         raise LidsError("There is no readable table to train on.")
     return {model: trainer.train(model, columns) for model in MODELS if model in models}

@@ -64,6 +64,11 @@ def test_the_seed_alone_decides_the_result(lake, trained, tmp_path):
     assert load_encoders(str(tmp_path)).versions["colr"] != versions["colr"]
 
 
+def test_a_vocabulary_lists_no_word_of_a_withheld_column(lake, tmp_path):
+    train_encoders(lake, tmp_path, models=["words"], withheld={(path, "fruit") for path in lake})
+    assert "zorblefruit" not in (tmp_path / "words/vocabulary.txt").read_text("utf-8")
+
+
 def test_one_tiny_table_is_enough(tmp_path):
     (tmp_path / "t.csv").write_text("a,b\n1,2\n3,4\n")
     cards = train_encoders([tmp_path / "t.csv"], tmp_path / "out")
