@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
     from .api.explore import explore_table
+<<<<<<< HEAD
     from .api.features import (
         FeaturePlan,
         build_features,
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
         plan_features,
     )
     from .api.joins import enrich, get_unmatched_rows
+=======
+    from .api.joins import enrich, fuzzy_join, get_unmatched_rows
+>>>>>>> 8e6e7c4 (wip)
     from .api.knowledge_graph import KnowledgeGraph
     from .api.preparation import (
         apply_cleaning_operations,
@@ -46,6 +50,7 @@ _HOMES = {
     "enrich": "joins",
     "export_keys": "sind",
     "forget_key": "sind",
+    "fuzzy_join": "joins",
     "get_foreign_keys": "sind",
     "get_primary_keys": "sind",
     "get_sIND": "sind",
@@ -82,6 +87,7 @@ __all__ = [
     "export_ontology",
     "forget_feature_plan",
     "forget_key",
+    "fuzzy_join",
     "get_foreign_keys",
     "get_primary_keys",
     "get_sIND",

@@ -13,6 +13,7 @@ _ENCODERS = ("words", "entities", "colr")
 # Those that learn from the graph, each with its trainer's module and name.
 _LEARNERS = {
     "sind": ("sind", "train_sind"),
+    "names": ("names", "train_names"),
     "preparation": ("gnn", "train_preparation"),
     "explore": ("explore", "train_explorer"),
 }
