@@ -1,6 +1,6 @@
-"""Score inclusions, keys and enrich on the relational test databases, leaving each out in turn.
+"""Score inclusions and keys on the relational test databases, leaving each out in turn.
 
-    python benchmarks/sind.py WORK [--folds N] [--ablations] [--enrich] [--ship]
+    python benchmarks/sind.py WORK [--folds N] [--ablations] [--ship]
 
 WORK keeps the copies with typos, their graphs and their features between runs. `--ship` then fits
 the shipped models on all of the databases.
@@ -8,24 +8,21 @@ the shipped models on all of the databases.
 
 import argparse
 import dataclasses
-import random
 import time
 from collections import defaultdict
 from types import SimpleNamespace
 
 import numpy as np
-from sind_copies import ALL_SETTINGS, DATABASES, SETTINGS, TAUGHT, Copies, declared, yardstick
+from sind_copies import ALL_SETTINGS, DATABASES, TAUGHT, Copies, declared, yardstick
 from tabulate import tabulate
 
 from lids.sind.arrays import take
 from lids.sind.discovery import THRESHOLD, discover
 from lids.sind.findings import Findings
-from lids.sind.joins.matching import EXACT, TYPO, match_rows
 from lids.sind.keys.selection import find_keys
 from lids.sind.models import SHIPPED
 from lids.training.sind import fitting
 
-ENRICHED_KEYS = 4  # of each database
 PUBLISHED = [
     *("name_distance", "content_similarity", "row_ratio"),
     *("referenced_distinct", "dependent_uniqueness"),  # the two readings of its third feature
@@ -129,41 +126,6 @@ def score_ablations(evidence, ablations, answers):
     }
 
 
-def score_enrich(copies, name, setting):
-    """Follow some true foreign keys with text in them. Return rows: mistyped, followed, right."""
-    clean, dirty = (copies.schema(name, each) for each in ("clean", setting))
-
-    def ends(schema, key):
-        return [
-            [schema.column(schema.table(key[table]), column) for column in key[columns]]
-            for table, columns in (("table", "columns"), ("ref_table", "ref_columns"))
-        ]
-
-    keys = [k for k in declared(name)["foreign_keys"] if any(c.is_text for c in ends(clean, k)[0])]
-    counts = np.zeros(3, int)
-    for key in random.Random(name).sample(keys, min(len(keys), ENRICHED_KEYS)):
-        meant = match_rows(*ends(clean, key), follow_typos=False)
-        found = match_rows(*ends(dirty, key))
-        followed = found.how == TYPO
-        mistyped = (meant.how == EXACT) & (found.how != EXACT)
-        counts += mistyped.sum(), followed.sum(), (followed & (found.rows == meant.rows)).sum()
-    return counts
-
-
-def print_enrich(copies):
-    rows = defaultdict(list)
-    for setting in SETTINGS[1:]:
-        counts = np.array([score_enrich(copies, name, setting) for name in DATABASES])
-        mistyped, followed, right = counts.sum(axis=0)
-        some = counts[counts[:, 1] > 0]
-        rows["Rows whose text key misses by a typo"].append(f"{mistyped:,}")
-        rows["Followed"].append(f"{followed / mistyped:.1%}")
-        rows["Of those, to the right row"].append(f"{right / followed:.2%}")
-        rows["The same, mean over databases"].append(f"{(some[:, 2] / some[:, 1]).mean():.2%}")
-    table = [[label, *cells] for label, cells in rows.items()]
-    print(tabulate(table, ["", *SETTINGS[1:]], "github", disable_numparse=True), end="\n\n")
-
-
 def print_scores(copies, folds, settings, with_ablations):
     scores = defaultdict(lambda: defaultdict(dict))
     taught = [setting for setting in settings if setting in TAUGHT]
@@ -193,14 +155,12 @@ def main():
     parser.add_argument("work")
     parser.add_argument("--folds", type=int, default=len(DATABASES), help="0 for no scores")
     parser.add_argument("--settings", nargs="+", default=ALL_SETTINGS, choices=ALL_SETTINGS)
-    for flag in ("--ablations", "--enrich", "--ship"):
+    for flag in ("--ablations", "--ship"):
         parser.add_argument(flag, action="store_true")
     options, started = parser.parse_args(), time.monotonic()
     copies = Copies(options.work)
     if options.folds:
         print_scores(copies, options.folds, options.settings, options.ablations)
-    if options.enrich:
-        print_enrich(copies)
     if options.ship:
         lessons = [copies.lessons(name, s) for name in DATABASES for s in TAUGHT]
         fitting.fit_models(lessons, seed=0).save(SHIPPED)

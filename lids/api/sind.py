@@ -26,7 +26,6 @@ ColumnNames = str | Sequence[str]
 _PAIR = dict.fromkeys(
     ["dependent_table", "dependent_column", "referenced_table", "referenced_column"], str
 )
-_EXPORTS = {"sql": export.to_sql, "mermaid": export.to_mermaid}
 
 
 class DatabaseOptions(ReadOptions, total=False):
@@ -169,13 +168,36 @@ def export_keys(
     verify: bool = True,
     **options: Unpack[DatabaseOptions],
 ) -> str:
-    """Return the keys as CREATE TABLE statements, or with `format="mermaid"` as a diagram."""
-    if format not in _EXPORTS:
-        raise LidsError(f"Keys are exported as {' or '.join(_EXPORTS)}, not as {format!r}.")
+    """Return the tables and keys as CREATE TABLE statements, or as a diagram.
+
+    Parameters
+    ----------
+    database : path or str
+        A folder, a file that holds tables, or a graph's name.
+    format : {"sql", "postgresql", "sqlite", "mermaid"}, default "sql"
+        "sql" runs in PostgreSQL, DuckDB and SQLite, and a key that would keep rows out is a
+        comment there. The two dialects declare more keys; see docs/joins.md.
+    verify : bool, default True
+        Check the types and the keys against all rows, or read only the graph.
+    **options
+        `dataset`, `jobs`, `models` and the reading options, as in `get_sIND`.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> _ = (shop / "lands.csv").write_text("name\\nChile\\nPortugal\\n")
+    >>> confirm_key(shop, "lands", "name", jobs=0)
+    >>> print(export_keys(shop), end="")
+    CREATE TABLE "lands" (
+      "name" TEXT,
+      PRIMARY KEY ("name")
+    );
+    """
+    if format not in export.FORMATS:
+        raise LidsError(f"Keys are exported as {', '.join(export.FORMATS)}; not as {format!r}.")
     analysis = analyse(database, verify, options)
-    return _EXPORTS[format](
-        analysis.schema, sorted(analysis.keys_in_force(), key=lambda k: k.columns)
-    )
+    return export.export(analysis.schema, analysis.keys_in_force(), format, verify=verify)
 
 
 def analyse(database: PathLike, verify: bool, options: DatabaseOptions) -> Analysis:

@@ -41,9 +41,12 @@ def _key_option(name: str, text: str) -> Callable[[_Command], _Command]:
 @click.argument("database")
 @click.option("--keys", is_flag=True, help="List the primary and foreign keys.")
 @click.option(
-    "--export", type=click.Choice(["sql", "mermaid"]), help="Print the keys in this form."
+    "--export",
+    type=click.Choice(["sql", "postgresql", "sqlite", "mermaid"]),
+    help="Print the keys in this form.",
 )
 @click.option("--enrich", metavar="TABLE", help="Print a table with those that it refers to.")
+@click.option("--hops", type=click.IntRange(1), help="How many keys in a row --enrich follows.")
 @click.option("--unmatched", metavar="TABLE", help="List a table's rows that match nothing.")
 @click.option("--coincidences", is_flag=True, help="Also list inclusions that hold by chance.")
 @click.option(
@@ -66,6 +69,8 @@ def sind(database: str, output_format: str, **options: Any) -> int:
     chosen = [name for name in ("keys", "export", "enrich", "unmatched") if options[name]]
     if len(chosen) > 1:
         raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be combined.")
+    if options["hops"] and not options["enrich"]:
+        raise click.UsageError("--hops goes with --enrich.")
     source = {name: options[name] for name in api.DatabaseOptions.__annotations__}
     checked = source | {"verify": options["verify"]}
     decisions = {"forget": api.forget_key, "reject": api.reject_key, "confirm": api.confirm_key}
@@ -75,9 +80,11 @@ def sind(database: str, output_format: str, **options: Any) -> int:
                 decide(database, *key, **source)
         if options["export"]:
             click.echo(api.export_keys(database, options["export"], **checked), nl=False)
-        elif table := options["enrich"] or options["unmatched"]:
-            call = joins.enrich if options["enrich"] else joins.get_unmatched_rows
-            print_frame(call(database, table, **source), output_format)
+        elif table := options["enrich"]:
+            joined = joins.enrich(database, table, hops=options["hops"] or 1, **source)
+            print_frame(joined, output_format)
+        elif table := options["unmatched"]:
+            print_frame(joins.get_unmatched_rows(database, table, **source), output_format)
         elif options["keys"] or any(options[name] for name in decisions):
             primary = api.get_primary_keys(database, **checked)
             _print_keys(primary, api.get_foreign_keys(database, **checked), output_format)

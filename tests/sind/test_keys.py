@@ -108,7 +108,7 @@ def test_names_stay_text_in_exports(tables, sqlite_of):
     sind.confirm_key(path, "customers", "city", table, column, jobs=0)
 
     rebuilt = sqlite3.connect(":memory:")
-    rebuilt.executescript(sind.export_keys(path, "sql"))
+    rebuilt.executescript(sind.export_keys(path, "sqlite"))
     listed = rebuilt.execute(
         """select "table", "from", "to" from pragma_foreign_key_list('customers')"""
     )
