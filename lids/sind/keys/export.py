@@ -1,60 +1,23 @@
 """Write a database's keys as SQL or as a Mermaid diagram. Whatever a name holds, it stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ..findings import Key
-from ..schema import Column, Schema
+from ..schema import Schema
+from ..sql.statements import DIALECTS, to_sql
 
-_SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE PRECISION", "date": "TIMESTAMP"}
+MERMAID = "mermaid"
+FORMATS = (*DIALECTS, MERMAID)
+# What Mermaid takes as a column's name; PK, FK and UK are its own words.
 _PLAIN_WORD = re.compile(r"(?!(?i:pk|fk|uk)$)[A-Za-z_][A-Za-z0-9_]*", re.ASCII)
 
 
-def to_sql(schema: Schema, keys: Sequence[Key]) -> str:
-    """Return a CREATE TABLE for each table, each after those that it refers to where possible."""
-    from graphlib import CycleError, TopologicalSorter
-
-    columns = schema.columns
-    lines = {
-        table: [f"{_quote(column.name)} {_sql_type(column)}" for column in own]
-        for table, own in schema.columns_of.items()
-    }
-    parents = {table: [] for table in schema.tables}  # type: ignore[var-annotated]
-
-    def listed(numbers: Iterable[int]) -> str:
-        return f"({', '.join(_quote(columns[number].name) for number in numbers)})"
-
-    primary = [key.columns for key in keys if not key.referenced]
-    for numbers in primary:
-        lines[columns[numbers[0]].table].append(f"PRIMARY KEY {listed(numbers)}")
-    unique = {frozenset(numbers) for numbers in primary}
-    for key in (key for key in keys if key.referenced):
-        table, parent = columns[key.columns[0]].table, columns[key.referenced[0]].table
-        if frozenset(key.referenced) not in unique:  # SQL lets a key refer to nothing less
-            unique.add(frozenset(key.referenced))
-            lines[parent].append(f"UNIQUE {listed(key.referenced)}")
-        target = f"{_quote(parent.name)} {listed(key.referenced)}"
-        lines[table].append(f"FOREIGN KEY {listed(key.columns)} REFERENCES {target}")
-        parents[table] += [parent] * (parent != table)
-    try:
-        order = list(TopologicalSorter(parents).static_order())
-    except CycleError:
-        order = schema.tables
-    return "\n".join(
-        f"CREATE TABLE {_quote(table.name)} (\n  " + ",\n  ".join(lines[table]) + "\n);\n"
-        for table in order
-        if lines[table]
-    )
-
-
-def _quote(name: str) -> str:
-    return '"' + name.replace("\0", " ").replace('"', '""') + '"'
-
-
-def _sql_type(column: Column) -> str:
-    if column.type == "boolean":
-        return "BOOLEAN" if column.format.truth_words else "BIGINT"
-    return _SQL_TYPES.get(column.type, "TEXT")
+def export(schema: Schema, keys: Sequence[Key], format: str, *, verify: bool) -> str:
+    keys = sorted(keys, key=lambda key: key.columns)
+    if format == MERMAID:
+        return to_mermaid(schema, keys)
+    return to_sql(schema, keys, format, verify=verify)
 
 
 def to_mermaid(schema: Schema, keys: Sequence[Key]) -> str:
