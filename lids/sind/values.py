@@ -19,7 +19,8 @@ from .arrays import Indices
 from .schema import Column
 
 MISSING_HASH = np.uint64(0)  # the hash of a missing value
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+# SplitMix64's increment and a shift near its own: each step is a bijection that spreads the bits.
+_ODD, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
 
 
 def hash_cells(cells: pa.Array, column: Column) -> Hashes:
@@ -57,7 +58,7 @@ def combine(parts: Iterable[Hashes]) -> Hashes:
     """Return one key for each row of several columns; it is missing if any of them is."""
     combined, *others = parts
     for part in others:
-        mixed = (combined ^ (combined >> np.uint64(29))) * _ODD + part
+        mixed = (combined ^ (combined >> _SHIFT)) * _ODD + part
         combined = np.where(
             (combined == MISSING_HASH) | (part == MISSING_HASH), MISSING_HASH, mixed
         )

@@ -1,9 +1,18 @@
+from dataclasses import replace
+from itertools import count
+
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import lids
 from lids.api import sind
-from lids.errors import UnknownTableError
+from lids.catalog.resolve import open_table
+from lids.errors import LidsError, UnknownTableError
+from lids.sind.joins import enrichment, snapshot
+from lids.sind.joins.matching import EXACT, MATCHES, match_rows
+from lids.sind.joins.snapshot import WrittenColumn
+from lids.tables.format import Format
 
 
 @pytest.fixture
@@ -44,8 +53,8 @@ def test_rows_keep_their_number_order_and_types(shop, tables):
     assert shipments["order_lines.quantity"].tolist() == expected["quantity"].tolist()
 
     unmatched = lids.get_unmatched_rows(shop, "customers")
-    assert unmatched[["_row", "_key", "_match", "city"]].to_numpy().tolist() == [
-        [7, "customers(city) -> cities(name)", "absent", "Reykjavik"]
+    assert unmatched[["_row", "_key", "_match", "_value", "city"]].to_numpy().tolist() == [
+        [7, "customers(city) -> cities(name)", "absent", "Reykjavik", "Reykjavik"]
     ]
     assert lids.get_unmatched_rows(shop, "cities").empty
     with pytest.raises(UnknownTableError, match="The nearest are: orders"):
@@ -73,7 +82,7 @@ def test_the_number_in_a_code_is_never_guessed(matches):
     assert [row for _, row in found] == [-1, -1, 7, 1]
 
 
-def test_placeholders_and_spellings(lake):
+def test_missing_tokens_and_formats(lake):
     countries = "code;area;joined\nNA;825,6;23.04.1990\nDE;357,6;18.09.1973\nFR;n/a;24.10.1945\n"
     folder = lake({"countries.csv": countries, "trips.csv": "trip,country\n1,NA\n2,\n3,FR\n4,DE\n"})
     sind.confirm_key(folder, "trips", "country", "countries", "code", jobs=0)
@@ -96,8 +105,88 @@ def test_a_code_is_not_taken_for_the_plain_number_in_it(matches):
     assert found[2] == ("ambiguous", -1)
 
 
-def test_a_slip_among_crowded_digits_is_not_followed(matches):
+def test_a_typo_among_crowded_digits_is_not_followed(matches):
     parents = [f"A/2024/{month}/{day}/0900" for month in (10, 11) for day in range(10, 20)]
     parents += [code.replace("A", "B") for code in parents]
     found = matches([*[parents[0]] * 5, "A/2024/10/100900"], parents)
     assert found[-1] == ("ambiguous", -1)
+
+
+@pytest.mark.parametrize(
+    ("parents", "keys", "rows"),
+    [
+        (["3.1", "3.2", "3.25"], ["3.1", "3.10", "3.250", "3.2"], [0, -1, -1, 1]),
+        (["3.10", "3.2", "3.9"], ["3.1", "3.2"], [-1, 1]),
+        (["3.1", "3.10", "3.2"], ["3.10", "3.1"], [1, 0]),
+        (["3.1", "3.25", "4"], ["3.10", "3.25", "4.00"], [0, 1, 2]),
+        (["9007199254740992", "5"], ["9007199254740993.0", "5.0", "0.5"], [-1, 1, -1]),
+        (["cus_aB3xQr", "cus_Zk9PwE", "cus_mN4tYb"], ["cus_Ab3xQr", "cus_Zk9PwE"], [-1, 1]),
+        (["a", "A", "b", "B", "c"], ["A", "b", "C"], [1, 2, -1]),
+        (["PayPal", "YouTube", "Siemens", "eBay"], ["paypal", "SIEMENS"], [0, 2]),
+        (["9f86d081", "60303ae2"], ["9F86D081"], [0]),
+    ],
+)
+def test_exact_is_exact(parents, keys, rows):
+    found = match_rows([written(keys)], [written(parents)])
+    assert found.rows.tolist() == rows
+    assert (found.how == EXACT).tolist() == [row >= 0 for row in rows]
+
+
+def written(texts, **changes):
+    (column,) = open_table(pd.DataFrame({"key": texts[:1] if changes else texts})).columns
+    return WrittenColumn(replace(column, **changes), pa.array(texts))
+
+
+def test_a_stray_cell_among_numbers_is_a_key_and_not_missing():
+    numbers = Format("int")
+    own = written(["1005", "10O5", "", "7b"], format=numbers)
+    found = match_rows([own], [written(["1005", "7b"], format=numbers)])
+    assert [MATCHES[how] for how in found.how] == ["exact", "absent", "missing", "exact"]
+
+
+def test_hops_follow_keys_from_parent_to_parent(shop, tables):
+    joined = lids.enrich(shop, "orders", hops=2, jobs=0)
+    customers = lids.enrich(shop, "customers").set_index("customer_id").loc[joined["customer_id"]]
+    for name in ("cities.founded", "cities._match"):
+        assert joined[f"customers.{name}"].equals(customers[name].reset_index(drop=True))
+    assert lids.enrich(shop, "orders", hops=9).equals(joined)
+    with pytest.raises(LidsError, match="hops is a whole number from 1"):
+        lids.enrich(shop, "orders", hops=0)
+
+
+def test_hops_round_a_circle(sqlite_of):
+    schema = "create table kin (id integer primary key, ma references kin, pa references kin)"
+    rows = pd.DataFrame({"id": [1, 2, 3, 4], "ma": [None, 1, 2, 9], "pa": [None, None, 1, 3]})
+    path = sqlite_of(schema, {"kin": rows})
+    joined = lids.enrich(path, "kin", hops=2, jobs=0)
+    assert joined["ma.ma.id"].fillna(0).tolist() == [0, 0, 1, 0]
+    assert joined["pa.ma.id"].fillna(0).tolist() == [0, 0, 0, 2]
+    assert joined["ma.ma._match"].tolist() == ["missing", "missing", "exact", "missing"]
+    with pytest.raises(LidsError, match="take over 200 joins"):
+        lids.enrich(path, "kin", hops=1000)
+
+
+@pytest.mark.parametrize("moment", ["open_table", "select_columns", "match_rows"])
+def test_a_parent_that_is_replaced_meanwhile_gives_no_wrong_row(lake, monkeypatch, moment):
+    """The new file has its rows and columns in another order, and decimal commas."""
+    folder = lake({"items.csv": "id,price\n1,1.5\n2,2.5\n3,3.5\n", "sales.csv": "item\n3\n1\n1\n"})
+    lids.confirm_key(folder, "sales", "item", "items", "id", jobs=0)
+    module = enrichment if moment == "match_rows" else snapshot
+    original, calls = getattr(module, moment), []
+
+    def call_and_replace(*arguments, **options):
+        result = original(*arguments, **options)
+        calls.append(moment)
+        if len(calls) == (1 if module is enrichment else 2):
+            (folder / "items.csv").write_text("price;id\n3,50;3\n2,50;2\n1,50;1\n")
+        return result
+
+    monkeypatch.setattr(module, moment, call_and_replace)
+    assert lids.enrich(folder, "sales")["items.price"].tolist() == [3.5, 1.5, 1.5]
+    assert ";" in (folder / "items.csv").read_text()
+
+
+def test_a_file_that_never_rests_is_refused(shop, monkeypatch):
+    monkeypatch.setattr(snapshot, "file_stamp", lambda status, ticks=count(): next(ticks))  # noqa: B008
+    with pytest.raises(LidsError, match=r"orders\.csv keeps changing"):
+        lids.enrich(shop, "orders", jobs=0)

@@ -1,63 +1,132 @@
 """Join the referenced tables onto a table, and list the rows that match nothing."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from ...catalog.rows import read_batches, to_frame
+from ...catalog.table import Column, Table
+from ...errors import LidsError
+from ...graph import View
 from ...tables.readers.base import unique_names
 from ..arrays import Indices
 from ..findings import Key
-from ..schema import Column, Schema, Table
-from .matching import MATCHES, MISSING, Matching, match_rows
+from ..schema import Schema
+from .matching import MATCHES, MISSING, Matching, join_texts, match_rows
+from .snapshot import Snapshot, WrittenColumn
+
+# Keys that run in circles multiply the paths with each hop. Beyond the first, this many are joined.
+MOST_FURTHER_JOINS = 200
 
 
-def join_referenced(
-    schema: Schema, table: Table, keys: Sequence[Key], *, follow_typos: bool
-) -> pd.DataFrame:
-    columns = schema.columns
-    frames = [_read_frame(schema.columns_of[table])]
-    parents = Counter(columns[key.referenced[0]].table for key in keys)
-    for key in keys:
-        parent = columns[key.referenced[0]].table
-        matching = _match(schema, key, follow_typos=follow_typos)
-        own = "+".join(columns[number].name for number in key.columns)
+@dataclass(frozen=True)
+class Link:
+    """A foreign key, and what the columns that it brings are called."""
+
+    columns: tuple[Column, ...]
+    referenced: tuple[Column, ...]
+    prefix: str
+
+    @property
+    def parent(self) -> Table:
+        return self.referenced[0].table
+
+    def __str__(self) -> str:
+        """As in `orders(customer) -> customers(id)`."""
+        sides = self.columns, self.referenced
+        return " -> ".join(f"{s[0].table.name}({', '.join(c.name for c in s)})" for s in sides)
+
+
+class Joiner:
+    """Reads each table once and matches each key once, however many paths lead to it."""
+
+    def __init__(
+        self, schema: Schema, view: View, keys: Sequence[Key], *, follow_typos: bool
+    ) -> None:
+        self._view, self._follow_typos = view, follow_typos
+        self._links = _links_by_table(schema, keys)
+        self._snapshots: dict[Table, Snapshot] = {}
+        self._matchings: dict[Link, Matching] = {}
+
+    def enrich(self, table: Table, hops: int) -> pd.DataFrame:
+        further = (path for path in self._paths(table, hops) if len(path) > 1)
+        if next(islice(further, MOST_FURTHER_JOINS, None), None):
+            raise LidsError(
+                f"{hops} hops from {table.name} take over {MOST_FURTHER_JOINS} joins. Use fewer."
+            )
+        frames = [self._read(table).to_frame()]
+        reached: dict[tuple[Link, ...], Indices] = {(): np.arange(len(frames[0]))}
+        for path in self._paths(table, hops):
+            matching = self._match(path[-1]).take(reached[path[:-1]])
+            reached[path] = matching.rows
+            labels = pd.Categorical.from_codes(matching.how, pd.Index(MATCHES))
+            joined = (
+                pd.DataFrame({"_match": labels}),
+                self._read(path[-1].parent).to_frame(matching.rows),
+            )
+            prefix = "".join(f"{link.prefix}." for link in path)
+            frames += [frame.add_prefix(prefix) for frame in joined]
+        enriched = pd.concat(frames, axis=1)
+        return enriched.set_axis(unique_names(enriched.columns)[0], axis=1)
+
+    def list_unmatched(self, table: Table) -> pd.DataFrame:
+        """Return a row once for each key that it fills and `enrich` cannot follow."""
+        links, found = self._links[table], list[tuple[int, str, str, str]]()
+        for parent in {link.parent for link in links} - {table}:
+            names = {c.name for link in links if link.parent == parent for c in link.referenced}
+            self._snapshots[parent] = Snapshot.read(parent, self._view, names)
+        for link in links:
+            how = self._match(link).how
+            rows = np.flatnonzero(how > MISSING)
+            values = join_texts(self._cells(link.columns), rows, ", ").to_pylist()
+            pairs = zip(rows.tolist(), values, strict=True)
+            found += [(row, str(link), MATCHES[how[row]], value) for row, value in pairs]
+        reasons = pd.DataFrame(sorted(found), columns=["_row", "_key", "_match", "_value"])
+        reasons = reasons.astype({"_row": int})
+        listed = pd.concat(
+            [reasons, self._read(table).to_frame(reasons["_row"].to_numpy())], axis=1
+        )
+        return listed.set_axis(unique_names(listed.columns)[0], axis=1)
+
+    def _paths(self, table: Table, hops: int) -> Iterator[tuple[Link, ...]]:
+        """Yield each chain of keys, followed by those that continue it."""
+        pending: list[tuple[Link, ...]] = [(link,) for link in reversed(self._links[table])]
+        while pending:
+            yield (path := pending.pop())
+            if len(path) < hops:
+                pending += [(*path, link) for link in reversed(self._links[path[-1].parent])]
+
+    def _read(self, table: Table) -> Snapshot:
+        if table not in self._snapshots:
+            self._snapshots[table] = Snapshot.read(table, self._view)
+        return self._snapshots[table]
+
+    def _cells(self, columns: Sequence[Column]) -> list[WrittenColumn]:
+        return [self._read(column.table)[column.name] for column in columns]
+
+    def _match(self, link: Link) -> Matching:
+        if link not in self._matchings:
+            sides = self._cells(link.columns), self._cells(link.referenced)
+            self._matchings[link] = match_rows(*sides, follow_typos=self._follow_typos)
+        return self._matchings[link]
+
+
+def _links_by_table(schema: Schema, keys: Sequence[Key]) -> defaultdict[Table, list[Link]]:
+    """Return each table's foreign keys, in the order of their columns."""
+    ends = [
+        [tuple(schema.columns[number] for number in side) for side in (key.columns, key.referenced)]
+        for key in sorted(keys, key=lambda key: key.columns)
+        if key.referenced
+    ]
+    between = Counter((own[0].table, other[0].table) for own, other in ends)
+    links = defaultdict(list)
+    for own, other in ends:
+        table, parent = own[0].table, other[0].table
         # Two keys to one table, as from and to are, go by their own names.
-        prefix = parent.name if parents[parent] == 1 and parent != table else own
-        joined = _read_frame(schema.columns_of[parent], matching.rows).add_prefix(f"{prefix}.")
-        labels = pd.Categorical.from_codes(matching.how, pd.Index(MATCHES))
-        frames += [pd.DataFrame({f"{prefix}._match": labels}), joined]
-    enriched = pd.concat(frames, axis=1)
-    return enriched.set_axis(unique_names(enriched.columns)[0], axis=1)
-
-
-def list_unmatched(
-    schema: Schema, table: Table, keys: Sequence[Key], *, follow_typos: bool
-) -> pd.DataFrame:
-    """Return a row once for each key that it fills and `join_referenced` cannot follow."""
-    found: list[tuple[int, str, str]] = []
-    for key in keys:
-        how = _match(schema, key, follow_typos=follow_typos).how
-        name = _name_key(schema, key)
-        found += [(row, name, MATCHES[how[row]]) for row in np.flatnonzero(how > MISSING).tolist()]
-    reasons = pd.DataFrame(sorted(found), columns=["_row", "_key", "_match"]).astype({"_row": int})
-    rows = _read_frame(schema.columns_of[table], reasons["_row"].to_numpy())
-    return pd.concat([reasons, rows], axis=1)
-
-
-def _name_key(schema: Schema, key: Key) -> str:
-    """Spell a foreign key as `orders(customer) -> customers(id)`."""
-    sides = ([schema.columns[n] for n in side] for side in (key.columns, key.referenced))
-    return " -> ".join(f"{s[0].table.name}({', '.join(c.name for c in s)})" for s in sides)
-
-
-def _match(schema: Schema, key: Key, *, follow_typos: bool) -> Matching:
-    own, other = ([schema.columns[n] for n in side] for side in (key.columns, key.referenced))
-    return match_rows(own, other, follow_typos=follow_typos)
-
-
-def _read_frame(columns: Sequence[Column], rows: Indices | None = None) -> pd.DataFrame:
-    """Read all rows, or only `rows`, in that order and with gaps where one is -1."""
-    return to_frame(read_batches(columns[0].table, columns), columns, rows, keeps_padding=True)
+        is_plain = between[table, parent] == 1 and parent != table
+        prefix = parent.name if is_plain else "+".join(column.name for column in own)
+        links[table].append(Link(own, other, prefix))
+    return links

@@ -9,8 +9,10 @@ from rapidfuzz.distance import OSA
 
 from ..arrays import Indices, find_all
 
-FAR = 7  # any greater distance is given as this
-_CELLS_AT_ONCE = 1 << 24
+FAR = 7  # any greater distance is given as this; two texts with three edits each stay nearer
+_CELLS_AT_ONCE = 1 << 24  # of the distance matrix, which makes 16 MB
+_FEWEST_AT_ONCE = 32  # texts, so that rapidfuzz can fill a vector register with them
+_POOL_AT_ONCE = 1 << 16  # texts whose shortened forms are held in memory together
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Nearest:
 def find_nearest(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
     """Compare each text with the whole pool, which must not be empty."""
     found = np.zeros((3, len(texts)), np.int64)
-    step = max(_CELLS_AT_ONCE // len(pool), 32)
+    step = max(_CELLS_AT_ONCE // len(pool), _FEWEST_AT_ONCE)
     for start in range(0, len(texts), step):
         some = texts[start : start + step]
         distances = process.cdist(
@@ -47,8 +49,8 @@ def find_one_edit_away(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
     order = np.argsort(keys)
     keys, owners = keys[order], owners[order]
     near: list[set[int]] = [set() for _ in texts]
-    for start in range(0, len(pool), 1 << 16):
-        pool_keys, pool_owners = _shortened(pool[start : start + (1 << 16)])
+    for start in range(0, len(pool), _POOL_AT_ONCE):
+        pool_keys, pool_owners = _shortened(pool[start : start + _POOL_AT_ONCE])
         asked, places = find_all(keys, pool_keys)
         pairs = zip(owners[places].tolist(), (pool_owners[asked] + start).tolist(), strict=True)
         for text, other in pairs:

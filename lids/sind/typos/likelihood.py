@@ -1,7 +1,5 @@
-"""Tell a mistyped key from one that is really absent, and say when its match is beyond doubt."""
+"""The values that a referenced column lacks, and quick tests of whether they could be typos."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +9,12 @@ from ..arrays import Indices, Mask, find
 from ..values import Values
 from .edit_distance import Nearest, find_nearest, find_one_edit_away
 
-MOST_EDITS = 3
-_MOST_COMPARISONS = 2_000_000_000
-_NOT_DIGITS = re.compile(r"\D+")
+MOST_EDITS = 3  # the greatest distance at which KGDataPrep injects typos
+_MOST_COMPARISONS = 2_000_000_000  # bounds the time of a search; beyond it, one edit is sought
+# These were set by hand, while looking at typos that were injected into the relational test set.
+_CHARACTERS_AN_EDIT = 3
+_TIMES_RARER = 2  # a typo has at most half the rows of the value that was meant
+_TIMES_RARER_THAN_COMMONEST = 10  # the same where several values are equally near
 
 
 @dataclass
@@ -55,46 +56,18 @@ class Misses:
         return np.where(places >= 0, self.dependent.counts[places], 0)
 
     def is_near(self) -> Mask:
-        """A longer text can take more slips and still be known: one in three characters."""
-        return self.nearest.distance <= np.clip((self.lengths + 1) // 3, 1, MOST_EDITS)
+        """A longer text can take more edits and still be recognised."""
+        return self.nearest.distance <= np.clip(
+            (self.lengths + 1) // _CHARACTERS_AN_EDIT, 1, MOST_EDITS
+        )
 
     def is_rare_enough(self) -> Mask:
-        """A typo is rarer than the right spelling, unless it is the referenced row that has it."""
+        """A typo is rarer than the right value, unless it is the referenced row that has it."""
         is_lone_orphan = (self.match_uses == 0) & (self.referenced.counts[self.nearest.place] == 1)
         is_one_of_many = self.nearest.runner_up == self.nearest.distance
-        most = np.where(is_one_of_many, self.dependent.counts.max() / 10, self.match_uses / 2)
+        most = np.where(
+            is_one_of_many,
+            self.dependent.counts.max() / _TIMES_RARER_THAN_COMMONEST,
+            self.match_uses / _TIMES_RARER,
+        )
         return (self.counts <= np.maximum(most, 1)) | is_lone_orphan
-
-    def is_clear(self) -> Mask:
-        """Whether the nearest value is the only one that could have been meant."""
-        nearest = self.nearest
-        margin = nearest.runner_up - nearest.distance
-        pairs = list(zip(self.texts, self.matches, strict=True))
-        same_digits = np.array([_digits(a) == _digits(b) for a, b in pairs], bool)
-        same_words = np.array([_words(a) == _words(b) for a, b in pairs], bool)
-        # Where only the number differs, as in C017 and C018, it may well be the next id.
-        # So may 22A beside a plain 22.
-        is_plain_number = np.array([match.isdigit() for match in self.matches], bool)
-        is_other_id = ((~same_digits & same_words) | is_plain_number) & (margin < 3)
-        # A rival just one edit further off is a danger among codes, unless the digits settle it.
-        holders = Counter(map(_digits, self.referenced.spellings) if (margin == 1).any() else ())
-        digits = list(map(_digits, self.matches))
-        is_numbered = np.array([len(each) > 1 and holders[each] == 1 for each in digits], bool)
-        # In a text of mostly digits, such as a time, a second slip would spell a neighbour unseen.
-        figures = np.array(list(map(len, digits)), int)
-        is_wordy = self.lengths >= np.where(figures > 0, np.maximum(2 * figures, 12), 6)
-        is_much_used = is_wordy & (self.match_uses >= 3 * self.counts)
-        # That takes one pattern for all ids, as in CUST-017: otherwise the letters matter too.
-        patterns = Counter(tuple(_words(text)) for text in self.referenced.spellings[:1000])
-        has_no_rival = is_numbered & (2 * max(patterns.values()) > patterns.total())
-        is_plain_slip = same_digits & (nearest.distance == 1) & (has_no_rival | is_much_used)
-        stands_alone = (margin >= 2) | ((margin == 1) & is_plain_slip)
-        return self.is_near() & self.is_rare_enough() & stands_alone & ~is_other_id
-
-
-def _digits(text: str) -> str:
-    return _NOT_DIGITS.sub("", text)
-
-
-def _words(text: str) -> list[str]:
-    return _NOT_DIGITS.findall(text)

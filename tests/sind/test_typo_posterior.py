@@ -1,0 +1,82 @@
+import random
+
+import numpy as np
+import pytest
+
+from lids.profiler.encoders import load_encoders
+from lids.sind.typos.edit_distance import find_nearest
+from lids.sind.typos.posterior import LEAST_PROBABILITY, Parent, typo_probabilities
+
+OTHERS = ["wholesale bakery", "north harbour", "quentin marlowe", "kyoto", "violin strings"]
+
+
+def probability(text, source, *, rows=1, uses=20, others=OTHERS):
+    pool = [source, *others]
+    parent, nearest = Parent(pool, load_encoders().words.vocabulary), find_nearest([text], pool)
+    assert nearest.place[0] == 0
+    return typo_probabilities([text], np.array([rows]), nearest, np.array([uses]), parent)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("switzerlnad", "switzerland"),
+        ("philadelpia", "philadelphia"),
+        ("ibuprofen tabelts 200 mg", "ibuprofen tablets 200 mg"),
+        ("margaret thornbuury", "margaret thornbury"),
+        ("stainless stel pan", "stainless steel pan"),
+        ("amst3rdam", "amsterdam"),
+        ("sao paulo", "são paulo"),
+        ("newyork", "new york"),
+        ("obrien and sons", "o'brien and sons"),
+    ],
+)
+def test_a_plain_typo_is_followed(text, source):
+    assert probability(text, source) >= LEAST_PROBABILITY
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("guyana", "ghana"),
+        ("julia fairweather", "julio fairweather"),
+        ("green paint", "green print"),
+        ("ibuprofen 400 mg", "ibuprofen 200 mg"),
+        ("cable 1.5 m", "cable 15 m"),
+        ("tablets 5 mcg", "tablets 5 mg"),
+        ("henry viii of england", "henry vii of england"),
+        ("hepatitis b vaccine", "hepatitis a vaccine"),
+        ("springfield, mo", "springfield, ma"),
+        ("robert downing jr", "robert downing"),
+        ("programming in c++", "programming in c"),
+        ("blood group ab-", "blood group ab"),
+        ("freezer at -20", "freezer at 20"),
+        ("kxqv-tv", "kxqw-tv"),
+        ("bsmith@example.org", "jsmith@example.org"),
+        ("j.smith@example.org", "jsmith@example.org"),
+        ("湖南省人民医院", "湖北省人民医院"),
+        ("ирак", "иран"),
+    ],
+)
+def test_another_thing_is_not(text, source):
+    assert probability(text, source) < 0.5
+
+
+def test_a_value_that_recurs_is_less_likely_a_typo():
+    once, often = (probability("valdorfen", "valdorven", rows=rows) for rows in (1, 20))
+    assert once >= LEAST_PROBABILITY > often
+
+
+def test_a_crowded_parent_leaves_more_doubt():
+    draw = random.Random(0)
+    stems = ["".join(draw.choices("bdgkmprstaeiou", k=8)) for _ in range(50)]
+    crowded = [stem + ending for stem in stems for ending in "lnr"]
+    sparse, dense = (probability("valdorfen", "valdorven", others=o) for o in (stems, crowded))
+    assert dense < sparse
+
+
+def test_the_typo_may_be_the_parents():
+    others = ["france", "brazil", "canada", "japan", "mexico", "sweden", "kenya", "egypt"]
+    assert probability("germany", "germnay", rows=30, uses=0, others=others) >= LEAST_PROBABILITY
+    assert probability("hungary", "hunqary", rows=30, uses=0, others=others) >= LEAST_PROBABILITY
+    assert probability("hungary", "hunqary", rows=30, uses=30, others=others) == 0
