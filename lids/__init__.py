@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
     from .api.explore import explore_table
-<<<<<<< HEAD
     from .api.features import (
         FeaturePlan,
         build_features,
@@ -17,10 +16,7 @@ if TYPE_CHECKING:
         load_feature_plan,
         plan_features,
     )
-    from .api.joins import enrich, get_unmatched_rows
-=======
     from .api.joins import enrich, fuzzy_join, get_unmatched_rows
->>>>>>> 8e6e7c4 (wip)
     from .api.knowledge_graph import KnowledgeGraph
     from .api.preparation import (
         apply_cleaning_operations,
