@@ -20,6 +20,7 @@ from ..graph.ledger import Ledger
 from ..ontology import iris
 from ..ontology.terms import DATA, KGLIDS
 from ..ontology.triples import Triples
+from ..profiler.conclusions import with_stray_cells
 from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
 from ..tables.cells import with_truth_words
@@ -124,7 +125,7 @@ def profile_readers(
         with wrap_read_errors(source):
             declared = declared_types(names, earlier, rules)
             profiles.append(profile_table(reader, declared, sketches=for_search))
-        for warning in profiles[-1].warnings:
+        for warning in with_stray_cells(profiles[-1]):
             prefix = f"{reader.member}: " if reader.member else ""
             warnings.warn(prefix + warning, LidsWarning, stacklevel=3)
     columns = [column.name for profile in profiles for column in profile.columns]

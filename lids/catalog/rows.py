@@ -10,7 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..profiler.profile import ColumnProfile
-from ..tables.cells import parse_cells, to_series
+from ..tables.cells import parse_cells, to_series, to_typed_series
+from ..tables.format import CLOCKS, FLAGGED, MIXED_OFFSETS, Format
 from ..tables.opening import open_reader, wrap_read_errors
 from ..tables.readers import TableReader
 from ..tables.readers.base import UNNAMED
@@ -55,7 +56,11 @@ def to_frame(
     *,
     keeps_padding: bool = False,
 ) -> pd.DataFrame:
-    """Type all rows, or only `rows`, in that order and with missing values where one is -1."""
+    """Type all rows, or only `rows`, in that order and with missing values where one is -1.
+
+    `keeps_padding` is for rows that are handed on: text is not trimmed, and a column that would
+    lose something by being typed stays as it was written.
+    """
     wanted, places, names = None, None, [column.name for column in columns]
     if rows is not None:
         wanted = np.unique(rows[rows >= 0])
@@ -63,11 +68,24 @@ def to_frame(
     written = gather(batches, names, wanted)
 
     def convert(column: ColumnProfile) -> pd.Series:
-        cells = parse_cells(written.pop(column.name), column.format, keeps_padding=keeps_padding)
+        cells, format = written.pop(column.name), column.format
+        if format.type == "date" and format.offset == MIXED_OFFSETS and not keeps_padding:
+            return to_typed_series(cells if places is None else cells.take(places), format)
+        if keeps_padding and loses_when_typed(column) and "string" in str(cells.type):
+            format = Format(missing_tokens=format.missing_tokens)
+        if not (keeps_padding and format.notation in CLOCKS):
+            cells = parse_cells(cells, format, keeps_padding=keeps_padding)
         return to_series(cells if places is None else cells.take(places))
 
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return pd.DataFrame(dict(zip(names, pool.map(convert, columns), strict=True)), copy=False)
+
+
+def loses_when_typed(column: ColumnProfile) -> bool:
+    """Whether it has stray cells, flags, several offsets, or times that become seconds."""
+    format = column.format
+    is_unusual = format.notation in (FLAGGED, *CLOCKS) or format.offset == MIXED_OFFSETS
+    return is_unusual or column.strays > 0
 
 
 def read_as_written(source: Any, reader: TableReader, expected: Sequence[str]) -> pd.DataFrame:

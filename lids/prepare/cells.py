@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ..tables.offsets import local_times
+
 # mypy: allow-untyped-defs
 
 
@@ -29,10 +31,10 @@ def as_levels(X):
 
 
 def date_parts(X):
-    """Split each date into numbers. The year has a fraction, so that it shows a trend."""
+    """Split each local time into numbers. The year has a fraction, so that it shows a trend."""
     parts = []
     for name in X:
-        at = pd.to_datetime(X[name].reset_index(drop=True), utc=True).dt
+        at = local_times(X[name].reset_index(drop=True)).dt
         parts += [at.year + (at.day_of_year - 1) / 366, at.month, at.day, at.day_of_week, at.hour]
     return np.column_stack(parts).astype(float)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -12,21 +12,35 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..tables.booleans import TRUTHS, parse_truths
-from ..tables.dates import names_zone, parse_dates, read_dates
-from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, POINT, TEXT_TYPES
+from ..tables.clocks import typed_seconds
+from ..tables.dates import read_dates
+from ..tables.format import (
+    COMMA,
+    DATE_ORDERS,
+    DAY_FIRST,
+    DURATION,
+    MONTH_FIRST,
+    POINT,
+    TEXT_TYPES,
+    TIME_OF_DAY,
+    Format,
+)
 from ..tables.missing import PLACEHOLDERS
-from ..tables.numbers import exact_integers, find_unit, parse_numbers, read_numbers
+from ..tables.numbers import exact_integers, find_unit, read_numbers
+from ..tables.offsets import read_offsets
 from ..tables.readers.objects import to_json
 from ..tables.texts import clean_texts, flatten
+from .codes import padded_decimals
 from .tally import Counts, Tally
 
 BOOLEAN, TEXT = "boolean", "text"
+CENTURIES = {"19xx": 1900, "20xx": 2000}
 # What a user may declare, and the readings that each declaration leaves.
-DECLARABLE = {
+DECLARABLE: dict[str, tuple[str, ...]] = {
     "int": (POINT, COMMA),
     "float": (POINT, COMMA),
-    "date": (DAY_FIRST, MONTH_FIRST),
-    **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, DAY_FIRST, MONTH_FIRST)},
+    **dict.fromkeys(("date", *CENTURIES), DATE_ORDERS),
+    **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, *DATE_ORDERS)},
     **dict.fromkeys(TEXT_TYPES, (TEXT,)),
 }
 
@@ -45,14 +59,23 @@ class ColumnSummary:
     readings: dict[str, Tally] | None = None  # None without values; empty if batches disagree
     placeholders: Counter[str] = field(default_factory=Counter)
     flags: frozenset[str] = frozenset()
-    has_zone: bool = False  # some date says which time zone it is in
-    rejected: int = 0  # values that do not fit the declared type
+    offsets: frozenset[int | None] = frozenset()  # of times from UTC, in minutes
     unit: str | None = None
     words: frozenset[str] = frozenset()  # that truth values are written as
+    decimals: frozenset[int] = frozenset()  # see `padded_decimals`
+    formats: Mapping[str, Format] = field(default_factory=dict)  # of readings that are not plain
+    # Only a second look finds these, once all batches are merged.
+    strays: Tally | None = None
+    doubt: str | None = None
 
     @property
     def size(self) -> int:
         return max((tally.size for tally in (self.readings or {}).values()), default=0)
+
+    @property
+    def text_tally(self) -> Tally | None:
+        """That of a column of plain text, as opposed to lists or bytes."""
+        return None if self.flags else (self.readings or {}).get(TEXT)
 
     def with_keys(self) -> Self:
         if not self.readings:
@@ -69,16 +92,18 @@ class ColumnSummary:
             distinct = {(id(a), id(b)): (a, b) for a, b in pairs.values()}
             merged = {key: a.merge(b, budget) for key, (a, b) in distinct.items()}
             readings = {name: merged[id(a), id(b)] for name, (a, b) in pairs.items()}
-        if self.unit and other.unit and self.unit != other.unit:
+        is_clash = self.readings and other.readings and self.formats != other.formats
+        if is_clash or (self.unit and other.unit and self.unit != other.unit):
             readings = {}
         return type(self)(
             readings,
             self.placeholders + other.placeholders,
             self.flags | other.flags,
-            self.has_zone or other.has_zone,
-            self.rejected + other.rejected,
+            self.offsets | other.offsets,
             self.unit or other.unit,
             self.words | other.words,
+            self.decimals | other.decimals,
+            self.formats or other.formats,
         )
 
 
@@ -92,22 +117,29 @@ def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -
         cells = cells.filter(~np.isnan(cells.to_numpy()))
         if not len(cells):
             return ColumnSummary()
+    if (pa.types.is_duration(cells.type) or pa.types.is_time(cells.type)) and not declared:
+        notation = DURATION if pa.types.is_duration(cells.type) else TIME_OF_DAY
+        formats = dict.fromkeys((POINT, COMMA), Format(notation=notation))
+        return ColumnSummary(_read_typed(typed_seconds(cells)), formats=formats)
     if not declared and (readings := _read_typed(cells)):
-        return ColumnSummary(readings, has_zone=getattr(cells.type, "tz", None) is not None)
+        is_date = DAY_FIRST in readings
+        return ColumnSummary(readings, offsets=distinct_offsets(cells) if is_date else frozenset())
     texts, flags = _as_text(cells)
     texts, counts, placeholders = _count_texts(texts)
     if not len(texts):
         return ColumnSummary(None, placeholders, flags)
-    if declared:
-        fitting, rejected = _read_declared(texts, counts, declared)
-    else:
-        fitting, rejected = {} if flags else _read_written(texts, counts), 0
-        fitting = fitting or {TEXT: Tally.from_texts(texts, counts)}
-    has_zone, words = names_zone(texts[0].as_py()), frozenset[str]()
-    unit = find_unit(texts) if {POINT, COMMA}.intersection(fitting or ()) else None
-    if BOOLEAN in (fitting or ()):
-        words = frozenset(text for text in texts.unique().to_pylist() if text.lower() in TRUTHS)
-    return ColumnSummary(fitting, placeholders, flags, has_zone, rejected, unit, words)
+    found = ColumnSummary() if flags or declared in TEXT_TYPES else _read_written(texts, counts)
+    allowed = DECLARABLE[declared] if declared else found.readings or ()
+    if readings := {k: v for k, v in (found.readings or {}).items() if k in allowed}:
+        return replace(found, readings=readings, placeholders=placeholders)
+    return ColumnSummary({TEXT: Tally.from_texts(texts, counts)}, placeholders, flags)
+
+
+def distinct_offsets(dates: pa.Array) -> frozenset[int | None]:
+    if pa.types.is_temporal(dates.type) and getattr(dates.type, "tz", None) in (None, "UTC"):
+        return frozenset({0 if getattr(dates.type, "tz", None) else None})
+    offsets = pa.array(read_offsets(dates), from_pandas=True).unique().to_pylist()
+    return frozenset(None if offset is None else round(offset) for offset in offsets)
 
 
 def _read_typed(cells: pa.Array) -> dict[str, Tally]:
@@ -160,15 +192,25 @@ def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]
     return texts, counts, placeholders
 
 
-def _read_written(texts: pa.Array, counts: Counts | None) -> dict[str, Tally]:
+def _read_written(texts: pa.Array, counts: Counts | None) -> ColumnSummary:
+    """Find the plain readings that fit every text. All else is left to the second look."""
     if texts[0].as_py().lower() in TRUTHS:
         truths, fits = parse_truths(texts, TRUTHS)
         # A lone letter is more likely a code: F for female.
-        is_code = truths.min() == truths.max() and pc.max(pc.binary_length(texts)).as_py() == 1
-        return {BOOLEAN: Tally.from_numbers(truths, counts)} if fits.all() and not is_code else {}
+        if not fits.all() or (
+            truths.min() == truths.max() and pc.max(pc.binary_length(texts)).as_py() == 1
+        ):
+            return ColumnSummary()
+        words = frozenset(texts.unique().to_pylist())
+        return ColumnSummary({BOOLEAN: Tally.from_numbers(truths, counts)}, words=words)
     if numbers := read_numbers(texts):
-        return _tally_each(numbers, Tally.from_numbers, counts)
-    return _tally_each(read_dates(texts), Tally.from_instants, counts)
+        has_points = POINT in numbers and numbers[POINT].dtype.kind == "f"
+        decimals = padded_decimals(texts) if has_points else frozenset({0})
+        readings = _tally_each(numbers, Tally.from_numbers, counts)
+        return ColumnSummary(readings, unit=find_unit(texts), decimals=decimals)
+    instants, may_have_zones = read_dates(texts)
+    offsets = distinct_offsets(texts) if may_have_zones else frozenset({None})
+    return ColumnSummary(_tally_each(instants, Tally.from_instants, counts), offsets=offsets)
 
 
 def _tally_each(
@@ -179,30 +221,3 @@ def _tally_each(
     if len(arrays) == 2 and (arrays[0] is arrays[1] or np.array_equal(arrays[0], arrays[1])):
         return dict.fromkeys(readings, tally(arrays[0], counts))
     return {name: tally(values, counts) for name, values in readings.items()}
-
-
-def _read_declared(
-    texts: pa.Array, counts: Counts | None, declared: str
-) -> tuple[dict[str, Tally] | None, int]:
-    """Read as the user says. Return the readings that fit most values, and how many do not."""
-    if declared in TEXT_TYPES:
-        return {TEXT: Tally.from_texts(texts, counts)}, 0
-    counts = np.ones(len(texts), np.int64) if counts is None else counts
-    names = DECLARABLE[declared]
-    if declared == BOOLEAN:
-        parsed = {BOOLEAN: parse_truths(texts)}
-    elif names[0] in (POINT, COMMA):
-        parsed = {name: parse_numbers(texts, name, padded=True) for name in names}
-    else:
-        parsed = {name: parse_dates(texts, name) for name in names}
-    fitting = {name: int(counts[fits].sum()) for name, (_, fits) in parsed.items()}
-    most = max(fitting.values())
-    tally = Tally.from_instants if names[0] in (DAY_FIRST, MONTH_FIRST) else Tally.from_numbers
-    readings = {
-        name: tally(values, counts[fits])
-        for name, (values, fits) in parsed.items()
-        if most and fitting[name] == most
-    }
-    if len(readings) == 2 and np.array_equal(parsed[names[0]][0], parsed[names[1]][0]):
-        readings = dict.fromkeys(readings, readings[names[0]])
-    return readings or None, int(counts.sum()) - most

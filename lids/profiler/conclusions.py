@@ -1,17 +1,31 @@
 """Settle each column's reading and type once the whole table has been seen."""
 
 import re
+import reprlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC
+from datetime import timedelta, timezone, tzinfo
 
 import numpy as np
 import pyarrow as pa
 
 from ..tables.booleans import TRUTHS
 from ..tables.dates import looks_like_date
-from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, POINT, TEXT_TYPES, TYPES, Format
+from ..tables.format import (
+    CLOCKS,
+    COMMA,
+    DATE_ORDERS,
+    DAY_FIRST,
+    DURATION,
+    MIXED_OFFSETS,
+    POINT,
+    TEXT_TYPES,
+    TIME_OF_DAY,
+    TYPES,
+    YEAR_FIRST,
+    Format,
+)
 from ..tables.missing import real_values
 from ..tables.numbers import looks_like_number
 from ..tables.words import split_words
@@ -21,10 +35,12 @@ from .statistics import describe
 from .summary import BUDGET_BYTES, Summary
 from .tally import Tally
 
-_OPPOSITES = {POINT: COMMA, COMMA: POINT, DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST}
+_OPPOSITES = {POINT: COMMA, COMMA: POINT}
 _NUMBER_WITH_UNIT = re.compile(r"-?[\d.,]{1,20} ?([^\W\d]{1,6}|°[CF]?)")
 _DATE_WORDS = {"date", "day", "when", "created", "updated", "born", "dob", "datum", "fecha"}
+_PLURALS = {"date": "dates", BOOLEAN: "truth values", TIME_OF_DAY: "times", DURATION: "durations"}
 _PROBED = 64
+_NAMED_STRAYS = 5
 
 
 @dataclass(frozen=True)
@@ -65,26 +81,28 @@ def _conclude_column(
         others = tally.texts.slice(0, _PROBED).to_pylist() if tally and tally.texts else []
         real = real_values(column.placeholders, others, habits.missing_tokens)
         tally = _with_values(tally, real, column.placeholders) if real else tally
-    column_type = _infer_type(reading, tally, declared) if tally else "string"
+    column_type = _infer_type(reading, tally, declared, column) if tally else "string"
     if declared in TYPES and (not tally or reading in DECLARABLE[declared]):
         column_type = declared
-    format = Format(
-        column_type,
-        COMMA if reading == COMMA else POINT,
-        column.unit,
-        None
-        if is_doubtful and column_type == "date"
-        else MONTH_FIRST
-        if reading == MONTH_FIRST
-        else DAY_FIRST,
-        _truth_words(column.words)
-        if reading == BOOLEAN and (column.words or not declared)
-        else None,
-        tuple(sorted(column.placeholders.keys() - {"", *real})),
+    is_doubtful |= column.doubt is not None and not declared
+    order = reading if reading in DATE_ORDERS else DAY_FIRST
+    has_words = reading == BOOLEAN and (column.words or not declared)
+    format = column.formats.get(reading, Format())._replace(
+        type=column_type,
+        decimal_mark=COMMA if reading == COMMA else POINT,
+        unit=column.unit,
+        date_order=None if is_doubtful and column_type == "date" else order,
+        truth_words=_truth_words(column.words) if has_words else None,
+        missing_tokens=tuple(sorted(column.placeholders.keys() - {"", *real})),
+        offset=_name_offset(column.offsets),
+        is_declared=declared is not None,
     )
     if tally is None:
-        return ColumnProfile(name, format, rows, rows, flags=("empty",), declared=declared)
-    profile = describe(name, format, rows, tally, UTC if column.has_zone else None)
+        empty = ColumnProfile(name, format, rows, rows, flags=("empty",), declared=declared)
+        return _with_strays(empty, column.strays)
+    profile = _with_strays(
+        describe(name, format, rows, tally, _zone(column.offsets)), column.strays
+    )
     flags = [*profile.flags, *sorted(column.flags)]
     if reading == TEXT and not declared and _is_mixed(profile, tally):
         flags.append("mixed")
@@ -103,10 +121,30 @@ def _conclude_column(
     return profile
 
 
+def _with_strays(profile: ColumnProfile, strays: Tally | None) -> ColumnProfile:
+    if strays is None or strays.texts is None:
+        return profile
+    commonest = strays.texts.take(np.argsort(-strays.weights, kind="stable")[:_NAMED_STRAYS])
+    return replace(
+        profile, strays=int(strays.weights.sum()), stray_cells=tuple(commonest.to_pylist())
+    )
+
+
+def _zone(offsets: frozenset[int | None]) -> tzinfo | None:
+    """Several offsets are compared, and reported, in UTC."""
+    known = [offset for offset in offsets if offset is not None]
+    return timezone(timedelta(minutes=known[0] if len(offsets) == 1 else 0)) if known else None
+
+
+def _name_offset(offsets: frozenset[int | None]) -> str | None:
+    zone = _zone(offsets)
+    return MIXED_OFFSETS if len(offsets) > 1 else zone and (str(zone)[len("UTC") :] or "+00:00")
+
+
 def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
-    """Return the reading to take, and whether its opposite might be the right one."""
+    """Return the reading to take, and whether another might be the right one."""
     first = next(iter(readings), TEXT)
-    if len(readings) < 2 or readings[first] is readings[_OPPOSITES[first]]:
+    if all(tally is readings[first] for tally in readings.values()):
         return first, False
     if len(shown := habits.readings & readings.keys()) == 1:
         return shown.pop(), False
@@ -133,10 +171,10 @@ def _with_values(tally: Tally | None, real: list[str], placeholders: Counter[str
     return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
 
 
-def _infer_type(reading: str, tally: Tally, declared: str | None) -> str:
+def _infer_type(reading: str, tally: Tally, declared: str | None, column: ColumnSummary) -> str:
     if reading in (TEXT, BOOLEAN):
         return "string" if reading == TEXT else BOOLEAN
-    if reading in (DAY_FIRST, MONTH_FIRST):
+    if reading in DATE_ORDERS:
         return "date"
     # The values decide, since one program saves as 2.0 what another saves as 2.
     if tally.values.dtype.kind == "f" and (
@@ -144,7 +182,8 @@ def _infer_type(reading: str, tally: Tally, declared: str | None) -> str:
     ):
         return "float"
     is_flag = tally.distinct == 2 and tally.values.tolist() == [0, 1]
-    return BOOLEAN if is_flag and not declared else "int"
+    is_clock = column.formats.get(reading, Format()).notation in CLOCKS
+    return BOOLEAN if is_flag and not declared and not is_clock else "int"
 
 
 def _is_mixed(profile: ColumnProfile, tally: Tally) -> bool:
@@ -164,17 +203,44 @@ def _typed_share(profile: ColumnProfile) -> float:
 
 
 def _holds_serial_dates(profile: ColumnProfile) -> bool:
-    if profile.declared or not isinstance(profile.minimum, int | float):
+    if profile.declared or profile.format.notation or not isinstance(profile.minimum, int | float):
         return False
     is_recent = 25_000 < profile.minimum <= profile.maximum < 55_000
     return is_recent and not _DATE_WORDS.isdisjoint(split_words(profile.name))
 
 
+def with_stray_cells(profile: TableProfile) -> list[str]:
+    """Return the warnings for the caller, who unlike a graph may see the cells."""
+    cells = {
+        f"column {c.name!r}: {_stray_warning(c)}": c.stray_cells
+        for c in profile.columns
+        if c.strays
+    }
+    return [
+        f"{text}: {', '.join(map(reprlib.repr, cells[text]))}" if text in cells else text
+        for text in profile.warnings
+    ]
+
+
+def _stray_warning(profile: ColumnProfile) -> str:
+    kind = profile.format.notation if profile.format.notation in CLOCKS else profile.type
+    cells = "stray cell" if profile.strays == 1 else "stray cells"
+    return (
+        f"{profile.strays:,} {cells} among its {_PLURALS.get(kind, 'numbers')}, counted as missing"
+    )
+
+
 def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
-    if column.rejected:
-        yield f"{column.rejected:,} values are not {profile.declared}, and count as missing"
-    if "ambiguous" in profile.flags and profile.type == "date":
-        yield "day and month could stand either way round; declare it day-first or month-first"
+    if profile.strays:
+        yield _stray_warning(profile)
+    if column.doubt == "century":
+        yield "its two-digit years could lie in either century; declare it 19xx or 20xx"
+    elif column.doubt == "minutes":
+        yield "cells such as 37:30 are read as minutes and seconds, though they could be hours"
+    elif "ambiguous" in profile.flags and profile.type == "date":
+        *others, last = column.readings or ()
+        fields = "day and year" if last == YEAR_FIRST else "day and month"
+        yield f"{fields} could stand either way round; declare it {', '.join(others)} or {last}"
     elif "ambiguous" in profile.flags:
         mark = profile.format.decimal_mark
         yield (
@@ -185,7 +251,10 @@ def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
         yield "these look like a spreadsheet's day numbers; if so, declare it date"
     # A few all-digit codes among many others are flagged, and not worth a warning.
     if "mixed" in profile.flags and _typed_share(profile) > 0.2:
-        yield "numbers or dates are mixed with other text, so it is profiled as text"
+        if all(map(looks_like_number, profile.distinct_sample)):
+            yield "as numbers, some of its cells would be mixed up, so it is profiled as text"
+        else:
+            yield "numbers or dates are mixed with other text, so it is profiled as text"
     elif profile.is_text and not profile.declared:
         found = [_NUMBER_WITH_UNIT.fullmatch(text) for text in profile.distinct_sample[:_PROBED]]
         if len(found) > 1 and all(found) and len({match[1] for match in found if match}) == 1:

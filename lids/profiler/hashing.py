@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..tables.texts import text_bytes
+from ..tables.texts import matches, text_bytes
 
 Hashes = NDArray[np.uint64]
 
@@ -84,10 +84,12 @@ def is_lower_ascii(texts: pa.Array) -> bool:
 def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
     """Hash trimmed texts as join keys, and say which of them are numbers.
 
-    Letter case is ignored, and a text that spells a number gets that number's hash.
+    Letter case is ignored, and a text that spells a number gets that number's hash. But 340.10
+    is still text only where it is a code, and so differs from 340.1.
     """
     hashes = hash_texts(pc.utf8_lower(texts))
     is_number = are_numbers(texts)
+    is_number[is_number] = ~matches(texts.filter(is_number), r"\.[0-9]+0$")
     if is_number.any():
         digits = pc.replace_substring_regex(texts.filter(is_number), r"\.0+$", "")
         is_whole = ~pc.match_substring(digits, ".").to_numpy(zero_copy_only=False)

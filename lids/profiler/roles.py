@@ -1,7 +1,15 @@
 """Infer a column's role from its name and its statistics. A name alone never drops a column."""
 
-from ..tables.format import NATURAL_LANGUAGE
-from ..tables.roles import CODED_WORDS, COUNTER_WORDS, ID_WORDS, KEY_WORDS, TIME_WORDS, Role
+from ..tables.format import CLOCKS, NATURAL_LANGUAGE
+from ..tables.roles import (
+    AMOUNT_WORDS,
+    CODED_WORDS,
+    COUNTER_WORDS,
+    ID_WORDS,
+    KEY_WORDS,
+    TIME_WORDS,
+    Role,
+)
 from ..tables.words import split_words
 from .encoders import Encoders
 from .profile import ColumnProfile
@@ -9,8 +17,6 @@ from .profile import ColumnProfile
 _ROWS_TO_JUDGE = 20  # in fewer, values differ by chance
 _MOST_GROUPS = 30  # an id with more values than this refers to rows, and not to groups
 _SHORTEST_STEM = 4  # shorter words stand before "id" by chance, as in lipid and fluid
-# These make an amount of what would be a code: "number of store", "distance to city".
-_AMOUNT_WORDS = {"of", "num", "n", "count", "total", "per", "in", "to", "at"}
 
 
 def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
@@ -18,6 +24,8 @@ def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
         return None
     if column.type in ("date", "boolean"):
         return Role.TIME if column.type == "date" and not column.format.is_text else Role.CATEGORY
+    if column.format.notation in CLOCKS:
+        return Role.QUANTITY
     words = [word for word in split_words(column.name) if not word.isdigit()] or [""]
     # The vocabulary tells `customerid`, which is two words, from `covid` and `liquid`.
     stem = words[-1].removesuffix("id")
@@ -31,7 +39,7 @@ def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
         return Role.IDENTIFIER
     is_named_code = words[0] in ID_WORDS or words[-1] in KEY_WORDS - {"num"}
     if column.type == "int":
-        is_amount = words == ["number"] or (len(words) > 1 and _AMOUNT_WORDS.intersection(words))
+        is_amount = words == ["number"] or (len(words) > 1 and AMOUNT_WORDS.intersection(words))
         is_code = (is_named_code or words[-1] in CODED_WORDS) and not is_amount
         return Role.CODE if is_code else Role.QUANTITY
     is_prose = column.type == NATURAL_LANGUAGE and column.uniqueness > 0.5
@@ -56,5 +64,5 @@ def _identifies(column: ColumnProfile, words: list[str]) -> bool:
     is_serial = column.uniqueness == 1 and column.maximum < 1.5 * column.minimum  # as in `pid`
     is_named = words[-1] in CODED_WORDS or (words[-1].endswith("id") and is_serial)
     return (is_counter and TIME_WORDS.isdisjoint(words)) or (
-        is_distinct and is_named and not _AMOUNT_WORDS.intersection(words)
+        is_distinct and is_named and not AMOUNT_WORDS.intersection(words)
     )

@@ -62,11 +62,6 @@ class Summary:
         head = self.head if self.rows else other.head
         return type(self)(self.rows + other.rows, columns, self.notes + other.notes, head)
 
-    @property
-    def conflicts(self) -> list[str]:
-        """The columns whose batches share no reading, and so must be read again as text."""
-        return [name for name, column in self.columns.items() if column.readings == {}]
-
 
 def _each(
     work: Callable[[str], ColumnSummary], names: Collection[str], *, is_large: bool

@@ -13,10 +13,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .booleans import parse_truths
+from .clocks import parse_clocks, typed_seconds
 from .dates import parse_dates
-from .format import NUMBER_TYPES, POINT, Format
+from .format import CLOCKS, MIXED_OFFSETS, NUMBER_TYPES, POINT, Format
 from .missing import ALWAYS_MISSING
+from .notations import without_notation
 from .numbers import parse_numbers
+from .offsets import read_offsets, with_offsets
 from .texts import as_texts, flatten
 
 
@@ -33,6 +36,10 @@ def parse_cells(cells: pa.Array, format: Format, *, keeps_padding: bool = False)
 
 def cast_cells(cells: pa.Array, format: Format) -> pa.Array | None:
     """The quick way, for cells that have the right type or are numbers as programs write them."""
+    if format.notation in CLOCKS and (
+        pa.types.is_duration(cells.type) or pa.types.is_time(cells.type)
+    ):
+        cells = typed_seconds(cells)
     kind = cells.type
     is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
     if pa.types.is_nested(kind) or pa.types.is_duration(kind) or "binary" in str(kind):
@@ -41,7 +48,8 @@ def cast_cells(cells: pa.Array, format: Format) -> pa.Array | None:
         return cells if format.truth_words else cells.cast(pa.int64())
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and format.type == "date":
         return cells if pa.types.is_timestamp(kind) else cells.cast(pa.timestamp("us"))
-    is_plain = is_number or (format.decimal_mark == POINT and "string" in str(kind))
+    is_plain = format.decimal_mark == POINT and "string" in str(kind) and not format.notation
+    is_plain |= is_number
     if not is_plain or format.type not in NUMBER_TYPES or format.truth_words:
         return None
     wanted = pa.float64() if format.type == "float" else pa.int64()
@@ -82,17 +90,24 @@ def parse_texts(texts: pa.Array, format: Format) -> tuple[pa.Array, NDArray[np.b
     if format.is_text:
         return texts, fits
     if format.type == "date":
-        instants, fits[fits.nonzero()] = parse_dates(texts, str(format.date_order))
-        return pa.array(instants, pa.timestamp("us")), fits
+        instants, fits[fits.nonzero()] = parse_dates(
+            texts, str(format.date_order), format.first_year, is_declared=format.is_declared
+        )
+        zone = "UTC" if format.offset in (MIXED_OFFSETS, "+00:00") else format.offset
+        return pa.array(instants, pa.timestamp("us", zone)), fits
     if format.truth_words:
         truths, fits[fits.nonzero()] = parse_truths(texts)
         return pa.array(truths.astype(bool)), fits
-    numbers, fits[fits.nonzero()] = parse_numbers(
-        texts, format.decimal_mark, format.unit, padded=True
-    )
+    if format.notation in CLOCKS:
+        numbers, fits[fits.nonzero()] = parse_clocks(texts, format.notation)
+    else:
+        numbers, fits[fits.nonzero()] = parse_numbers(
+            without_notation(texts, format.notation), format.decimal_mark, format.unit, padded=True
+        )
     if numbers.dtype == object:  # integers beyond 64 bits stay exact as their digits
         return pa.array(map(str, numbers.tolist()), pa.string()), fits
-    is_whole = format.type != "float" and np.isfinite(numbers).all() and not (numbers % 1).any()
+    is_small = numbers.dtype.kind == "i" or (np.abs(numbers) < 2**63).all()
+    is_whole = format.type != "float" and is_small and not (numbers % 1).any()
     return pa.array(numbers.astype(np.int64 if is_whole else np.float64)), fits
 
 
@@ -102,13 +117,29 @@ def parse_series(cells: "pd.Series[Any]", format: Format) -> "pd.Series[Any]":
         cells.dtype.kind in "iuf" and format.type == "boolean" and not format.truth_words
     ):
         return cells
-    try:
-        array = flatten(pa.array(cells))
-    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):  # cells of mixed types
-        texts = (str(cell).encode(errors="replace").decode() for cell in cells)
-        array = pa.array(list(texts), mask=cells.isna().to_numpy())
-    values = to_series(parse_cells(array, format))
+    values = to_typed_series(from_series(cells), format)
     return with_truth_words(values, format).set_axis(cells.index)
+
+
+def from_series(cells: "pd.Series[Any]") -> pa.Array:
+    # Arrow would move times with several offsets to the first one's.
+    if cells.dtype != object or pd.api.types.infer_dtype(cells) != "datetime":
+        with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):  # mixed types
+            return flatten(pa.array(cells))
+    texts = (str(cell).encode(errors="replace").decode() for cell in cells)
+    return pa.array(list(texts), pa.large_string(), mask=cells.isna().to_numpy())
+
+
+def to_typed_series(cells: pa.Array, format: Format) -> "pd.Series[Any]":
+    """As `parse_cells`, where each time keeps the offset that it was written with."""
+    values = to_series(parse_cells(cells, format))
+    if format.type != "date" or format.is_text or "string" not in str(cells.type):
+        return values
+    texts, _, rows = distinct_texts(cells)
+    offsets = read_offsets(texts)[rows.to_numpy()]
+    if np.isnan(offsets[values.notna()]).all():
+        return values.dt.tz_localize(None) if values.notna().any() else values
+    return with_offsets(values, offsets)
 
 
 def with_truth_words(values: "pd.Series[Any]", format: Format) -> "pd.Series[Any]":

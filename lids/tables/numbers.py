@@ -9,15 +9,18 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .format import COMMA, POINT
-from .texts import text_bytes
+from .notations import CURRENCY
+from .texts import matches, text_bytes
 
 _SPACERS = " \u00a0\u202f'’"
-_CURRENCY = "[$€£¥₹₩₽]"
-_UNIT = re.compile(f"{_CURRENCY}|%")
+_UNIT = re.compile(f"{CURRENCY}|%")
 _LOOKALIKES = "−－．，０１２３４５６７８９"  # a true minus, and what East Asian keyboards type
 _TO_ASCII = str.maketrans(_LOOKALIKES, "--.,0123456789")
 _EXACT_FLOATS = 2**53
 _PROBED_NUMBERS = 24
+# No program writes a number so: 10E100 is a code, unless its column shows otherwise.
+_ODD_POWER = r"^[0-9]{2,}[eE][0-9]+$|^[0-9]E(0|[2-9][0-9]|[0-9]{3})"
+CODE_IN_DIGITS = rf"^-?0[0-9]|^\+[0-9]{{7}}|{_ODD_POWER}"
 
 
 def _pattern(decimal: str, thousands: str, *, padded: bool = False) -> str:
@@ -49,7 +52,15 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
     probe = texts.slice(0, _PROBED_NUMBERS).to_pylist()
     if not looks_like_number(probe[0]):
         return {}
-    if (plain := _read_plain(texts)) is not None:
+    offsets, data = text_bytes(texts)
+    powers = np.flatnonzero((data | 32) == ord("e")) if data.max() > ord("9") else []
+    if (
+        len(powers)
+        and (data[np.add(powers, 1)] >= ord("0")).any()
+        and matches(texts, _ODD_POWER).any()
+    ):
+        return {}
+    if (plain := _read_plain(texts, offsets, data)) is not None:
         if plain.dtype.kind == "i":
             return {POINT: plain, COMMA: plain}
         if not all(map(_WITH_COMMA.match, probe)):
@@ -104,9 +115,10 @@ def exact_integers(integers: list[int]) -> NDArray[Any]:
     return np.array(integers, np.int64 if fits else object)
 
 
-def _read_plain(texts: pa.Array) -> NDArray[Any] | None:
+def _read_plain(
+    texts: pa.Array, offsets: NDArray[np.int64], data: NDArray[np.uint8]
+) -> NDArray[Any] | None:
     """The quick way, for numbers as programs write them."""
-    offsets, data = text_bytes(texts)
     first, second = data[offsets[:-1]], data[offsets[:-1] + 1]
     padded = (first == ord("0")) & (second != ord(".")) & (np.diff(offsets) > 1)
     if padded.any() or (first == ord("+")).any():

@@ -25,4 +25,21 @@ CODED_WORDS = frozenset(
     | {"department", "dept", "district", "region", "zone", "station", "type", "state", "county"}
     | {"country", "city"}
 )
+# Things that go by codes such as 3.10.
+DOTTED_WORDS = frozenset(
+    {
+        "version",
+        "section",
+        "chapter",
+        "clause",
+        "paragraph",
+        "icd",
+        "dx",
+        "diag",
+        "diagnosis",
+        "wbs",
+    }
+)
+# These make an amount of what would be a code: "number of store", "distance to city".
+AMOUNT_WORDS = frozenset({"of", "num", "n", "count", "total", "per", "in", "to", "at"})
 TIME_WORDS = frozenset({"date", "time", "datetime", "timestamp", "year", "month", "day"})

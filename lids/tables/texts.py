@@ -28,6 +28,10 @@ def as_texts(cells: pa.Array) -> pa.Array:
     return clean_texts(texts.fill_null(""))
 
 
+def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
 def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
     """Return where each text of a null-free array starts, and all their bytes, zero-padded."""
     texts = texts.cast(pa.large_string())

@@ -22,6 +22,7 @@ from lids.profiler.summary import Summary
 pytestmark = pytest.mark.filterwarnings("ignore::lids.LidsWarning")
 
 ROWS = 90
+CODES = ("postcode", "section")  # pandas and polars would make numbers of them
 DAYS = pd.date_range("2023-01-02", periods=400)
 # Each writes whole numbers from 0 to 399 in some format.
 FORMATS = {
@@ -38,6 +39,17 @@ FORMATS = {
     "flag": lambda n: f"{n % 2}",
     "colour": lambda n: ["red", " green", "blue "][n % 3],
     "postcode": lambda n: ["01234", "007", "94105", "60601"][n % 4],
+    "strays": lambda n: "(X)" if n % 50 == 11 else f"{n / 8}",
+    "ledger": lambda n: f"(${n * 9:,}.50)" if n % 3 else f"${n * 9:,}.25",
+    "flagged": lambda n: f"{n + 300}" + ("" if n % 4 else " p"),
+    "month": lambda n: f"{DAYS[n]:%b-%Y}",
+    "born": lambda n: f"{1 + n % 12}/{13 + n % 15}/{40 + n % 59}",
+    "logged": lambda n: f"{DAYS[n]:%y-%m-%d}",
+    "opens": lambda n: f"{1 + n % 12}:{n % 60:02} {'AP'[n % 7 % 2]}M",
+    "wait": lambda n: f"{n // 7}:{n % 60:02}:00",
+    "tokyo": lambda n: f"{DAYS[n]:%Y-%m-%d}T00:30:00+09:00",
+    "berlin": lambda n: (DAYS[n] + pd.Timedelta(hours=n % 2)).tz_localize("CET").isoformat(),
+    "section": lambda n: f"3.{1 + n % 12}",
 }
 
 
@@ -79,8 +91,8 @@ def test_a_path_its_frames_and_its_graph_agree(tmp_path_factory, formats, token,
     prepared = lids.Preparer().fit_transform(path)
     assert results(path, graph=graph.name) == expected
     for frame in (
-        pd.read_csv(path, dtype={"postcode": str}),
-        pl.read_csv(path, schema_overrides={"postcode": pl.String}),
+        pd.read_csv(path, dtype=dict.fromkeys(CODES, str)),
+        pl.read_csv(path, schema_overrides=dict.fromkeys(CODES, pl.String)),
     ):
         assert results(frame) == expected
         assert_frame_equal(lids.read_table(frame), rows)
@@ -94,7 +106,11 @@ def test_a_fit_holds_for_any_rows_however_they_come(tmp_path):
     assert_frame_equal(preparer.transform(lids.read_table(path)), whole)
     for row in range(0, ROWS, 9):
         (few := tmp_path / "few.csv").write_text("\n".join([lines[0], *lines[1 + row : 3 + row]]))
-        for given_rows in (few, pd.read_csv(few), pl.read_csv(few)):
+        for given_rows in (
+            few,
+            pd.read_csv(few, dtype={"section": str}),
+            pl.read_csv(few, schema_overrides={"section": pl.String}),
+        ):
             np.testing.assert_allclose(preparer.transform(given_rows), whole[row : row + 2])
 
 
@@ -103,7 +119,9 @@ def test_exported_code_reads_every_format_without_lids(tmp_path):
     preparer, module = lids.Preparer().fit(path), {}
     with patch.dict(sys.modules, lids=None):
         exec(code := preparer.to_code(), module)
-        by_code = module["pipeline"].fit_transform(pd.read_csv(path, dtype={"postcode": str}))
+        by_code = module["pipeline"].fit_transform(
+            pd.read_csv(path, dtype=dict.fromkeys(CODES, str))
+        )
     assert_frame_equal(by_code.astype(float), preparer.transform(path))
     # The code is quoted from several modules, whose names must not clash.
     body = ast.parse(code).body

@@ -5,17 +5,23 @@ from datetime import datetime
 import pyarrow as pa
 import pytest
 
-from lids.profiler.conclusions import conclude
-from lids.profiler.summary import Summary
+from lids.catalog.resolve import HeldReader
+from lids.profiler.profiling import profile_table
 from lids.tables.readers.base import Batch
 
 JANUARY, MARCH = datetime(2024, 1, 31), datetime(2024, 3, 2)
 
 
-def profile(columns, declared=None, separator=","):
+def profile(columns, declared=None, separator=",", size=10**6):
     arrays = {name: pa.array(cells) for name, cells in columns.items()}
-    batch = Batch(len(next(iter(columns.values()))), arrays)
-    return conclude(Summary.from_batch(batch, declared or {}), declared or {}, separator)
+    pieces = (
+        {name: cells[start : start + size] for name, cells in arrays.items()}
+        for start in range(0, len(next(iter(columns.values()))), size)
+    )
+    held = [Batch(len(next(iter(piece.values()))), piece) for piece in pieces]
+    return profile_table(
+        HeldReader(columns=list(columns), separator=separator, held=held), declared
+    )
 
 
 @pytest.mark.parametrize(
