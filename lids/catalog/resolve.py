@@ -23,7 +23,7 @@ from ..ontology.triples import Triples
 from ..profiler.conclusions import with_stray_cells
 from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
-from ..tables.cells import with_truth_words
+from ..tables.cells import find_strays, with_truth_words
 from ..tables.location import split_suffix
 from ..tables.opening import is_path, open_reader, wrap_read_errors
 from ..tables.options import DETECT, ReadOptions, Types
@@ -32,7 +32,7 @@ from ..tables.readers.base import Batch
 from ..tables.stamps import file_stamp
 from .describe import describe_profile
 from .labels import add_named
-from .rows import select_columns, to_frame
+from .rows import gather, select_columns, to_frame
 from .settings import Settings, TypeRule, declared_types, flatten_types
 from .stored import NotIngestedError, find_table
 from .table import Column, Table, load_columns, load_tables
@@ -57,6 +57,13 @@ class OpenTable:
             if column.format.truth_words:
                 frame[column.name] = with_truth_words(frame[column.name], column.format)
         return frame
+
+    def strays(self, column: Column) -> "pd.Series[str]":
+        """The cells that `frame` shows as missing because they do not fit, by their rows."""
+        with wrap_read_errors(self.table.path):
+            cells = gather(select_columns(self.reader, [column.name]), [column.name])[column.name]
+        rows, written = find_strays(cells, column.format)
+        return written.to_pandas().set_axis(rows)
 
 
 def open_table(

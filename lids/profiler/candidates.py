@@ -11,6 +11,7 @@ from ..tables.booleans import TRUTHS
 from ..tables.clocks import looks_like_clock
 from ..tables.dates import looks_like_date
 from ..tables.format import (
+    ABBREVIATED,
     COMMA,
     CREDITS,
     DATE_ORDERS,
@@ -22,7 +23,7 @@ from ..tables.format import (
     YEAR_FIRST,
     Format,
 )
-from ..tables.notations import CURRENCY, FLAG
+from ..tables.notations import CURRENCY, FLAG, MAGNITUDES
 from ..tables.numbers import looks_like_number
 from ..tables.texts import matches
 from .cells import BOOLEAN, CENTURIES, DECLARABLE
@@ -31,7 +32,7 @@ from .tally import Tally
 
 _PROBED_ROWS = 16
 _LEAST_ALIKE = 5  # of the probed rows; half of a column may be placeholders
-_DECORATION = re.compile(rf"(?i){FLAG}|[cd]r\.?$|^[-+ ]+|[-+ ]+$|[()]")
+_DECORATION = re.compile(rf"(?i){FLAG}|([cd]r\.?|[kmb]|bn)$|^[-+ ]+|[-+ ]+$|[()]")
 _LEDGER_SIGN = r"(?i)\)[^0-9]*$|[0-9][^0-9]*([-−]|[cd]r\.?)[^0-9a-z]*$"
 _SIGN_APART = rf"^[-−+][ \x{{a0}}]|^\+{CURRENCY}|^{CURRENCY}[ \x{{a0}}]*[-−+ ]"
 # 5m is as likely metres or millions, and "30 days" the name of a plan.
@@ -105,6 +106,11 @@ def _notation(tally: Tally) -> str | None:
         credits, debits = rows(r"(?i)cr\.?$"), rows(r"(?i)dr\.?$")
         # Beside unmarked amounts alone, CR marks those that go the other way.
         return CREDITS if 0 < credits < total and not debits else LEDGER
+    # 12K may be a seat, and K behind every number is its unit.
+    if rows(rf"({CURRENCY}[0-9]+|[0-9]\.[0-9]+) ?({'|'.join(MAGNITUDES)})$") and (
+        max(rows(f"[0-9] ?({letters})$") for letters in MAGNITUDES) < total or rows(CURRENCY)
+    ):
+        return ABBREVIATED
     # Letters behind nearly every number are its unit.
     return FLAGGED if flagged and rows(" [a-z]+$") <= 0.75 * total else None
 

@@ -18,7 +18,10 @@ from .tally import Tally
 
 _MOST_DECIMALS = 4  # no scheme of codes has more digits behind a point
 _LEAST_FOR_A_HABIT = 3  # one pair such as 2.5 and 2.50 is a matter of who typed it
-_CODE = r"^[A-Za-z]{1,6}[-_]?[0-9]+[A-Za-z0-9]*$|^[A-Z]{1,4} [0-9]+$|^[0-9]+-?[A-Z]{1,2}[0-9]*$"
+_CODE = (
+    r"^[A-Za-z]{1,6}[-_]?[0-9]+[A-Za-z0-9]*$|^[A-Z]{1,4} [0-9]+$|^[0-9]+-?[A-Z]{1,2}[0-9]*$"
+    r"|^[0-9]+([.,][0-9]{1,2}){2,}$"  # a version, or a list of codes
+)
 _PADDED_DECIMAL = r"\.[0-9]+0$"
 
 

@@ -138,7 +138,13 @@ def _zone(offsets: frozenset[int | None]) -> tzinfo | None:
 
 def _name_offset(offsets: frozenset[int | None]) -> str | None:
     zone = _zone(offsets)
-    return MIXED_OFFSETS if len(offsets) > 1 else zone and (str(zone)[len("UTC") :] or "+00:00")
+    return (
+        MIXED_OFFSETS
+        if len(offsets) > 1
+        else None
+        if zone is None
+        else str(zone)[len("UTC") :] or "+00:00"
+    )
 
 
 def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
@@ -238,7 +244,7 @@ def _warn(profile: ColumnProfile, column: ColumnSummary) -> Iterator[str]:
     elif column.doubt == "minutes":
         yield "cells such as 37:30 are read as minutes and seconds, though they could be hours"
     elif "ambiguous" in profile.flags and profile.type == "date":
-        *others, last = column.readings or ()
+        *others, last = column.readings or {}
         fields = "day and year" if last == YEAR_FIRST else "day and month"
         yield f"{fields} could stand either way round; declare it {', '.join(others)} or {last}"
     elif "ambiguous" in profile.flags:

@@ -6,6 +6,7 @@ POINT, COMMA = "decimal-point", "decimal-comma"
 DATE_ORDERS = DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 # Notations of numbers: (5.00) or 5.00- or 5.00 DR; the same, where CR is the negative; 300 p.
 LEDGER, CREDITS, FLAGGED = "ledger", "ledger-credits", "flagged"
+ABBREVIATED = "abbreviated"  # 10.7K, 3M
 CLOCKS = TIME_OF_DAY, DURATION = "time-of-day", "duration"  # notations of a number of seconds
 MIXED_OFFSETS = "mixed"
 TEXT_TYPES = NAMED_ENTITY, NATURAL_LANGUAGE, STRING = (

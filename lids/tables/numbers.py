@@ -53,12 +53,8 @@ def read_numbers(texts: pa.Array) -> dict[str, NDArray[Any]]:
     if not looks_like_number(probe[0]):
         return {}
     offsets, data = text_bytes(texts)
-    powers = np.flatnonzero((data | 32) == ord("e")) if data.max() > ord("9") else []
-    if (
-        len(powers)
-        and (data[np.add(powers, 1)] >= ord("0")).any()
-        and matches(texts, _ODD_POWER).any()
-    ):
+    powers = np.flatnonzero((data | 32) == ord("e")) if data.max() > ord("9") else offsets[:0]
+    if len(powers) and (data[powers + 1] >= ord("0")).any() and matches(texts, _ODD_POWER).any():
         return {}
     if (plain := _read_plain(texts, offsets, data)) is not None:
         if plain.dtype.kind == "i":

@@ -43,7 +43,7 @@ FORMATS = {
     "ledger": lambda n: f"(${n * 9:,}.50)" if n % 3 else f"${n * 9:,}.25",
     "flagged": lambda n: f"{n + 300}" + ("" if n % 4 else " p"),
     "month": lambda n: f"{DAYS[n]:%b-%Y}",
-    "born": lambda n: f"{1 + n % 12}/{13 + n % 15}/{40 + n % 59}",
+    "issued": lambda n: f"{1 + n % 12}/{13 + n % 15}/{40 + n % 59}",
     "logged": lambda n: f"{DAYS[n]:%y-%m-%d}",
     "opens": lambda n: f"{1 + n % 12}:{n % 60:02} {'AP'[n % 7 % 2]}M",
     "wait": lambda n: f"{n // 7}:{n % 60:02}:00",
