@@ -4,19 +4,25 @@ The mark is a hidden file beside the output, `.NAME.lids`, with a digest of its 
 along when the folder is moved or copied, and lapses when the user edits or renames the output.
 """
 
+import hashlib
 import os
 import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import file_digest
 from pathlib import Path
+from typing import IO, Any
 
 from xxhash import xxh3_128
 
 from .errors import LidsError
 
 Sources = Iterable[str | os.PathLike[str] | None]
+
+MARK_BYTES = 256  # more than a mark has
+# An exploration is known by its JSON record instead, which holds a digest of the notebook's cells.
+EXPLORATION_SUFFIXES = ("ipynb", "html", "json", "data.parquet")
+EXPLORATION_DIGEST = "notebook_digest"
 
 _OWNER, _GROUP, _OTHERS = stat.S_IRWXU, stat.S_IRWXG, stat.S_IRWXO
 _MARK_TEXT = b"LiDS wrote the file of this name, and does not ingest it while its digest is\n"
@@ -36,8 +42,8 @@ def writing(path: Path, sources: Sources, *, marked: bool = True) -> Iterator[Pa
             mode = draft.stat().st_mode & allowed_mode(path, [*sources, *replaced], draft)
             if marked:  # first, so that no ingest sees the output without it
                 mark = Path(folder, "mark")
-                mark.write_bytes(_mark_of(draft))
-                _put(mark, mark_path(path), mode)
+                mark.write_bytes(_MARK_TEXT + f"{content_digest(draft)}\n".encode())
+                _put(mark, path.with_name(mark_name(path.name)), mode)
             _put(draft, path, mode)
     except OSError as error:
         raise LidsError(f"Cannot write {path}: {error.strerror or error}.") from error
@@ -51,19 +57,31 @@ def make_folder(folder: Path) -> None:
         raise LidsError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def mark_path(path: Path) -> Path:
-    return path.with_name(f".{path.name}.lids")
+def mark_name(name: str) -> str:
+    return f".{name}.lids"
 
 
 def is_marked(path: Path) -> bool:
     """Whether LiDS wrote this file, and it is still as it was written. Raises `OSError`."""
-    mark = mark_path(path)
-    return mark.is_file() and mark.read_bytes().split() == _mark_of(path).split()
+    if not (mark := path.with_name(mark_name(path.name))).is_file():
+        return False
+    with path.open("rb") as content:
+        return is_mark_of(mark.read_bytes(), content)
+
+
+def is_mark_of(mark: bytes, content: IO[bytes]) -> bool:
+    return mark.split()[-1:] == [_digest(content).encode()]
 
 
 def content_digest(path: Path) -> str:
     with path.open("rb") as stream:
-        return file_digest(stream, xxh3_128).hexdigest()
+        return _digest(stream)
+
+
+def digest_cells(cells: Iterable[Any]) -> str:
+    """Digest a notebook's code and text, which running it does not change."""
+    sources = "\0".join("".join(cell["source"]) for cell in cells)
+    return hashlib.sha256(sources.encode(errors="replace")).hexdigest()[:16]
 
 
 def allowed_mode(path: Path, sources: Sources, draft: Path | None = None) -> int:
@@ -97,8 +115,8 @@ def _admitted(status: os.stat_result, group: int) -> int:
     return _OWNER | _GROUP if to_group and status.st_gid == group else _OWNER
 
 
-def _mark_of(path: Path) -> bytes:
-    return _MARK_TEXT + f"{content_digest(path)}\n".encode()
+def _digest(content: Any) -> str:
+    return hashlib.file_digest(content, xxh3_128).hexdigest()
 
 
 def _put(draft: Path, path: Path, mode: int) -> None:

@@ -1,7 +1,7 @@
 """The choices that shape a graph. They are stored in it, and later ingests keep them."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -9,8 +9,10 @@ import msgspec
 from .. import queries
 from ..errors import LidsError
 from ..graph import View
-from ..tables.location import is_within
+from ..graph.ledger import KnownFile
+from ..tables.location import is_within, split_suffix
 from ..tables.options import AUTO, DETECT, ReadOptions, TextOptions, Types
+from .decisions import rename
 
 if TYPE_CHECKING:
     from ..profiler.encoders import Encoders
@@ -101,11 +103,74 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
                 rules[path] = new
         return tuple(rule for _, rule in sorted(rules.items()))
 
+    def following(
+        self,
+        other: "Settings",
+        moves: Mapping[str, KnownFile],
+        found: Collection[str],
+        renamed: Mapping[str, str],
+    ) -> Self:
+        """Add what `other` was told of some files, for the paths that they have now.
+
+        `found` are all the tables' paths, and `renamed` their new IRIs. Nothing is overruled.
+        """
+        unders = {rule.under for rule in other.types} | {rule.under for rule in other.reading}
+        places = {under: _new_place(under, moves, found) for under in unders}
+        types = {
+            (place, rule.table, rule.column): rule.type
+            for rule in other.types
+            if (place := places[rule.under])
+        } | {(rule.under, rule.table, rule.column): rule.type for rule in self.types}
+        reading = {
+            place: msgspec.structs.replace(rule, under=place)
+            for rule in other.reading
+            if (place := places[rule.under])
+        } | {rule.under: rule for rule in self.reading}
+        # A folder's rules have gone with the folder. A file that left or was renamed needs its own.
+        by_folder = self._with_rules(types, reading)
+        for path, old in moves.items() if unders else ():
+            if (rule := other.reading_of(old.path)).under and not by_folder.reading_of(path).under:
+                reading[path] = msgspec.structs.replace(rule, under=path)
+            for member in old.tables:
+                declared = by_folder.types_of(path, member)
+                for column, chosen in other.types_of(old.path, member).items():
+                    if column not in declared:
+                        types.setdefault((path, member, column), chosen)
+        said = ((rename(iri, renamed), label) for iri, label in other.labels)
+        tables = tuple(f"{table}/" for table in renamed.values())
+        labels = {iri: label for iri, label in said if iri.startswith(tables)} | dict(self.labels)
+        return msgspec.structs.replace(
+            self._with_rules(types, reading), labels=tuple(sorted(labels.items()))
+        )
+
+    def _with_rules(
+        self, types: Mapping[tuple[str, str, str], str], reading: Mapping[str, ReadRule]
+    ) -> Self:
+        return msgspec.structs.replace(
+            self,
+            types=tuple(sorted(TypeRule(*key, declared) for key, declared in types.items())),
+            reading=tuple(rule for _, rule in sorted(reading.items())),
+        )
+
+    def types_of(self, path: str, member: str | None) -> dict[str, str]:
+        """Return the types that are declared for the columns of one table."""
+        name = PurePath(path).name
+        return declared_types([name, split_suffix(name)[0], member], self.rules_for(path))
+
     def reading_of(self, path: str) -> ReadRule:
         return next((r for r in self.reading[::-1] if is_within(path, r.under)), ReadRule(""))
 
     def rules_for(self, path: str) -> list[TypeRule]:
         return [rule for rule in self.types if is_within(path, rule.under)]
+
+
+def _new_place(under: str, moves: Mapping[str, KnownFile], found: Collection[str]) -> str | None:
+    """Return where a folder is now, if its files moved as one and no others lie there."""
+    moved = {path: old.path for path, old in moves.items() if is_within(old.path, under)}
+    places = {path.removesuffix(old.removeprefix(under)) for path, old in moved.items()}
+    if len(places) != 1 or not (place := places.pop()):
+        return None
+    return place if all(path in moved for path in found if is_within(path, place)) else None
 
 
 def flatten_types(types: Types) -> list[tuple[str, str, str]]:

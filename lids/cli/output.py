@@ -1,17 +1,21 @@
 """Print rows as a table, CSV or JSON. Whatever a cell holds, it stays text."""
 
 import csv
+import io
 import json
 import math
+import os
 import re
 import sys
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import LidsError
 from ..spreadsheet import for_spreadsheet
 
 if TYPE_CHECKING:
@@ -27,6 +31,37 @@ format_option = click.option(
     default="table",
     show_default=True,
 )
+
+
+class _StandardOutput(io.FileIO):
+    """Fails once, with a message. What is still buffered then has nowhere to go."""
+
+    has_failed = False
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return len(data) if self.has_failed else super().write(data)
+        except OSError as error:
+            self.has_failed = True
+            raise LidsError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+@contextmanager
+def wrap_system_errors() -> Iterator[None]:
+    """Turn a full or closed standard output, or any other fault of the machine, into a message."""
+    # If it was closed from the start, its number must not go to the next file that is opened.
+    if sys.stdout is None and (unwritable := os.open(os.devnull, os.O_RDONLY)) != 1:
+        os.dup2(unwritable, 1)
+    if sys.stdout is sys.__stdout__ and not os.isatty(1):
+        buffer = io.BufferedWriter(_StandardOutput(1, "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffer, "utf-8", "backslashreplace")
+    try:
+        yield
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        raise LidsError(f"{error.strerror or error}{place}.") from error
+    finally:
+        sys.stdout.flush()
 
 
 def complain(message: str) -> None:

@@ -6,14 +6,14 @@ LIDS_HOME/graphs/NAME/current.json      the format, and which snapshot is the gr
                       work-ID/          the writer's copy, which nobody else opens
 """
 
+import errno
 import json
 import os
+import re
 import shutil
-import tempfile
 import uuid
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -22,10 +22,27 @@ from platformdirs import user_data_path
 from pyoxigraph import Store
 
 from ..errors import GraphBusyError, GraphFormatError, LidsError, UnknownGraphError
+from ..outputs import Sources, allowed_mode
 from .view import View
 
 FORMAT_VERSION = 2
 _LONGEST_FOLDER_NAME = 200
+# Faults of the machine or of a permission, which say nothing of a graph's own state.
+_PASSING_FAULTS = (
+    *(errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ENOSPC, errno.EDQUOT),
+    *(errno.EACCES, errno.EPERM, errno.EROFS, errno.EIO, errno.ESTALE, errno.ETIMEDOUT),
+    *(errno.EFBIG, errno.ENOLCK, errno.EINTR, errno.EBUSY, errno.ENOTCONN, errno.EHOSTDOWN),
+)
+_DAMAGE = re.compile("Corruption|No such file")
+
+
+class UnwritableGraphError(GraphBusyError):
+    """The graph's folder is read-only or full. As when it is busy, questions are still answered."""
+
+
+def passing_fault(error: BaseException) -> str | None:
+    """RocksDB and copytree give no error number, and bury the cause among the names of files."""
+    return next((text for text in map(os.strerror, _PASSING_FAULTS) if text in str(error)), None)
 
 
 def graphs_folder() -> Path:
@@ -58,7 +75,10 @@ class GraphFolder:
         self._view: View | None = None
 
     def exists(self) -> bool:
-        return self._pointer.exists()
+        try:
+            return self._pointer.exists()
+        except OSError as error:
+            raise self.damaged(error) from error
 
     def current(self) -> Path | None:
         """Return the snapshot that is the graph, if one has been published."""
@@ -80,12 +100,18 @@ class GraphFolder:
             return pointer["format"], self.path / "snapshots" / pointer["snapshot"]
         except FileNotFoundError:
             raise UnknownGraphError(f"There is no graph called {self.name!r}.") from None
-        except (ValueError, KeyError, TypeError) as error:
+        except NotADirectoryError:
+            raise UnknownGraphError(f"{self.path.parent} is no folder of graphs.") from None
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise self.damaged(error) from error
 
-    def view(self) -> View:
-        """Open the latest snapshot. It stays as it is for as long as the view is kept."""
-        while snapshot := self.current():
+    def view(self, *, as_stored: bool = False) -> View:
+        """Open the latest snapshot. It stays as it is for as long as the view is kept.
+
+        `as_stored` leaves an earlier format as it is, and is for a look at the settings.
+        """
+        current = (lambda: self.read_pointer()[1]) if as_stored else self.current
+        while snapshot := current():
             if self._view and self._view.folder == snapshot:
                 return self._view
             lease = FileLock(
@@ -94,7 +120,7 @@ class GraphFolder:
             with suppress(OSError):  # a graph on a full or read-only disk can still be read
                 lease.acquire()
             # Only a snapshot that is still current is sure not to have been swept meanwhile.
-            if self.current() != snapshot:
+            if current() != snapshot:
                 _end_lease(lease)
                 continue
             try:
@@ -118,10 +144,17 @@ class GraphFolder:
                 "finished; reading works meanwhile."
             ) from None
         except OSError as error:
-            raise LidsError(
+            raise UnwritableGraphError(
                 f"Cannot keep graphs in {self.path.parent}: {error.strerror}."
             ) from None
         return lock
+
+    def guard(self, sources: Sources) -> None:
+        """Close the graph's folder to whoever cannot read one of `sources`."""
+        mode = self.path.stat().st_mode
+        if mode & 0o077:
+            with suppress(PermissionError):  # it is another user's, who has chosen to share it
+                self.path.chmod(mode & (allowed_mode(self.path, sources) | ~0o777))
 
     def point_to(self, snapshot: Path) -> None:
         pointer = json.dumps({"format": FORMAT_VERSION, "snapshot": snapshot.name})
@@ -155,7 +188,15 @@ class GraphFolder:
             lock.release()
 
     def damaged(self, error: Exception) -> LidsError:
-        return LidsError(f"Graph {self.name!r} is damaged ({error}). Remove it and ingest again.")
+        """Say why the graph did not open. Only what is surely damage is called so."""
+        if fault := passing_fault(error):
+            return LidsError(f"Cannot open graph {self.name!r} in {self.path}: {fault}.")
+        if isinstance(error, OSError) and not _DAMAGE.search(str(error)):
+            return LidsError(f"Cannot open graph {self.name!r} in {self.path}: {error}.")
+        return LidsError(
+            f"Graph {self.name!r} is damaged ({error}). Import a backup, or ingest its sources "
+            "under another name."
+        )
 
     def _unknown(self) -> UnknownGraphError:
         known = ", ".join(graph_names())
@@ -171,14 +212,6 @@ def replace_file(path: Path, content: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     draft.replace(path)
-
-
-@contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """Yield where to write a user's file. One that was there stays whole until the new one is."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        yield (draft := Path(folder, "draft"))
-        draft.replace(path)
 
 
 def _end_lease(lease: FileLock) -> None:

@@ -7,7 +7,9 @@ import hashlib
 from typing import Any, Self
 
 import msgspec
+from pyoxigraph import NamedNode
 
+from ..ontology import iris
 from .view import View
 from .writer import Writer
 
@@ -22,11 +24,45 @@ class Record(msgspec.Struct, frozen=True, array_like=True):
     detail: str = ""
     tables: int = 0
     datasets: tuple[str, ...] = ()
-    file_stamp: str = ""  # of the file alone; format 1 has none
+    # Format 1 and an import have none of what follows.
+    file_stamp: str = ""  # of the file alone
+    size: int = 0
+    content: str = ""  # a digest of its bytes, if it was read
+    reading: str = ""  # a digest of the options and the types that it was read with, if any
+
+    @property
+    def is_read(self) -> bool:
+        return self.status in ("tables", "notebook")
+
+    @property
+    def version(self) -> str:
+        """What a result that is saved beside the file's tables depends on."""
+        return self.content and self.content + self.reading
+
+
+class KnownFile(msgspec.Struct, frozen=True, array_like=True):
+    """What it takes to recognise a file elsewhere, and to find what was saved beside it."""
+
+    graph: str
+    path: str
+    size: int
+    content: str
+    file_stamp: str
+    tables: dict[str, str]  # their IRIs by member, which is blank for a file of one table
+    moved_to: str = ""  # the path of the file that took its work over
+
+    @property
+    def node(self) -> NamedNode:
+        return iris.aside(NamedNode(self.graph), "file")
 
 
 class Ledger(msgspec.Struct):
     files: dict[str, Record] = {}  # by named graph
+    departed: dict[str, KnownFile] = {}  # by path: the files of tables that the graph once held
+    bases: dict[
+        str, dict[str, str]
+    ] = {}  # for each result that is out of date, its files' versions
+    named: list[str] = []  # the paths of LiDS's own outputs that a user asked to have read
     datasets: dict[str, str] = {}  # a digest of each one's triples
     models: dict[str, str] = {}  # their versions at the last ingest
     touched_apis: set[str] = set()  # those that the library graph has yet to catch up with

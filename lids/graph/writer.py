@@ -4,7 +4,6 @@ It works on a private copy of the latest snapshot, made of hard links, and publi
 snapshot by swapping a pointer. Whatever happens in between, readers see only what was published.
 """
 
-import errno
 import os
 import shutil
 import uuid
@@ -16,9 +15,8 @@ from typing import Self
 
 from pyoxigraph import NamedNode, RdfFormat, Store
 
-from ..errors import LidsError
 from ..ontology.triples import Triples
-from .home import GraphFolder, replace_file
+from .home import GraphFolder, UnwritableGraphError, passing_fault, replace_file
 from .view import Rows, View
 
 # Bulk loading is twice as fast as a transaction, but each load adds files to the store.
@@ -51,7 +49,7 @@ class Writer(View):
             self.graph.sweep()
             if snapshot:
                 shutil.copytree(snapshot, self.folder, copy_function=_share)
-                self.store = Store.read_only(str(snapshot / "store"))
+                self.store = self._open(snapshot)
             else:
                 self.folder.mkdir(parents=True)
                 self.writable_store()
@@ -67,11 +65,9 @@ class Writer(View):
         self.__dict__.pop("store", None)  # there is no other way to close it
         shutil.rmtree(self.folder if self.graph.exists() else self.graph.path, ignore_errors=True)
         self._lock.release()
-        if isinstance(error, OSError):
-            # RocksDB and copytree bury the cause among the names of their files.
-            is_full = os.strerror(errno.ENOSPC) in str(error)
-            reason = os.strerror(errno.ENOSPC) if is_full else error.strerror or error
-            raise LidsError(
+        if isinstance(error, OSError) or (isinstance(error, RuntimeError) and passing_fault(error)):
+            reason = passing_fault(error) or getattr(error, "strerror", None) or error
+            raise UnwritableGraphError(
                 f"Could not write graph {self.graph.name!r} in {self.graph.path}: {reason}. "
                 "It is as it was at its last commit."
             ) from error
@@ -142,6 +138,12 @@ class Writer(View):
         if not self._is_own_store:
             self.store, self._is_own_store = Store(self.folder / "store"), True
         return self.store
+
+    def _open(self, snapshot: Path) -> Store:
+        try:
+            return Store.read_only(str(snapshot / "store"))
+        except (OSError, RuntimeError) as error:
+            raise self.graph.damaged(error) from error
 
     def _queue(self, name: NamedNode, quads: bytes) -> None:
         if quads:

@@ -8,45 +8,45 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from pyoxigraph import NamedNode
 
 from ..catalog.settings import Settings, flatten_types
 from ..errors import LidsError
 from ..graph import GraphFolder, Writer
 from ..graph.ledger import Ledger, Record, digest
-from ..ontology import iris
-from ..ontology.terms import PROV
 from ..ontology.triples import storable
 from ..progress import progress_bar
-from ..tables.location import is_within
-from ..tables.options import AUTO, ReadOptions
+from ..tables.options import AUTO, DETECT, ReadOptions
 from .describe.files import describe_dataset, describe_graph
 from .dispatch import DEFAULT_TIMEOUT, Dispatcher, expected_seconds, is_plain_csv
+from .keeping.fingerprints import is_as_in_format_1, known_file
+from .keeping.saved_work import SavedWork
 from .links import link
 from .links.libraries import LibraryGraph
+from .own_outputs import asked_for, why_own
 from .report import Report
-from .scan import Dataset, Entry, ScanCache, scan
+from .scan import Dataset, Entry
 from .schedulers import InProcess, Scheduler
-from .sources import name_sources
+from .survey import Survey
 from .tasks import Outcome, unread
 
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-_DESCRIPTION_VERSION = 3
+_DESCRIPTION_VERSION = 4
 _SECONDS_WORTH_A_WORKER = 3.0
 _FILES_WORTH_COMPACTING = 1000
 
 
 @dataclass(frozen=True)
 class Options:
-    """How to run. None of this changes the graph that results."""
+    """How to run. None of this changes how a file is described."""
 
     jobs: int | None = None  # None for one on each core, and 0 for this process alone
     spark: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     progress: bool = True
+    is_question: bool = False  # then a file that is missing keeps its description
 
 
 def ingest(
@@ -58,15 +58,15 @@ def ingest(
 ) -> Report:
     """Bring `graph` up to date with `paths`. `choices` are fields of Settings."""
     started = time.monotonic()
+    types = flatten_types(reading.get("types") or {})
     if options.spark is not None:
         from .schedulers.spark import check_setup
 
         check_setup(options.spark)
     with Writer(graph) as writer:
         before = Settings.from_graph(writer)
-        run = _Run(writer, before.updated(paths, reading, **choices), options)
-        run.ingest([str(path) for path in paths], has_new_settings=run.settings != before)
-    types = flatten_types(reading.get("types") or {})
+        run = _Run(writer, before.updated(paths, {}, **choices), options)
+        run.ingest(paths, reading, before)
     wanted = {column for _, column, chosen in types if chosen != AUTO}
     if run.settings.types != before.types:
         missed = sorted(wanted - run.declared)
@@ -84,39 +84,28 @@ class _Run:
         self._options = options
         self._ledger = Ledger.from_graph(writer)
         self._libraries = LibraryGraph(writer, self._ledger.touched_apis)
+        self._work = SavedWork(writer, self._ledger)
+        self._earlier_models = self._ledger.models
         self._datasets: dict[str, Dataset] = {}
         self._versions = settings.encoders().versions
         self._started = self._committed = time.monotonic()
 
-    def ingest(self, scopes: list[str], *, has_new_settings: bool) -> None:
-        ledger = self._ledger
+    def ingest(self, paths: Sequence[Path], reading: ReadOptions, before: Settings) -> None:
+        ledger, scopes = self._ledger, [str(path) for path in paths]
         if ledger.models != self._versions:
             # Vectors of two model versions do not compare, so all that is still there is redone.
             scopes += [path for path in self.settings.paths if Path(path).exists()]
-        sources = name_sources(self.settings.paths, self._writer)
-        if has_new_settings or ledger.models != self._versions:
-            self._writer.replace(describe_graph(self.settings, sources.values()))
+        survey = Survey(self._writer, ledger, self.settings, scopes, self.report)
+        survey.run(self._work, self._drop, keeps_missing=self._options.is_question)
+        self.settings, entries = survey.settings.updated(paths, reading), survey.entries
+        if self.settings != before or ledger.models != self._versions:
+            self._writer.replace(describe_graph(self.settings, survey.sources))
             ledger.models, ledger.is_linked = self._versions, False
-
-        def in_scope(path: str) -> bool:
-            return any(is_within(path, scope) for scope in scopes)
-
-        # A file's dataset can depend on what lies around it, so a whole source is always listed.
-        tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in scopes)}
-        cache = msgspec.json.decode(ledger.cache, type=ScanCache)
-        unopened: list[tuple[str, str]] = []
-        entries = [e for e in scan(tops, cache, unopened) if in_scope(str(e.location))]
-        self.report.passed_over = [(path, kind) for path, kind in unopened if in_scope(path)]
-        ledger.cache = msgspec.Raw(msgspec.json.encode(cache))
         self._datasets = {each.iri: each for entry in entries for each in entry.datasets}
-        found = {entry.iri for entry in entries}
-        hidden = [str(entry.location) for entry in entries if entry.kind == "unreachable"]
-        for graph, record in list(ledger.files.items()):
-            is_gone = graph not in found and in_scope(record.path)
-            if is_gone and not any(is_within(record.path, folder) for folder in hidden):
-                self._drop(graph)
-                self.report.removed += record.status != "ignored"
-        self._read([entry for entry in entries if self._has_changed(entry)])
+        self._note_named(paths, entries)
+        changed = [entry for entry in entries if self._has_changed(entry)]
+        self._writer.graph.guard([*paths, *(entry.location.file for entry in changed)])
+        self._read(changed)
         self._sync_datasets()
         if not ledger.is_linked:
             if time.monotonic() - self._committed > FIRST_COMMIT_SECONDS:
@@ -129,6 +118,15 @@ class _Run:
             self._writer.compact()
             self._commit()
         self._count(entries)
+
+    def _note_named(self, paths: Sequence[Path], entries: Sequence[Entry]) -> None:
+        """An output that a user names is a source from then on."""
+        ledger = self._ledger
+        named = {str(path) for path in paths if not path.is_dir()}
+        known = [record.path for record in ledger.files.values() if record.tables]
+        for folder in filter(Path.is_dir, paths):
+            named.update(asked_for(folder, entries, [*known, *ledger.departed]))
+        ledger.named = sorted(named.union(ledger.named))
 
     def _stamp(self, entry: Entry) -> str:
         path = str(entry.location)
@@ -146,18 +144,20 @@ class _Run:
     def _has_changed(self, entry: Entry) -> bool:
         record = self._ledger.files.get(entry.iri)
         is_same = record is not None and record.stamp == self._stamp(entry)
-        self.report.unchanged += bool(
-            is_same and record and record.status in ("tables", "notebook")
-        )
+        if record and record.status == "output":
+            is_same &= record.path not in self._ledger.named
+        self.report.unchanged += bool(is_same and record and record.is_read)
         return not is_same or entry.kind == "unreachable"
 
     def _read(self, entries: list[Entry]) -> None:
-        readable = []
+        readable, named = [], set(self._ledger.named)
         for entry in entries:
-            if entry.kind in ("tables", "notebook"):
-                readable.append(entry)
-            else:
+            if entry.kind not in ("tables", "notebook"):
                 self._take(entry, unread(entry, entry.kind, entry.detail))
+            elif str(entry.location) not in named and (why := why_own(entry.location)):
+                self._take(entry, Outcome("output", detail=why))
+            else:
+                readable.append(entry)
         if not readable:
             return
         seconds = sum(map(expected_seconds, readable))
@@ -195,13 +195,20 @@ class _Run:
         earlier = self._ledger.files.get(entry.iri)
         if status == "ignored" and path in self.settings.paths:  # it was asked for by name
             outcome = unread(entry, status := "failed", outcome.detail)
-        if status == "unreachable" and earlier and earlier.status in ("tables", "notebook"):
+        if status == "unreachable" and earlier and earlier.is_read:
             self.report.failed.append((path, f"{outcome.detail}; its earlier description is kept"))
             return
-        if earlier:
-            # Without a stamp of the file, a new description is no sign that the file changed.
-            is_same = earlier.file_stamp in ("", entry.stamp)
-            self._drop(entry.iri, keeps_results=is_same)
+        if earlier and status == "tables":
+            rules = self.settings.rules_for(path)
+            if not is_as_in_format_1(earlier, entry, self._earlier_models, rules):
+                self._work.note_change(entry.iri, earlier)
+            self._forget(entry.iri)
+        elif earlier:
+            self._drop(entry.iri)
+        elif status == "tables":
+            self._work.note_change(entry.iri, None)
+        if status == "tables":
+            self._ledger.departed.pop(path, None)
         is_read = status in ("tables", "notebook")
         self._writer.replace(entry.graph, outcome.quads)
         self._libraries.note(outcome.apis)
@@ -213,24 +220,35 @@ class _Run:
             outcome.tables,
             tuple(dataset.iri for dataset in entry.datasets if is_read),
             entry.stamp,
+            entry.size,
+            outcome.content,
+            self._reading_digest(path, outcome),
         )
         self._ledger.is_linked &= not is_read
         self.report.read += is_read
         self.report.warnings += [(path, warning) for warning in outcome.warnings]
         self.declared.update(outcome.declared)
 
-    def _drop(self, graph: str, *, keeps_results: bool = False) -> None:
+    def _reading_digest(self, path: str, outcome: Outcome) -> str:
+        rules = (rule for rule in self.settings.rules_for(path) if rule.column in outcome.declared)
+        types = sorted({(rule.column, rule.type) for rule in rules})
+        text = self.settings.reading_of(path).text
+        return digest(types, text) if types or text != DETECT else ""
+
+    def _drop(self, graph: str) -> None:
+        """Remove a file's description. What a user saved beside it stays, and may follow it."""
+        record = self._ledger.files[graph]
+        if record.status == "tables":
+            self._work.note_change(graph, record)
+            self._ledger.departed[record.path] = known_file(self._writer.store, graph, record)
+        self._forget(graph)
+
+    def _forget(self, graph: str) -> None:
         record = self._ledger.files.pop(graph)
         if record.status == "notebook":
             self._libraries.note_calls_of(NamedNode(graph))
-        # A result that is saved in the graph names the files that it rests on, and goes with them.
-        file = iris.aside(NamedNode(graph), "file")
-        resting = self._writer.store.quads_for_pattern(None, PROV.wasDerivedFrom, file)
-        for quad in [] if keeps_results else list(resting):
-            if isinstance(quad.subject, NamedNode) and quad.subject == quad.graph_name:
-                self._writer.replace(quad.subject)
         self._writer.replace(NamedNode(graph))
-        self._ledger.is_linked &= record.status not in ("tables", "notebook")
+        self._ledger.is_linked &= not record.is_read
 
     def _sync_datasets(self) -> None:
         """A dataset is in the graph for as long as one of its files is."""
@@ -250,6 +268,7 @@ class _Run:
 
     def _commit(self) -> None:
         self._sync_datasets()
+        self._work.settle()
         self._ledger.save(self._writer)
         self._writer.commit()
         self._committed = time.monotonic()
@@ -264,8 +283,10 @@ class _Run:
             elif record.status == "skipped":
                 report.skipped[f"in {record.detail.title()}"] += 1
                 report.passed_over.append((record.path, f"it is code in {record.detail.title()}"))
-            elif record.status == "ignored":
-                report.skipped["not a table"] += 1
+            elif record.status in ("ignored", "output"):
+                report.skipped[
+                    "not a table" if record.status == "ignored" else "of LiDS's own"
+                ] += 1
                 report.passed_over.append((record.path, record.detail))
         # A folder of images must not hide the one file that could have been a table.
         kinds = Counter(kind for _, kind in report.passed_over)

@@ -12,6 +12,7 @@ from ..graph.ledger import digest
 from ..ontology.iris import RESERVED_NAMES
 from ..ontology.triples import storable
 from ..tables.location import PathLike, is_within, split_suffix
+from .keeping.relatives import graph_moved_to
 from .scan import Source
 
 
@@ -38,7 +39,7 @@ def check_paths(paths: Iterable[PathLike]) -> list[Path]:
 
 
 def default_name(path: Path) -> str:
-    """Name a graph after `path`, without ever taking one that was built from somewhere else."""
+    """Name a graph after `path`, and take none from elsewhere unless its source moved here."""
     own = (path.name if path.is_dir() else split_suffix(path.name)[0])[:20] or "root"
     own = path.name if path.is_dir() and path.name.isascii() and 0 < len(path.name) < 60 else own
     free = None
@@ -48,17 +49,26 @@ def default_name(path: Path) -> str:
             free = free or name
         elif any(is_within(str(path), built) for built in Settings.from_graph(graph.view()).paths):
             return name
+    if moved := graph_moved_to(path):
+        return moved
     if free is None:
         raise LidsError(f"Graph {own!r} was built from another folder. Choose a name.")
     return free
 
 
-def name_sources(paths: Sequence[str], view: View) -> dict[Path, Source]:
+def name_sources(
+    paths: Sequence[str], view: View, vacated: Sequence[str] = ()
+) -> dict[Path, Source]:
     """Give each path its source: a folder is its own, and a lone file has the folder it is in.
 
-    A source keeps its name for good, so a second folder of the same name gets a suffix.
+    A source keeps its name for good, so a second folder of the same name gets a suffix. Only one
+    that has moved away, and is among `vacated`, gives its name up.
     """
     names = {Path(folder): name for name, folder in queries.run(view, "sources")}
+    in_use = {folder for path in map(Path, paths) for folder in (path, path.parent)}
+    for path in map(Path, vacated):
+        if (folder := path if path in names else path.parent) not in in_use:
+            names.pop(folder, None)
     sources = {}
     for path in map(Path, paths):
         is_folder = path.is_dir() or (path in names and not path.exists())

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..catalog.settings import Settings, declared_types
+from ..catalog.settings import Settings
 from ..ontology.terms import DATA
 from ..tables.failures import cause, may_pass
 from .abstractor import abstract
 from .describe.files import describe_file
 from .describe.notebooks import describe_notebook, notebook_warnings
+from .keeping.fingerprints import fingerprint
 from .scan import Entry
 
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 
 LARGEST_NOTEBOOK_BYTES = 512 << 20  # nearly all of a large one is its outputs
 
-# `ignored` is a file that proved to hold no table; `unreachable` may be read another time.
-Status = Literal["tables", "notebook", "skipped", "ignored", "failed", "unreachable"]
+# `ignored` is a file that proved to hold no table; `unreachable` may be read another time;
+# an `output` is LiDS's own.
+Status = Literal["tables", "notebook", "skipped", "ignored", "failed", "unreachable", "output"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     apis: tuple[str, ...] = ()
     declared: tuple[str, ...] = ()  # the columns whose type the user set
+    content: str = ""  # the fingerprint of a file that was read
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ def _read_notebook(entry: Entry) -> Outcome:
         bytes(describe_notebook(entry, notebook)),
         warnings=tuple(notebook_warnings(notebook)),
         apis=tuple(notebook.apis),
+        content=fingerprint(entry),
     )
 
 
@@ -131,10 +135,9 @@ def _conclude(
             for warning in profile.warnings
         ),
         declared=tuple(c.name for _, profile in profiled for c in profile.columns if c.declared),
+        content=fingerprint(entry),
     )
 
 
 def _declared(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
-    location = entry.location
-    rules = settings.rules_for(str(location))
-    return declared_types([location.name, location.stem, table.member], rules)
+    return settings.types_of(str(entry.location), table.member)

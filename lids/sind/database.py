@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, Unpack
@@ -11,7 +12,11 @@ from .. import queries
 from ..catalog.settings import Settings
 from ..catalog.table import load_tables
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
-from ..graph import GraphFolder, View, graph_names
+from ..graph import GraphFolder, View, Writer, graph_names
+from ..graph.home import UnwritableGraphError
+from ..graph.scratch import scratch_copy
+from ..ingest.keeping.relatives import stored_graphs
+from ..ingest.keeping.sharing import sharing_decisions
 from ..ingest.run import Options, ingest
 from ..ingest.sources import check_paths, default_name
 from ..tables.location import PathLike, is_within
@@ -46,14 +51,9 @@ class Database:
         """`database` is a folder or a file if there is one of that name, and otherwise a graph."""
         graph, path = _resolve(database)
         sources = [path] if path else [Path(p) for p in Settings.from_graph(graph.view()).paths]
-        known = _within(load_tables(graph.view()), path) if graph.exists() else []
-        # Reading an emptied folder again would drop all that the graph still knows of it.
-        if not known or any(map(_is_there, known)):
-            _refresh(
-                graph, [source for source in sources if source.exists()], jobs, models, reading
-            )
-        view = graph.view()
-        tables = _of_dataset(_within(load_tables(view), path), dataset)
+        there = [source for source in sources if source.exists()]
+        view = _refreshed(graph, there, Options(jobs, is_question=True), models, reading).view()
+        tables = _of_dataset(_of_sources(_within(load_tables(view), path), sources), dataset)
         if not tables:
             raise LidsError(f"There are no readable tables in {database}.")
         _, lacks_sketches, _ = queries.run(view, "about").rows[0]
@@ -69,6 +69,12 @@ class Database:
                 "back, or use verify=False (--no-verify), which needs only the graph."
             )
         return cls(graph, view, Schema.from_graph(view, tables))
+
+    @contextmanager
+    def deciding(self) -> Iterator[Writer]:
+        """Yield the writer for a decision, which the graphs of folders above and below get too."""
+        with Writer(self.graph) as writer, sharing_decisions(writer):
+            yield writer
 
 
 def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
@@ -89,33 +95,35 @@ def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
 
 def _built_from(path: Path) -> str | None:
     """Return a graph that was built from just this path, under whatever name."""
-    for name in sorted(graph_names(), key=lambda name: (name != path.stem, name)):
-        with suppress(LidsError):
-            if str(path) in Settings.from_graph(GraphFolder(name).view()).paths:
-                return name
-    return None
+    names = [graph.name for graph, _, settings in stored_graphs() if str(path) in settings.paths]
+    return min(names, key=lambda name: (name != path.stem, name), default=None)
 
 
-def _refresh(
+def _refreshed(
     graph: GraphFolder,
     paths: list[Path],
-    jobs: int | None,
+    options: Options,
     models: PathLike | None,
     reading: ReadOptions,
-) -> None:
+) -> GraphFolder:
+    """Return the graph, or where that cannot be written a copy of it, brought up to date."""
     if not paths:
-        return
+        return graph
     try:
-        failed = ingest(graph, paths, Options(jobs), reading, models=models).failed
+        failed = ingest(graph, paths, options, reading, models=models).failed
+    except UnwritableGraphError:
+        graph = scratch_copy(graph)
+        failed = ingest(graph, paths, options, reading, models=models).failed
     except GraphBusyError:
         if not graph.exists():
             raise
         warn(f"Another process is writing to graph {graph.name!r}; it is used as it was.")
-        return
+        return graph
     for path, reason in failed[:_SHOWN_FAILURES]:
         warn(f"{path} is left out: {reason}", UnreadFileWarning)
     if len(failed) > _SHOWN_FAILURES:
         warn(f"{len(failed) - _SHOWN_FAILURES:,} more files are left out")
+    return graph
 
 
 def warn(message: str, category: type[LidsWarning] = LidsWarning) -> None:
@@ -124,6 +132,15 @@ def warn(message: str, category: type[LidsWarning] = LidsWarning) -> None:
 
 def _within(tables: list[Table], path: Path | None) -> list[Table]:
     return [table for table in tables if not path or is_within(table.path, str(path))]
+
+
+def _of_sources(tables: list[Table], sources: list[Path]) -> list[Table]:
+    """Leave out the tables that have been deleted. A source with none left is merely away."""
+    missing = {table for table in tables if not _is_there(table)}
+    for source in sources if missing else ():
+        if missing.issuperset(own := _within(tables, source)):
+            missing.difference_update(own)
+    return [table for table in tables if table not in missing]
 
 
 def _of_dataset(tables: list[Table], dataset: str | None) -> list[Table]:
@@ -141,7 +158,7 @@ def _of_dataset(tables: list[Table], dataset: str | None) -> list[Table]:
 
 def _is_there(table: Table) -> bool:
     try:
-        locate(table.path)
+        file = locate(table.path).file
+        return not file.is_dir() or any(file.iterdir())  # a folder of pieces may be a drive too
     except (LidsError, OSError):
         return False
-    return True

@@ -6,3 +6,8 @@ import os
 def file_stamp(status: os.stat_result) -> str:
     # The change time shows an edit even where the modification time was put back.
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def without_change_time(stamp: str) -> list[str]:
+    """Return the part of a stamp that moving a file, or changing its permissions, leaves alone."""
+    return stamp.split("-")[:2]

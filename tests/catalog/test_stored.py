@@ -2,7 +2,6 @@ import pytest
 
 from lids.catalog.stored import find_table
 from lids.errors import UnknownTableError, nearest
-from lids.graph import Writer
 from tests.support import zipped
 
 FILES = {"a/sales.csv": "n\n1\n", "b/sales.csv": "n\n2\n", "b/staff.csv": "n\n3\n"}
@@ -21,16 +20,6 @@ def test_a_table_is_found_by_name_or_path(graph_of, tmp_path):
 def test_an_archive_of_one_table_stands_for_it(graph_of, tmp_path):
     view = graph_of({"a.zip": zipped({"t.csv": "n\n1\n"})}).view()
     assert find_table(view, tmp_path / "lake/../lake/a.zip").name == "t.csv"
-
-
-def test_a_saved_result_goes_when_its_file_changes(graph_of):
-    graph = graph_of(FILES)
-    result = find_table(graph.view(), "staff").result("note")
-    with Writer(graph.folder) as writer:
-        writer.replace(result)
-        writer.commit()
-    assert graph_of({"a/sales.csv": "n\n11\n"}).view().store.contains_named_graph(result.graph)
-    assert not graph_of({"b/staff.csv": "n\n33\n"}).view().store.contains_named_graph(result.graph)
 
 
 def test_the_nearest_names_ignore_case_and_include_longer_ones():

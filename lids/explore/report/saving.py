@@ -1,23 +1,19 @@
 """Write a tour's files, and replace none that holds a user's work."""
 
-import hashlib
 import io
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from ...errors import LidsError
-from ...outputs import make_folder, writing
+from ...outputs import EXPLORATION_DIGEST, EXPLORATION_SUFFIXES, digest_cells, make_folder, writing
 from ..exploration import Exploration
 from .notebook import write_notebook
 from .page import write_page
 from .sections import Sections
-
-_DIGEST = "notebook_digest"
 
 
 def file_stem(name: str) -> str:
@@ -29,7 +25,7 @@ def file_stem(name: str) -> str:
 def paths_in(folder: Path, name: str, *, source: Path | None, overwrite: bool) -> list[Path]:
     """Return where the notebook, page, JSON and data go, if they may."""
     stem = file_stem(name)
-    paths = [folder / f"{stem}.{suffix}" for suffix in ("ipynb", "html", "json", "data.parquet")]
+    paths = [folder / f"{stem}.{suffix}" for suffix in EXPLORATION_SUFFIXES]
     try:
         taken = [path for path in paths if path.exists()]
         if source and source.exists() and any(path.samefile(source) for path in taken):
@@ -47,7 +43,7 @@ def save(
     exploration: Exploration, story: Sections, record: dict[str, Any], paths: list[Path]
 ) -> None:
     notebook = write_notebook(exploration, story, paths[-1].name)
-    record = record | {_DIGEST: _digest(notebook.cells)}
+    record = record | {EXPLORATION_DIGEST: digest_cells(notebook.cells)}
     data = io.BytesIO()
     exploration.subject.source.frame.to_parquet(data, index=False)
     texts = [nbformat.writes(notebook) + "\n", write_page(exploration, story)]
@@ -63,14 +59,9 @@ def save(
 def _is_untouched(notebook: Path, record: Path) -> bool:
     """Whether an earlier save wrote these files, and no cell has been edited since."""
     try:
-        digest = json.loads(record.read_bytes())[_DIGEST]
-        return not notebook.exists() or digest == _digest(
+        digest = json.loads(record.read_bytes())[EXPLORATION_DIGEST]
+        return not notebook.exists() or digest == digest_cells(
             json.loads(notebook.read_bytes())["cells"]
         )
     except (OSError, ValueError, KeyError, TypeError):
         return False
-
-
-def _digest(cells: Iterable[Any]) -> str:
-    sources = "\0".join("".join(cell["source"]) for cell in cells)
-    return hashlib.sha256(sources.encode(errors="replace")).hexdigest()[:16]

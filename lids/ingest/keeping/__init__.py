@@ -1,0 +1,1 @@
+"""Keep what a user saved or decided while files change, go, move and come back."""

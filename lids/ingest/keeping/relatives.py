@@ -1,0 +1,96 @@
+"""What a user said of a file holds in the graph of a folder above or below, and where it moves."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from ...catalog.decisions import key_tables, load_decisions, rename_graph, write_graph
+from ...catalog.settings import Settings
+from ...errors import LidsError
+from ...graph import GraphFolder, View, Writer, graph_names
+from ...graph.ledger import Ledger
+from ...tables.location import is_within
+from ..scan import Entry, ScanCache, Source, scan
+from .moves import History, has_gone, path_of, renames
+
+
+def stored_graphs(but: str = "") -> Iterator[tuple[GraphFolder, View, Settings]]:
+    """Yield each graph that can be opened, as it is stored: a mere look upgrades none."""
+    for name in graph_names():
+        with suppress(LidsError):
+            if name != but:
+                view = GraphFolder(name).view(as_stored=True)
+                yield GraphFolder(name), view, Settings.from_graph(view)
+
+
+def are_nested(ours: Iterable[str], theirs: Collection[str]) -> bool:
+    """Two graphs of the very same folder are not: a user named them to keep them apart."""
+    return any(a != b and (is_within(a, b) or is_within(b, a)) for a in ours for b in theirs)
+
+
+def inherit(
+    writer: Writer, settings: Settings, found: Mapping[str, Entry], newcomers: Collection[str]
+) -> Settings:
+    """Copy what other graphs were told of `newcomers`, and return the settings with it."""
+    arrivals = {path: found[path] for path in newcomers}
+    for graph, view, theirs in stored_graphs(but=writer.graph.name) if newcomers else ():
+        if not (theirs.types or theirs.reading or theirs.labels or load_decisions(view.store)):
+            continue
+        history = _history(graph)
+        is_nested = are_nested(settings.paths, theirs.paths)
+        same = {path: history.file_at(path) for path in found} if is_nested else {}
+        moves = {path: old for path, old in same.items() if old and not old.moved_to}
+        moves |= {path: old for path in newcomers if (old := history.heir_of(found[path]))}
+        moves |= history.find_moves({p: e for p, e in arrivals.items() if p not in moves}, has_gone)
+        moves = {path: old for path, old in moves.items() if found[path].kind == "tables"}
+        new = {path: old for path, old in moves.items() if path in arrivals}
+        renamed, fresh = renames(moves, found), renames(new, found)
+        settings = settings.following(theirs, new, found, fresh)
+        writer.flush()
+        for quads in load_decisions(history.view.store).values():
+            tables = key_tables(quads)
+            if tables <= renamed.keys() and not tables.isdisjoint(fresh):
+                name, moved = rename_graph(quads, renamed)
+                if not writer.store.contains_named_graph(name):
+                    write_graph(writer, name, moved)
+    return settings
+
+
+def graph_moved_to(path: Path) -> str | None:
+    """Return the graph whose source is now at `path`, if one's has moved there."""
+    found: dict[str, Entry] | None = None
+    for graph, view, settings in stored_graphs():
+        if str(path) in settings.paths and _has_followed(Ledger.from_graph(view), settings, path):
+            return graph.name
+        for source in filter(has_gone, settings.paths):
+            if found is None:
+                top = Source(path.name or "root", path if path.is_dir() else path.parent)
+                entries = scan({path: top}, ScanCache())
+                found = {path_of(each): each for each in entries if each.kind == "tables"}
+            if found and _is_moved(_history(graph), source, found):
+                return graph.name
+    return None
+
+
+def _history(graph: GraphFolder) -> History:
+    view = graph.view()
+    return History(view, Ledger.from_graph(view), Settings.from_graph(view))
+
+
+def _has_followed(ledger: Ledger, settings: Settings, path: Path) -> bool:
+    return any(
+        is_within(old.moved_to, str(path))
+        and not any(is_within(old.path, p) for p in settings.paths)
+        for old in ledger.departed.values()
+    )
+
+
+def _is_moved(history: History, source: str, found: Mapping[str, Entry]) -> bool:
+    """Half of the tables on either side must match, and none may merely have another's name."""
+    moves = history.find_moves(found, lambda path: is_within(path, source))
+    records = history.ledger.files.values()
+    tables = {each.path for each in records if each.tables and is_within(each.path, source)}
+    left = tables - {old.path for old in moves.values()}
+    others = found.keys() - moves.keys()
+    namesakes = {PurePath(path).name for path in left} & {PurePath(path).name for path in others}
+    return bool(moves) and max(len(left), len(others)) <= len(moves) and not namesakes
