@@ -20,7 +20,7 @@ SHELL = [
         rf"\b(?:{_LOGS_IN})\b(?=\ )[^\n|;&]{{0,200}}?\ -(?:pw|[pP])\ ?(?!-){_ARGUMENT}",
         rf"\b(?:redis-cli|ldap\w{{3,6}}|openssl|ssh-keygen)\ [^\n|;&]{{0,200}}?"
         rf"(?<=\ )-[awkKN]\ {_ARGUMENT}",
-        rf"(?:^|[!;&|]\ ?)(?:[\w.-]{{1,40}}+\ ){{1,3}}(?:login|auth|(?:add-)?authtoken)\ "
+        rf"(?:^|[!;&|]\ ?)(?:[a-z\d.-]{{1,40}}+\ ){{1,3}}(?:login|auth|(?:add-)?authtoken)\ "
         rf"(?:--\w++\ )?(?!-|login){_ARGUMENT}(?=\ *+(?:$|\n|[-;&|]))",
         rf"{_ECHO}([^\n|]{{1,200}}+)(?=\|[^\n|]{{0,80}}?(?:{_READS_A_PASSWORD}))",
         rf"{_ECHO}([^\n>]{{1,200}}+)(?=>++\ ?\S{{0,80}}?(?:{_KEEPS_SECRETS}))",

@@ -71,7 +71,7 @@ def test_a_user_overrules_either_way_and_the_graph_keeps_that(graph_of, tmp_path
     assert not graph.query(HAS_SALARY).iloc[0, 0]
     assert leaked("\n".join(quads(graph))) == ["@example.com"]
     declared = graph.get_sensitive_columns().query("declared")
-    assert declared[["table", "column"]].values.tolist() == [["people", "salary"]]
+    assert declared[["table", "column"]].values.tolist() == [["people.csv", "salary"]]
     (tmp_path / "lake/people.csv").write_text(FILES["people.csv"])
     graph.label_column("people", "salary", "auto")
     graph.label_column("logins", "email", "auto")

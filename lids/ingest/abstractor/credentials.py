@@ -103,7 +103,8 @@ class Credentials:
         """Look through a dictionary or a call's keywords for a login."""
         if any(isinstance(name, str) and _names_user(name) for name in entries):
             for name, value in entries.items():
-                if isinstance(value, Text) and not logins.is_harmless_parameter(str(name)):
+                is_other = not (_names_user(str(name)) or logins.is_harmless_parameter(str(name)))
+                if is_other and isinstance(value, Text):
                     self._suspect(step, Argument("", value, None), logins.is_one_word)
 
     def notice_items(self, step: Step, items: list[Value], *, is_call: bool) -> None:

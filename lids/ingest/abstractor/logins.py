@@ -40,7 +40,7 @@ _DATA_LIBRARIES = frozenset(
     "imageio librosa pyspark dask modin cudf catboost optuna hyperopt shap h2o pycaret gym "
     "gymnasium ultralytics bokeh altair folium geopandas plotnine sympy IPython ipywidgets "
     "streamlit tkinter bs4 h5py xarray kagglehub graphviz pydot wordcloud pyarrow "
-    "pymc pymc3".split()
+    "pymc pymc3 sqlalchemy dash".split()
 )
 # Parameters that say where the data is, or how to talk to its server.
 _HARMLESS_WORDS = frozenset(
@@ -60,6 +60,7 @@ _ADDRESS = re.compile(
     r"|pem|csv|xlsx?|txt|zip|pdf|png|jpg|h5|pkl|pt|html)$"
     r"|(?i:.*\b(?:host|server|driver|dsn|dbname|database|data source|\w*endpoint\w*) ?=)"
 )
+_KNOWN_CONNECTORS = (".connect", ".FTP", ".FTP_TLS", "_engine", ".URL", ".URL.create")
 # What is sent down a connection, or to a program, may answer a prompt for a password.
 _SENDERS = frozenset({"write", "send", "sendall", "sendcmd", "docmd", "run", "start"})
 RUNNERS = frozenset({"run", "call", "check_call", "check_output"})
@@ -85,8 +86,8 @@ def purpose_of(name: str, *, is_resolved: bool) -> Purpose | None:
     if is_resolved and last in _SENDERS and _CONNECTS.search(_words(name.rpartition(".")[0])):
         return Purpose.AUTHENTICATES
     if is_resolved and (api_index.has_library(library) or library in _DATA_LIBRARIES):
-        return Purpose.CONNECTS if last in ("connect", "FTP", "FTP_TLS") else None
-    if _CONNECTS.search(words) or name.endswith("URL.create"):
+        return Purpose.CONNECTS if name.endswith(_KNOWN_CONNECTORS) else None
+    if _CONNECTS.search(words):
         return Purpose.CONNECTS
     if not is_resolved:
         return None

@@ -73,18 +73,11 @@ class MaskedCode:
 
     def text(self, start: int, end: int, conceal: Callable[[str], str]) -> str:
         """Return a stretch of code without comments, its strings concealed and shortened."""
-
-        def rewrite(match: re.Match[str]) -> str:
-            token = match[0]
-            if token[0] == "#":
-                return ""
-            quote = token[:3] if token[:3] in ("'''", '"""') else token[0]
-            content = token[len(quote) :].removesuffix(quote)
-            return quote + shorten(conceal(content), MAX_LITERAL_CHARACTERS) + quote
-
         code = self._edited(start, end) if self._edits else self._bytes[start:end].decode()
         if "'" in code or '"' in code or "#" in code:
-            code = STRING_OR_COMMENT.sub(rewrite, code)
+            code = rewrite_strings(
+                code, lambda text: shorten(conceal(text), MAX_LITERAL_CHARACTERS)
+            )
         if "\n" in code:
             code = "\n".join(line.rstrip() for line in code.split("\n") if line.strip())
         return code.rstrip()
@@ -103,6 +96,21 @@ class MaskedCode:
                 start, replacement = self._edits[place]
                 pieces.append(replacement)
         return "".join([*pieces, self._bytes[start:end].decode()])
+
+
+def rewrite_strings(code: str, change: Callable[[str], str]) -> str:
+    """Change what stands between each pair of quotes, and drop the comments."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        token = match[0]
+        if token[0] == "#":
+            return ""
+        quote = token[:3] if token[:3] in ("'''", '"""') else token[0]
+        content = token[len(quote) :]
+        closing = quote * content.endswith(quote)  # a statement that was cut short has none
+        return quote + change(content.removesuffix(closing)) + closing
+
+    return STRING_OR_COMMENT.sub(rewrite, code)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -12,7 +12,7 @@ from ..abstractor.interpreter import Interpreter
 from ..abstractor.outline import Outline
 from ..abstractor.parsing import parse
 from ..abstractor.report import settle_credentials, without_magic_comments
-from ..abstractor.source import STRING_OR_COMMENT, MaskedCode
+from ..abstractor.source import STRING_OR_COMMENT, rewrite_strings
 
 _IN_FUNCTION = iris.resource("userDefinedFunction")
 _CODE = (PIPELINE.hasText, PIPELINE.withParameterValue)
@@ -38,7 +38,7 @@ def scrub_notebook(quads: list[Quad]) -> list[Quad]:
         if text.startswith(("!", "%")):
             return without_magic_comments(conceal(text))
         text = _LITERAL.sub(lambda found: hidden.get(found[0], found[0]), text)
-        return MaskedCode(text).text(0, len(text.encode()), conceal)
+        return rewrite_strings(text, conceal)
 
     def scrub_json(value: object) -> object:
         if isinstance(value, dict):
