@@ -116,7 +116,9 @@ def _introduction(exploration: Exploration) -> str:
     if any(each.format.offset for each in subject.source.columns):
         said.append("Times are local, as they were written.")
     if withheld := [name(each.name) for each in subject.source.columns if each.sensitivity]:
-        said.append(f"Numbered stand-ins replace the secret or personal {listed(withheld)}.")
+        said.append(
+            f"Stand-ins replace {listed(withheld)}, as secret or personal; --show lifts that."
+        )
     focus = listed(name(column.name) for column in subject.focus)
     if subject.is_focus_given:
         return " ".join([*said, f"The focus is {focus}."])
