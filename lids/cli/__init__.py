@@ -22,7 +22,7 @@ from . import (
     sind,
     train,
 )
-from .output import complain
+from .output import complain, wrap_system_errors
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -63,7 +63,8 @@ def main() -> None:
     warnings.simplefilter("always", LidsWarning)
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     try:
-        status = lids(standalone_mode=False)
+        with wrap_system_errors():
+            status = lids(standalone_mode=False)
     except click.ClickException as error:
         error.show()
         status = error.exit_code

@@ -30,6 +30,7 @@ def import_graph(path: Path, graph: GraphFolder) -> None:
     with Writer(graph) as writer:
         if graph.exists():
             raise LidsError(f"There is already a graph {graph.name!r}; choose another name.")
+        graph.guard([path])
         try:
             if _inspect(path) == str(FORMAT_VERSION):
                 lacks_sketches, lacks_embeddings = _load(path, rdf_format, writer.writable_store())

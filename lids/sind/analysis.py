@@ -65,7 +65,7 @@ class Analysis:
 
     def decide(self, key: Key, origin: str | None) -> None:
         """Record a user's word on a key, and bring the published findings in line with it."""
-        with Writer(self.database.graph) as writer:
+        with self.database.deciding() as writer:
             record_decision(writer, self.schema, key, origin)
             self.stated = stated_keys(writer, self.schema)
             if findings := self._stored(verified=True) or self._stored(verified=False):

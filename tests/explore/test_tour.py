@@ -135,6 +135,7 @@ def test_a_recorded_tour_is_beside_its_table_and_holds_no_rare_cell(graph_of):
     with pytest.raises(LidsError, match="ingest it again"):
         explore_table("games", steps=2, graph="lake").record("lake")
     graph.ingest(table.path, jobs=0)
-    assert not queries.run(graph.view(), "explore/saved_steps", table=table.node)
+    assert queries.run(graph.view(), "explore/saved_steps", table=table.node).rows == steps.rows
+    assert len(queries.run(graph.view(), "pages/outdated", table=table.node)) == 1
     with pytest.raises(LidsError, match="another version"):
         tour.record("lake")

@@ -108,7 +108,7 @@ def test_notebooks_on_similar_tables_are_the_evidence(team, tmp_path):
     assert "homes0.ipynb uses it on price of " in cited["Sqrt"][0]
 
 
-def test_saved_advice_can_be_queried_until_the_file_changes(team, tmp_path):
+def test_saved_advice_can_be_queried_and_is_marked_when_the_file_changes(team, tmp_path):
     path = tmp_path / "lake" / "homes0.csv"
 
     def saved():
@@ -121,4 +121,6 @@ def test_saved_advice_can_be_queried_until_the_file_changes(team, tmp_path):
     assert list(saved()["column"]) == ["size"] * 3
     path.write_text("size\n1\n")
     team.ingest(jobs=0)
-    assert saved().empty
+    outdated = queries.run(team.view(), "pages/outdated", table=find_table(team.view(), path).node)
+    assert [iri.rpartition("@")[2] for (iri,) in outdated] == ["cleaning-recommendations"]
+    assert list(saved()["operation"]) == list(rows["Cleaning Operation"])

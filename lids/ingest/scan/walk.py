@@ -11,6 +11,7 @@ from ...errors import UnreadableFileError
 from ...graph.home import graphs_folder
 from ...tables.failures import cause, may_pass
 from ...tables.location import Location, open_archive, split_suffix
+from ...tables.stamps import file_stamp
 from ...tables.suffixes import DATABASES, NOT_READ, TABLES
 
 DEEPEST_ARCHIVE = 4
@@ -92,18 +93,13 @@ def _failed(location: Location, parts: Parts, error: Exception) -> Found:
     return Found(location, parts, failure=cause(error), may_pass=may_pass(error))
 
 
-def _stamp(status: os.stat_result) -> str:
-    # The change time shows an edit even where the modification time was put back.
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-
-
 def _look_at(path: Path, listings: Listings) -> Iterator[Found]:
     location = Location(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFileError("it is a pipe or a device, not a file")
-        found = Found(location, path.parts, status.st_size, _stamp(status))
+        found = Found(location, path.parts, status.st_size, file_stamp(status))
         for ending in _LOGS if found.suffix in DATABASES else ():
             log = location.beside(ending)
             found.stamp += f"-{log.file.stat().st_mtime_ns}" if log else ""

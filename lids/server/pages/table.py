@@ -38,6 +38,7 @@ def page(reader: Reader, given: Given) -> Page:
     nodes = [NamedNode(column.iri) for column in columns]
     homes = reader.ask("pages/homes", item=table)
     similar = reader.ask("pages/similar", columns=nodes)
+    outdated = {row.saved for row in reader.ask("pages/outdated", table=table)}
     is_quick = facts["data:hasColumnCount"][0] <= _MOST_ADVISED or "advice" in given
     try:
         advice = _advice(reader, stored, afresh=is_quick)
@@ -56,7 +57,9 @@ def page(reader: Reader, given: Given) -> Page:
         "readers": reader.ask("pages/readers", table=table),
         "advice": advice,
         "no_advice": no_advice,
-        "explorations": _explorations(reader, table),
+        "explorations": _explorations(reader, table, outdated),
+        "has_outdated_advice": any(iri.endswith("-recommendations") for iri in outdated),
+        "outdated_decisions": sum("/@decided-key-" in iri for iri in outdated),
     }
 
 
@@ -111,10 +114,11 @@ def _advice(reader: Reader, table: Table, *, afresh: bool) -> list[Row]:
     return [step for step in steps if step.rank == 1 and step.operation != NO_UNARY]
 
 
-def _explorations(reader: Reader, table: NamedNode) -> list[Row]:
+def _explorations(reader: Reader, table: NamedNode, outdated: set[str]) -> list[Row]:
     found = defaultdict[str, Row](lambda: Row(steps=[], findings=[]))
     for row in reader.ask("explore/saved_steps", table=table):
         found[row.exploration].steps.append(row.caption)
     for row in reader.ask("explore/saved_findings", table=table):
         found[row.exploration].findings.append(row.text)
-    return list(found.values())
+    shown = [Row(**vars(each), is_outdated=iri in outdated) for iri, each in found.items()]
+    return sorted(shown, key=lambda each: each.is_outdated)

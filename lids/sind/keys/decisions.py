@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pyoxigraph import NamedNode
 
 from ... import queries
+from ...catalog.decisions import key_name
 from ...graph import View, Writer
-from ...graph.ledger import digest
 from ...ontology import iris
 from ...ontology.terms import DATA
 from ...ontology.triples import Triples
@@ -106,6 +106,6 @@ def _nodes(schema: Schema, key: Key, label: str) -> tuple[NamedNode, NamedNode]:
     """Return the key's table, and an IRI for the key that depends only on its columns' IRIs."""
     columns = schema.columns
     parts: Sequence[tuple[int, ...]] = key.pairs or [(number,) for number in key.columns]
-    name = digest(sorted([columns[number].iri for number in part] for part in parts))
+    name = key_name([columns[number].iri for number in part] for part in parts)
     table = NamedNode(columns[key.columns[0]].table.iri)
     return table, iris.aside(table, f"{label}-key-{name}")
