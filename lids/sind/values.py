@@ -10,20 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
+from ..profiler.profile import ColumnProfile
 from ..profiler.sketch import run_starts
 from ..profiler.tally import hash_instants
 from ..tables.cells import cast_cells, distinct_texts, parse_texts
 from ..tables.format import DAY_FIRST
 from ..tables.texts import as_texts
 from .arrays import Indices
-from .schema import Column
 
 MISSING_HASH = np.uint64(0)  # the hash of a missing value
 # SplitMix64's increment and a shift near its own: each step is a bijection that spreads the bits.
 _ODD, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
 
 
-def hash_cells(cells: pa.Array, column: Column) -> Hashes:
+def hash_cells(cells: pa.Array, column: ColumnProfile) -> Hashes:
     """Return the key of each cell, or MISSING_HASH."""
     if not column.is_text and (values := cast_cells(cells, column.format)) is not None:
         return _hash_typed(values)

@@ -166,7 +166,7 @@ def test_hops_round_a_circle(sqlite_of):
         lids.enrich(path, "kin", hops=1000)
 
 
-@pytest.mark.parametrize("moment", ["open_table", "select_columns", "match_rows"])
+@pytest.mark.parametrize("moment", ["open_reader", "select_columns", "match_rows"])
 def test_a_parent_that_is_replaced_meanwhile_gives_no_wrong_row(lake, monkeypatch, moment):
     """The new file has its rows and columns in another order, and decimal commas."""
     folder = lake({"items.csv": "id,price\n1,1.5\n2,2.5\n3,3.5\n", "sales.csv": "item\n3\n1\n1\n"})

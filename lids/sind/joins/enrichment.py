@@ -11,6 +11,7 @@ import pandas as pd
 from ...catalog.table import Column, Table
 from ...errors import LidsError
 from ...graph import View
+from ...graph.ledger import Ledger
 from ...tables.readers.base import unique_names
 from ..arrays import Indices
 from ..findings import Key
@@ -47,6 +48,7 @@ class Joiner:
         self, schema: Schema, view: View, keys: Sequence[Key], *, follow_typos: bool
     ) -> None:
         self._view, self._follow_typos = view, follow_typos
+        self._records = Ledger.from_graph(view).files
         self._links = _links_by_table(schema, keys)
         self._snapshots: dict[Table, Snapshot] = {}
         self._matchings: dict[Link, Matching] = {}
@@ -74,11 +76,8 @@ class Joiner:
 
     def list_unmatched(self, table: Table) -> pd.DataFrame:
         """Return a row once for each key that it fills and `enrich` cannot follow."""
-        links, found = self._links[table], list[tuple[int, str, str, str]]()
-        for parent in {link.parent for link in links} - {table}:
-            names = {c.name for link in links if link.parent == parent for c in link.referenced}
-            self._snapshots[parent] = Snapshot.read(parent, self._view, names)
-        for link in links:
+        found: list[tuple[int, str, str, str]] = []
+        for link in self._links[table]:
             how = self._match(link).how
             rows = np.flatnonzero(how > MISSING)
             values = join_texts(self._cells(link.columns), rows, ", ").to_pylist()
@@ -101,7 +100,9 @@ class Joiner:
 
     def _read(self, table: Table) -> Snapshot:
         if table not in self._snapshots:
-            self._snapshots[table] = Snapshot.read(table, self._view)
+            record = self._records.get(table.graph)
+            stamp = record.file_stamp if record else None
+            self._snapshots[table] = Snapshot.read(table, self._view, stamp)
         return self._snapshots[table]
 
     def _cells(self, columns: Sequence[Column]) -> list[WrittenColumn]:

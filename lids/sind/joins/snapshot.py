@@ -1,26 +1,29 @@
 """One reading of a table, so that its keys and its other cells cannot come from two versions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
 import pyarrow as pa
 
-from ...catalog.resolve import open_table
+from ...catalog.resolve import HeldReader, profile_readers
 from ...catalog.rows import gather, select_columns, to_frame
-from ...catalog.table import Column, Table
+from ...catalog.settings import Settings
+from ...catalog.table import Table, load_columns
 from ...errors import LidsError, UnreadableFileError
 from ...graph import View
-from ...tables.opening import locate, wrap_read_errors
+from ...profiler.profile import ColumnProfile
+from ...tables.opening import locate, open_reader, wrap_read_errors
 from ...tables.stamps import file_stamp
 from ..arrays import Indices
 
-_ATTEMPTS = 10  # a file that changes during each of these is being written to all the time
+_ATTEMPTS = 20  # a file that changes during each of these is being written to all the time
 
 
 @dataclass(frozen=True)
 class WrittenColumn:
-    column: Column
+    column: ColumnProfile
     cells: pa.Array  # as the file has them
 
 
@@ -30,23 +33,18 @@ class Snapshot:
     columns: dict[str, WrittenColumn]
 
     @classmethod
-    def read(cls, table: Table, view: View, names: set[str] | None = None) -> Self:
-        """Read all columns, or `names`. A file that has changed is described afresh."""
-        for _ in range(_ATTEMPTS):
-            before = _stamp(table)
-            try:
-                opened = open_table(table, view)
-                columns = [c for c in opened.columns if names is None or c.name in names]
-                wanted = [column.name for column in columns]
-                with wrap_read_errors(table.path):
-                    cells = gather(select_columns(opened.reader, wanted), wanted)
-            except UnreadableFileError:
-                if _stamp(table) == before:
-                    raise
-            else:
-                if _stamp(table) == before:
-                    return cls(table, {c.name: WrittenColumn(c, cells[c.name]) for c in columns})
-        raise LidsError(f"{table.path} keeps changing while it is read. Try again, or use a copy.")
+    def read(cls, table: Table, view: View, stamp: str | None) -> Self:
+        """A file that no longer has the `stamp` of its description is described afresh."""
+        reader, found = _read_unchanging(table)
+        columns: Sequence[ColumnProfile]
+        if found == stamp:
+            columns = load_columns(view, [table])
+        else:
+            rules = Settings.from_graph(view).rules_for(table.path)
+            columns = profile_readers(table.path, [reader], None, rules)[0].columns
+        names = [column.name for column in columns]
+        cells = gather(select_columns(reader, names), names)
+        return cls(table, {c.name: WrittenColumn(c, cells[c.name]) for c in columns})
 
     def __getitem__(self, name: str) -> WrittenColumn:
         if name not in self.columns:
@@ -59,6 +57,22 @@ class Snapshot:
         size = max(map(len, cells.values()), default=0)
         columns = [each.column for each in self.columns.values()]
         return to_frame([(size, cells)], columns, rows, keeps_padding=True)
+
+
+def _read_unchanging(table: Table) -> tuple[HeldReader, str]:
+    """A reader may open its file more than once, so the file must not change meanwhile."""
+    for _ in range(_ATTEMPTS):
+        before = _stamp(table)
+        try:
+            reader = open_reader(table.path, table.member, table.options)
+            held = HeldReader.from_reader(table.path, reader)
+        except UnreadableFileError:
+            if _stamp(table) == before:
+                raise
+        else:
+            if _stamp(table) == before:
+                return held, before
+    raise LidsError(f"{table.path} keeps changing while it is read. Try again, or use a copy.")
 
 
 def _stamp(table: Table) -> str:
