@@ -15,6 +15,7 @@ from ..graph import View
 from ..ontology.terms import DATA, PIPELINE
 from ..privacy.kinds import NEITHER
 from ..tables.location import split_suffix
+from ..tables.offsets import local_times
 from .stand_ins import conceal
 
 
@@ -24,6 +25,7 @@ class ExploredTable:
     columns: list[Column]
     graph: View
     frame: pd.DataFrame
+    strays: dict[str, pd.Series]  # the cells that do not fit their columns, for the saved rows
     labels: dict[str, Hashable]  # each column's label in the frame that was given
     keys: set[str]  # the IRIs of the columns that are in a key,
     read: set[str]  # that notebooks read,
@@ -36,14 +38,16 @@ class ExploredTable:
         kinds = DATA.hasKeyColumn, PIPELINE.readsColumn, PIPELINE.predictsColumn
         used = ({column for _, use, column in uses if use == kind.value} for kind in kinds)
         names = {find_name(opened.labels, label) for label in shown}
-        columns, cells = [], {}
+        columns, cells, strays = [], {}, {}
         for column in opened.columns:
             if column.name in names:
                 column = replace(column, sensitivity=None, declared_sensitivity=NEITHER)
+            if column.strays and not column.sensitivity:
+                strays[f"{column.name}._stray"] = conceal(column, opened.strays(column))[1]
             column, cells[column.name] = conceal(column, _plain(column, opened.frame[column.name]))
             columns.append(column)
         frame = pd.DataFrame(cells, copy=False)
-        return cls(opened.table, columns, opened.view, frame, opened.labels, *used)
+        return cls(opened.table, columns, opened.view, frame, strays, opened.labels, *used)
 
     @property
     def name(self) -> str:
@@ -64,12 +68,9 @@ def _plain(column: Column, cells: pd.Series) -> pd.Series:
     Nullable types would make `!=` drop the missing values. Times are those of the clock where
     they were written, so that hours, weekdays and days mean what they did there.
     """
-    if column.type == "date" and not column.format.is_text and cells.dtype == object:
-        local = cells.map(lambda time: time.replace(tzinfo=None), na_action="ignore")
-        return pd.to_datetime(local)
+    if column.type == "date" and not column.format.is_text:
+        return local_times(cells)
     kind, is_missing = cells.dtype.kind, cells.isna()
-    if kind == "M":
-        return cells.dt.tz_localize(None)
     if kind in "iub" and not is_missing.any():
         return cells
     if kind == "f" or (kind in "iu" and not (cells.abs() > 2**53).any()):

@@ -45,7 +45,8 @@ def save(
     notebook = write_notebook(exploration, story, paths[-1].name)
     record = record | {EXPLORATION_DIGEST: digest_cells(notebook.cells)}
     data = io.BytesIO()
-    exploration.subject.source.frame.to_parquet(data, index=False)
+    explored = exploration.subject.source
+    explored.frame.assign(**explored.strays).to_parquet(data, index=False)
     texts = [nbformat.writes(notebook) + "\n", write_page(exploration, story)]
     texts.append(json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n")
     contents = [*(text.encode(errors="replace") for text in texts), data.getvalue()]
