@@ -1,7 +1,7 @@
 """List the features that the keys allow, the nearest and plainest first. No target is looked at."""
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -14,22 +14,29 @@ from ..tables.roles import Role
 from .aggregates import is_dated
 from .history import History
 from .links import Links
-from .plan import Aggregate, Feature, Plan, Route, Value
+from .plan import Aggregate, Feature, Link, Plan, Route, Value
 from .timing import Timekeeper
 
 _HOUR, _DAY, _YEAR = 3600, 86400, 365 * 86400
-_WINDOWS = (
-    *(60, 600, _HOUR, 6 * _HOUR, _DAY, 7 * _DAY, 30 * _DAY, 90 * _DAY),
-    *(_YEAR, 3 * _YEAR, 10 * _YEAR, 30 * _YEAR),
-)
+_WINDOWS = (60, 600, _HOUR, 6 * _HOUR, _DAY, *(n * _DAY for n in (7, 30, 90)), _YEAR)
+_WINDOWS += (3 * _YEAR, 10 * _YEAR)
 _STEPS_IN_WINDOW = 2  # the shortest window spans this many of the usual steps between children
-_WINDOW_COUNT = 3
+_USUAL_STEP = 7 * _DAY  # where no parent has had two children yet
 _MOST_CATEGORIES = 4
 _RAREST_CATEGORY, _RAREST_MISSING = 0.05, 0.02
+_LOYAL = 0.5  # a latest parent says something if most children have that of the child before
 
-# A feature's cost is the sum of those of its route, its column and its aggregate.
-_HOP_COST, _LATEST_COST, _GRANDCHILD_COST, _LOOKUP_COST = 2.0, 0.5, 1.0, 2.0
-_POSITION_COST = 0.4  # for each doubling of the columns before it, so no wide table takes all
+# A feature's cost is the sum of those of its route, its column, its aggregate and its window.
+_HOP_COST, _LATEST_HOP_COST, _GRANDCHILD_COST, _LOOKUP_COST = 1.5, 0.8, 0.5, 1.2
+_POSITION_COST = 0.1  # for each doubling of the columns before it, so no wide table takes all
+_COVERAGE_COSTS = ((0.1, 2.0), (0.3, 1.0))  # for children that fewer than such a share of rows have
+_CATEGORY_COST = 0.6  # for each commoner category
+_COSTS: dict[Aggregate, float] = {
+    **{"value": -2, "days_since": -2, "count": -0.5, "days_since_last": -0.5, "mean": 0},
+    **{"share": 0, "share_missing": 0.3, "latest": 0.6, "days_since_first": 0.6, "distinct": 1},
+    **{"sum": 1, "min": 1.4, "max": 1.4},
+}
+_WINDOW_COSTS = (0.5, 0.2, 0.5)  # from the shortest; all of the history costs nothing
 
 Costed = tuple[float, Feature]
 
@@ -49,28 +56,52 @@ class Candidates:
     def cheapest_first(self, routes: Sequence[Route]) -> Iterator[Feature]:
         """A route's tables are read only once the cheaper features have run out."""
         order = count()
+        least = min(_COSTS.values())
         heap: list[tuple[float, int, Route | Feature]] = [
-            (_route_cost(route), next(order), route) for route in routes if self._is_usable(route)
+            (_route_cost(route) + least, next(order), route) for route in routes
         ]
         heapq.heapify(heap)
         while heap:
             cost, _, item = heapq.heappop(heap)
             if isinstance(item, Feature):
                 yield item
-            else:
+            elif self._is_usable(item):
+                cost += self._coverage_cost(item) - least
                 for more, feature in self._aggregates(item) if item.children else self._plain(item):
                     heapq.heappush(heap, (cost + more, next(order), feature))
 
+    def _coverage_cost(self, route: Route) -> float:
+        if not (first := route.hops[0].latest if route.hops else next(iter(route.children), None)):
+            return 0
+        share = self.history.coverage(first)
+        return next((cost for least, cost in _COVERAGE_COSTS if share < least), 0)
+
+    def _can_follow(self, links: Iterable[Link]) -> bool:
+        return not any(
+            name in self.plan.timings[link.child].overwritten or (link.child, name) in self.excluded
+            for link in links
+            for name in link.columns
+        )
+
+    def _is_loyal(self, down: Link, up: Link) -> bool:
+        """Of several tables that lead to the same parent, the longest is followed."""
+        timings, table = self.plan.timings, self.timekeeper.schema.table
+        others = [
+            each
+            for each in self.links.down(down.parent)
+            if timings[each.child].is_dated
+            and any(link.parent == up.parent for link in self.links.up(each.child))
+        ]
+        longest = max(others, key=lambda each: table(each.child).rows, default=None)
+        if not longest or down.child != longest.child:
+            return False
+        return (self.history.loyalty(down, up) or 0) >= _LOYAL
+
     def _is_usable(self, route: Route) -> bool:
         timings = self.plan.timings
-        hops = [link for hop in route.hops for link in filter(None, (hop.latest, hop.link))]
-        if any(
-            name in timings[link.child].overwritten or (link.child, name) in self.excluded
-            for link in (*hops, *route.children)
-            for name in link.columns
-        ):
+        if not self._can_follow(route.links):
             return False
-        if any(hop.latest and not timings[hop.latest.child].is_dated for hop in route.hops):
+        if any(hop.latest and not self._is_loyal(hop.latest, hop.link) for hop in route.hops):
             return False
         # A row is among its own siblings, and would bring its target along, unless time parts them.
         returns = route.hops and route.children and route.children[0].child == self.plan.table
@@ -94,7 +125,7 @@ class Candidates:
                     Value(table, name, "boolean" if column.format.truth_words else "number")
                 )
             elif name in foreign or column.role in (Role.CATEGORY, Role.CODE):
-                values += [] if _sensitivity(column) else [Value(table, name, "category")]
+                values += [] if column.sensitivity else [Value(table, name, "category")]
             elif column.role == Role.QUANTITY or (column.is_number and column.role == Role.TIME):
                 values.append(Value(table, name, "number"))
         self.timekeeper.engine.load(table, [value.column for value in values])
@@ -108,92 +139,81 @@ class Candidates:
         for position, value in enumerate(self._values(table)):
             if value.column in labels or columns[value.column].role == Role.IDENTIFIER:
                 continue
-            cost = _POSITION_COST * log2(1 + position) - 2
+            cost = _POSITION_COST * log2(1 + position) + _COSTS["value"]
             if not (value.time and self.plan.at):
                 yield cost, Feature(route, "value", value)
             elif value.time == timing.time or value.column in timing.late:
                 yield cost, Feature(route, "days_since", value)
 
     def _aggregates(self, route: Route) -> Iterator[Costed]:
-        link = route.children[-1]
-        rows = Feature(route, "count")
+        link, rows = route.children[-1], Feature(route, "count")
         windows = self._windows(route) if is_dated(self.plan, rows) else []
-        yield -1, rows
-        for rank, window in enumerate(windows):
-            yield rank / 2 - 1, replace(rows, window=window)
+        yield from _variants(rows, ["count"], windows)
         if is_dated(self.plan, rows):
-            yield -1, Feature(route, "days_since_last")
-            yield 0, Feature(route, "days_since_first")
+            yield from _variants(rows, ["days_since_last", "days_since_first"])
+        visited = {self.plan.table, route.children[0].parent}
         for lookups in self.links.lookups(link.child, avoid=link):
             table = lookups[-1].parent if lookups else link.child
-            steps = [(each.child, name) for each in lookups for name in each.columns]
-            if any(
-                n in self.plan.timings[t].overwritten or (t, n) in self.excluded for t, n in steps
-            ):
+            if lookups and (table in visited or not self._can_follow(lookups)):
                 continue
-            if lookups and table in (self.plan.table, route.children[0].parent):
-                continue
-            values = [v for v in self._values(table) if lookups or v.column not in link.columns]
+            # The key that was followed is the same in all of these rows.
+            followed = lookups[-1].referenced if lookups else link.columns
+            values = [value for value in self._values(table) if value.column not in followed]
             for position, value in enumerate(values):
                 cost = _LOOKUP_COST * len(lookups) + _POSITION_COST * log2(1 + position)
-                base = Feature(route, "mean", replace(value, lookups=lookups))
-                for more, feature in self._summaries(base, windows):
-                    yield cost + more, feature
+                base = replace(rows, value=replace(value, lookups=lookups))
+                yield from ((cost + more, each) for more, each in self._summaries(base, windows))
 
     def _summaries(self, base: Feature, windows: Sequence[int]) -> Iterator[Costed]:
         value = base.value
         assert value
-
-        def of(aggregate: Aggregate, cost: float, category: str | int | None = None) -> Costed:
-            return cost, replace(base, aggregate=aggregate, category=category)
-
-        def windowed(costed: Costed, step: float) -> Iterator[Costed]:
-            yield costed
-            for rank, window in enumerate(windows):
-                yield costed[0] + rank * step, replace(costed[1], window=window)
-
+        timing = self.plan.timings[value.table]
+        is_late = value.column in timing.late
         if value.time:
-            timing = self.plan.timings[value.table]
             if not value.lookups and timing.is_dated and value.time != timing.time:
-                if value.column in timing.late:
-                    yield from windowed(of("count", 1), 1)
-                if value.time.unit != "calendar" and (
-                    value.column in timing.late or not self.plan.at
-                ):
-                    yield from windowed(of("mean", 0.5), 1)
+                yield from ((c + 1, f) for c, f in _variants(base, ["count"] * is_late, windows))
+                if value.time.unit != "calendar" and (is_late or not self.plan.at):
+                    yield from _variants(base, ["mean"], windows)
             return
-        if value.kind == "category":
+        if value.kind != "category":
+            yield from _variants(base, ["mean", "sum"], windows)
+            yield from _variants(base, ["min", "max", *["latest"] * bool(windows)])
+        elif any(value.column in link.columns for link in timing.parents):
+            yield from _variants(base, ["distinct"])  # a parent that dates it seldom comes again
+        else:
             common = self.history.common_values(value.table, value.column, _MOST_CATEGORIES)
             for rank, (category, share) in enumerate(common):
                 if share >= _RAREST_CATEGORY:
-                    yield from windowed(of("share", 0.5 + rank, category), 0.5)
-            yield of("distinct", 1.5)
-        else:
-            yield from windowed(of("mean", 0), 0.5)
-            yield from windowed(of("sum", 1.5), 1)
-            yield from (of("min", 1.5), of("max", 1.5))
-        if windows:
-            yield of("latest", 2 if value.kind == "category" else 0.5)
+                    shares = _variants(replace(base, category=category), ["share"], windows)
+                    yield from ((cost + rank * _CATEGORY_COST, each) for cost, each in shares)
+            yield from _variants(base, ["distinct", *["latest"] * bool(windows and common)])
         # A column that is filled in late is missing until then, which the counts already say.
-        is_late = value.column in self.plan.timings[value.table].late
         if not is_late and self._missing(value.table)[value.column] >= _RAREST_MISSING:
-            yield from windowed(of("share_missing", 1), 0.5)
+            yield from _variants(base, ["share_missing"], windows)
 
     def _windows(self, route: Route) -> list[int]:
-        dated = [link for link in route.children if self.plan.timings[link.child].is_dated]
-        step = self.history.rhythm(dated[0]) or 7 * _DAY
+        """A parent's children follow closer on each other than the row's own, whose rhythm counts."""
+        links = [*(hop.latest for hop in route.hops if hop.latest), *route.children]
+        dated = [link for link in links if self.plan.timings[link.child].is_dated]
+        step = (dated and self.history.rhythm(dated[0])) or _USUAL_STEP
         fitting = [window for window in _WINDOWS if window >= _STEPS_IN_WINDOW * step]
-        return fitting[:_WINDOW_COUNT] or [_WINDOWS[-1]]
+        return fitting[: len(_WINDOW_COSTS)] or [_WINDOWS[-1]]
+
+
+def _variants(
+    base: Feature, aggregates: Sequence[Aggregate], windows: Sequence[int] = ()
+) -> Iterator[Costed]:
+    # Of two windows, the shorter is the one that differs from all of the history.
+    costs = _WINDOW_COSTS if len(windows) == len(_WINDOW_COSTS) else _WINDOW_COSTS[1:]
+    for aggregate in aggregates:
+        for cost, window in ((0, None), *zip(costs, windows, strict=False)):
+            yield _COSTS[aggregate] + cost, replace(base, aggregate=aggregate, window=window)
 
 
 def _route_cost(route: Route) -> float:
-    cost = sum(_HOP_COST + _LATEST_COST * bool(hop.latest) for hop in route.hops)
-    return cost + _GRANDCHILD_COST * max(len(route.children) - 1, 0) - 2 * (not route.children)
-
-
-def _sensitivity(column: Column) -> str | None:
-    return getattr(column, "sensitivity", None)
+    cost = sum(_LATEST_HOP_COST if hop.latest else _HOP_COST for hop in route.hops)
+    return cost + _GRANDCHILD_COST * max(len(route.children) - 1, 0)
 
 
 def _is_usable(column: Column) -> bool:
-    return bool(column.filled) and not column.is_opaque and _sensitivity(column) != "secret"
+    return bool(column.filled) and not column.is_opaque and column.sensitivity != "secret"

@@ -1,21 +1,26 @@
 """What the choice of features may look at: a table's rows up to an early cut-off time.
 
-That time is the first before which the table has enough rows, or else the last one.
+That is the first cut-off time if the table has a history by then. Otherwise it is the first before
+which it has plenty of rows, or else the last one.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 
 from .engine import Engine
-from .expressions import NEVER, as_keys, greatest
+from .expressions import NEVER, as_keys, equal, greatest, keys_of
 from .plan import Link, Time, Value
 from .script import Script
 
-ENOUGH_ROWS = 200  # to tell common categories and a rhythm
-_RHYTHM_ROWS = 200_000  # more would only take longer
+_ENOUGH_ROWS, _PLENTY_ROWS = 200, 2000  # to tell common categories and a rhythm
+_SAMPLED_ROWS = 200_000  # more would only take longer
+_LATEST_SHARE = 0.2  # of the rows; tables that began late matter to what is predicted next
 _FEWEST_TO_STORE = 5  # the graph keeps no text that occurs less often
+_FEWEST_CASES = 3
+_MOST_EXCEPTIONS = 0.1
+_ROWS_PER_KIND = 10  # values that seldom repeat tell any two groups apart
 
 
 class History:
@@ -24,15 +29,19 @@ class History:
         self._engine, self._script, self._cutoffs = engine, script, cutoffs
         self._horizon = cache(self._find_horizon)
         self.common_values, self.rhythm = cache(self._common_values), cache(self._rhythm)
-        self.row_count = cache(self._row_count)
+        self.loyalty, self.coverage = cache(self._loyalty), cache(self._coverage)
 
     def _find_horizon(self, table: str) -> str:
-        ((count, time),) = self._query(
-            f"SELECT count(*), max(_known) FROM (SELECT _known FROM {self._script.table(table)} "
-            f"WHERE _known < TIMESTAMP '{self._cutoffs[-1]}' ORDER BY _known LIMIT {ENOUGH_ROWS})"
+        cutoffs = self._cutoffs
+        earliest = self._query(
+            f"SELECT _known FROM {self._script.table(table)} WHERE _known < TIMESTAMP "
+            f"'{cutoffs[-1]}' ORDER BY _known LIMIT {_PLENTY_ROWS}"
         )
-        place = bisect_right(self._cutoffs, time) if count == ENOUGH_ROWS else -1
-        return f"TIMESTAMP '{self._cutoffs[place]}'"
+        times = [time for (time,) in earliest]
+        if bisect_left(times, cutoffs[0]) >= _ENOUGH_ROWS:
+            return f"TIMESTAMP '{cutoffs[0]}'"
+        place = bisect_right(cutoffs, times[-1]) if len(times) == _PLENTY_ROWS else -1
+        return f"TIMESTAMP '{cutoffs[place]}'"
 
     def _rows(self, table: str, *columns: str) -> str:
         """The rows whose `columns` were known, called `t`."""
@@ -43,9 +52,6 @@ class History:
 
     def _query(self, select: str) -> list[tuple]:  # type: ignore[type-arg]
         return self._engine.query(self._script, select)
-
-    def _row_count(self, table: str) -> int:
-        return self._query(f"SELECT count(*) FROM {self._rows(table)}")[0][0]
 
     def _common_values(self, table: str, column: str, most: int) -> list[tuple[str | int, float]]:
         """Return the commonest values with their shares."""
@@ -65,19 +71,42 @@ class History:
 
     def _rhythm(self, link: Link) -> float | None:
         """Return the usual seconds from one of a parent's children to the next."""
-        key = self._script.child_key("t", link)
-        keys = ", ".join(f"k{number}" for number in range(len(key)))
-        sampled = f"hash({', '.join(key)}) % {1 + self.row_count(link.child) // _RHYTHM_ROWS} = 0"
-        for condition in (sampled, "true"):  # a few large parents may all miss the sample
-            ((seconds,),) = self._query(
-                f"SELECT median(step) FROM (SELECT epoch(_known) - lag(epoch(_known)) "
-                f"OVER (PARTITION BY {keys} ORDER BY _known) AS step "
-                f"FROM (SELECT DISTINCT {as_keys(key)}, _known FROM {self._rows(link.child)} "
-                f"AND _known < {NEVER} AND k0 IS NOT NULL AND {condition}))"
+        return self._between_children(link, "epoch(_known)", "median(this - before)")
+
+    def _loyalty(self, down: Link, up: Link) -> float | None:
+        """Return how often a child has the same parent along `up` as the child before it."""
+        (key,) = self._script.child_key("t", up)
+        return self._between_children(down, f"min({key})", "avg(CAST(this = before AS INTEGER))")
+
+    def _between_children(self, link: Link, value: str, summary: str) -> float | None:
+        parts, rows = self._script.child_key("t", link), self._rows(link.child)
+        key = ", ".join(parts)
+        ((count,),) = self._query(f"SELECT count(*) FROM {rows}")
+        # A few large parents may all miss the sample.
+        for condition in (f"hash({key}) % {1 + count // _SAMPLED_ROWS} = 0", "true"):
+            ((found,),) = self._query(
+                f"SELECT {summary} FROM (SELECT {value} AS this, "
+                f"lag(this) OVER (PARTITION BY {key} ORDER BY _known) AS before "
+                f"FROM {rows} AND _known < {NEVER} AND {parts[0]} IS NOT NULL AND {condition} "
+                f"GROUP BY {key}, _known)"
             )
-            if seconds is not None:
-                return seconds
+            if found is not None:
+                return found
         return None
+
+    def _coverage(self, link: Link) -> float:
+        """Return the share of the latest rows that had any of these children before their times."""
+        script, key = self._script, self._script.child_key("t", link)
+        askers = script.askers((), link)
+        firsts = f"SELECT {as_keys(key)}, min(_known) AS _known FROM {script.table(link.child)} t"
+        is_late = f"_at >= (SELECT quantile_disc(_at, {1 - _LATEST_SHARE}) FROM {askers})"
+        ((share,),) = self._query(
+            f"SELECT count(c.k0) / greatest(count(*), 1) FROM (SELECT * FROM {askers} WHERE "
+            f"{is_late if self._cutoffs else 'true'}) t LEFT JOIN ({firsts} GROUP BY ALL) c "
+            f"ON {equal(keys_of('t', key), keys_of('c', key))} "
+            f"AND {script.is_before(['c._known'], 't._at')}"
+        )
+        return share
 
     def goes_with(self, table: str, column: str, is_number: bool, time: Time) -> bool:
         """Whether a column tells which rows have `time`, as a status tells which were shipped."""
@@ -89,11 +118,6 @@ class History:
             f"FROM {self._rows(table)} GROUP BY {f'{cell} = 0' if is_number else cell})"
         )
         return bool(kinds) and _tells_apart(kinds, dated, undated, mixed)
-
-
-_FEWEST_CASES = 3
-_MOST_EXCEPTIONS = 0.1
-_ROWS_PER_KIND = 10  # values that seldom repeat tell any two groups apart
 
 
 def _tells_apart(kinds: int, dated: int, undated: int, mixed: int) -> bool:

@@ -78,7 +78,7 @@ class Links:
                 yield Route((), (down, link))
         for up in self.up(down.child):
             if up != down and len(up.columns) == 1:
-                hops = (Hop(up, latest=down),)
+                yield Route(hops := (Hop(up, latest=down),))
                 yield from (Route(hops, (link,)) for link in self.down(up.parent))
 
 

@@ -66,6 +66,11 @@ class Route(Record, frozen=True):
     hops: tuple[Hop, ...] = ()
     children: tuple[Link, ...] = ()
 
+    @property
+    def links(self) -> list[Link]:
+        hopped = [link for hop in self.hops for link in (hop.latest, hop.link) if link]
+        return [*hopped, *self.children]
+
 
 class Value(Record, frozen=True):
     """A column of the route's last table, or of the table that `lookups` lead to from there."""

@@ -157,10 +157,7 @@ def _without_unused(plan: Plan) -> Plan:
     """Keep the timings of the tables that the features rest on."""
     used = {plan.table}
     for feature in plan.features:
-        links = [*feature.route.children, *(feature.value.lookups if feature.value else ())]
-        links += [
-            link for hop in feature.route.hops for link in filter(None, (hop.link, hop.latest))
-        ]
+        links = [*feature.route.links, *(feature.value.lookups if feature.value else ())]
         used |= {table for link in links for table in (link.child, link.parent)}
     timings: dict[str, Timing] = {}
     for name, timing in reversed(plan.timings.items()):  # a parent was settled before its child
