@@ -20,7 +20,7 @@ from .timing import Timekeeper
 _HOUR, _DAY, _YEAR = 3600, 86400, 365 * 86400
 _WINDOWS = (60, 600, _HOUR, 6 * _HOUR, _DAY, *(n * _DAY for n in (7, 30, 90)), _YEAR)
 _WINDOWS += (3 * _YEAR, 10 * _YEAR)
-_STEPS_IN_WINDOW = 2  # the shortest window spans this many of the usual steps between children
+_STEPS_IN_WINDOW = 3  # the shortest window spans this many of the usual steps between children
 _USUAL_STEP = 7 * _DAY  # where no parent has had two children yet
 _MOST_CATEGORIES = 4
 _RAREST_CATEGORY, _RAREST_MISSING = 0.05, 0.02
@@ -32,11 +32,22 @@ _POSITION_COST = 0.1  # for each doubling of the columns before it, so no wide t
 _COVERAGE_COSTS = ((0.1, 2.0), (0.3, 1.0))  # for children that fewer than such a share of rows have
 _CATEGORY_COST = 0.6  # for each commoner category
 _COSTS: dict[Aggregate, float] = {
-    **{"value": -2, "days_since": -2, "count": -0.5, "days_since_last": -0.5, "mean": 0},
-    **{"share": 0, "share_missing": 0.3, "latest": 0.6, "days_since_first": 0.6, "distinct": 1},
-    **{"sum": 1, "min": 1.4, "max": 1.4},
+    "value": -2,
+    "days_since": -2,
+    "count": -0.5,
+    "days_since_last": -0.5,
+    "mean": 0,
+    "share": 0,
+    "share_missing": 0.3,
+    "latest": 0.6,
+    "days_since_first": 0.6,
+    "distinct": 1,
+    "sum": 1,
+    "min": 1.4,
+    "max": 1.4,
 }
-_WINDOW_COSTS = (0.5, 0.2, 0.5)  # from the shortest; all of the history costs nothing
+# Of the whole history, and of each window from the shortest. A latest parent matters as it is now.
+_WINDOW_COSTS, _LATEST_WINDOW_COSTS = (0, 0.3, 0.2, 0.8), (1, 0, 0.1, 1)
 
 Costed = tuple[float, Feature]
 
@@ -132,6 +143,8 @@ class Candidates:
         return values
 
     def _plain(self, route: Route) -> Iterator[Costed]:
+        if not route.hops and self.plan.is_at_own_time and not self.plan.is_at_own_column:
+            return  # its keys say what is asked about, but the rest is from the cut-off time
         table = self.plan.end_of(route)
         columns = {column.name: column for column in self.timekeeper.columns(table)}
         labels = () if route.hops else (*self.plan.key, self.plan.at)
@@ -192,21 +205,21 @@ class Candidates:
             yield from _variants(base, ["share_missing"], windows)
 
     def _windows(self, route: Route) -> list[int]:
-        """A parent's children follow closer on each other than the row's own, whose rhythm counts."""
+        """The rhythm is that of the row's own children, even on a route through their parent."""
         links = [*(hop.latest for hop in route.hops if hop.latest), *route.children]
         dated = [link for link in links if self.plan.timings[link.child].is_dated]
         step = (dated and self.history.rhythm(dated[0])) or _USUAL_STEP
         fitting = [window for window in _WINDOWS if window >= _STEPS_IN_WINDOW * step]
-        return fitting[: len(_WINDOW_COSTS)] or [_WINDOWS[-1]]
+        return fitting[: len(_WINDOW_COSTS) - 1] or [_WINDOWS[-1]]
 
 
 def _variants(
     base: Feature, aggregates: Sequence[Aggregate], windows: Sequence[int] = ()
 ) -> Iterator[Costed]:
-    # Of two windows, the shorter is the one that differs from all of the history.
-    costs = _WINDOW_COSTS if len(windows) == len(_WINDOW_COSTS) else _WINDOW_COSTS[1:]
+    is_latest = windows and any(hop.latest for hop in base.route.hops)
+    costs = _LATEST_WINDOW_COSTS if is_latest else _WINDOW_COSTS
     for aggregate in aggregates:
-        for cost, window in ((0, None), *zip(costs, windows, strict=False)):
+        for cost, window in zip(costs, (None, *windows), strict=False):
             yield _COSTS[aggregate] + cost, replace(base, aggregate=aggregate, window=window)
 
 

@@ -14,6 +14,7 @@ from ..errors import LidsError
 from ..sind.schema import Schema
 from ..tables.cells import parse_cells
 from .aggregates import write_blocks
+from .cutoffs import UTC
 from .plan import Feature
 from .script import ROWS, Script
 
@@ -26,12 +27,14 @@ class Engine:
     def __init__(self, connection: duckdb.DuckDBPyConnection, schema: Schema) -> None:
         self._connection, self._schema = connection, schema
         self._cells: dict[str, dict[str, pa.Array]] = {}
+        self.rows: pa.Table | None = None
         self._script: Script | None = None
         self._loaded: dict[str, int] = {}  # how many columns each source was given
         self._created: dict[str, str] = {}  # whether each step is a TABLE or a VIEW
 
     def set_rows(self, rows: pa.Table) -> None:
-        self._connection.register(ROWS, rows)
+        self.rows = rows
+        self._connection.register(ROWS, _without_zones(rows))
 
     def load(self, table: str, names: Sequence[str]) -> dict[str, pa.Array]:
         """Return these columns' values, reading those that are new in one pass."""
@@ -76,7 +79,7 @@ class Engine:
         aliases = script.aliases[table]
         cells = {aliases[name]: each for name, each in self.load(table, list(aliases)).items()}
         rows = cells or {"c0": pa.nulls(self._schema.table(table).rows)}
-        self._connection.register(script.source(table), pa.table(rows))
+        self._connection.register(script.source(table), _without_zones(pa.table(rows)))
 
     def _create(self, script: Script, select: str) -> None:
         """Create the steps that a query needs."""
@@ -90,6 +93,14 @@ class Engine:
     def _drop(self, names: Sequence[str]) -> None:
         for name in reversed(names):
             self._connection.execute(f"DROP {self._created.pop(name)} {name}")
+
+
+def _without_zones(rows: pa.Table) -> pa.Table:
+    """The script casts times to UTC, which is slow unless they are so already."""
+    fields = [
+        each.with_type(UTC) if getattr(each.type, "tz", None) else each for each in rows.schema
+    ]
+    return rows.cast(pa.schema(fields), safe=False)
 
 
 def _is_shared(step: str) -> bool:

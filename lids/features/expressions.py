@@ -54,13 +54,12 @@ def start_of(time: Time, columns: Sequence[str]) -> str:
 
 def end_of(time: Time, columns: Sequence[str]) -> str:
     """Return the last moment of that period. What is dated by a day may have happened at night."""
-    if time.unit in ("instant", "seconds", "milliseconds"):
-        return start_of(time, columns)
-    period = _CALENDAR_PERIODS[len(columns) - 1] if time.unit == "calendar" else "DAY"
-    start = start_of(time, columns)
-    if time.unit == "day":
-        start = f"date_trunc('day', {start})"
-    return f"({start} + INTERVAL 1 {period} - {TICK})"
+    end = start_of(time, columns)
+    if time.unit in ("day", "calendar", "yyyymmdd"):
+        period = _CALENDAR_PERIODS[len(columns) - 1] if time.unit == "calendar" else "DAY"
+        start = f"date_trunc('day', {end})" if time.unit == "day" else end
+        end = f"({start} + INTERVAL 1 {period} - {TICK})"
+    return f"({end} + INTERVAL {time.delay} SECOND)" if time.delay else end
 
 
 def as_dated(known: str) -> str:

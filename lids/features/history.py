@@ -70,8 +70,8 @@ class History:
         return {value.column: share for value, share in zip(values, found, strict=True)}
 
     def _rhythm(self, link: Link) -> float | None:
-        """Return the usual seconds from one of a parent's children to the next."""
-        return self._between_children(link, "epoch(_known)", "median(this - before)")
+        """Return the seconds from one of a parent's children to the next, in busy spells."""
+        return self._between_children(link, "epoch(_known)", "quantile_disc(this - before, 0.25)")
 
     def _loyalty(self, down: Link, up: Link) -> float | None:
         """Return how often a child has the same parent along `up` as the child before it."""

@@ -33,6 +33,7 @@ class Time(Record, frozen=True):
 
     columns: tuple[str, ...]
     unit: TimeUnit
+    delay: int = 0  # seconds, where only this or the cut-off times have a zone
 
     @property
     def name(self) -> str:
@@ -99,6 +100,14 @@ class Plan(Record, frozen=True):
     timings: dict[str, Timing]
     features: tuple[Feature, ...] = ()
     key_comparisons: tuple[Comparison, ...] = ()
+    # Whether rows are asked about at their own times, and so are the subject and not the future.
+    is_at_own_time: bool = False
+
+    @property
+    def is_at_own_column(self) -> bool:
+        """Whether `at` is the column that dates the table's rows."""
+        time = self.timings[self.table].time
+        return time is not None and time.columns == (self.at,)
 
     def end_of(self, route: Route) -> str:
         """Return the table that a route ends in."""

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 
 import numpy as np
@@ -12,10 +11,12 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from ..errors import LidsError
+from ..sind.database import warn
 from ..sind.findings import Key
 from ..sind.schema import Column, Schema
 from .aggregates import label_columns
 from .candidates import Candidates
+from .cutoffs import Cutoffs
 from .engine import Engine
 from .history import History
 from .links import Links, comparison
@@ -26,6 +27,7 @@ from .timing import NamedTimes, Timekeeper
 
 _SPARE = 1.3  # candidates for each feature, since some turn out constant or repeated
 _MOST_ROUNDS = 3
+_MOST_ROWS = 0.5
 
 Computed = dict[str, pa.ChunkedArray]
 
@@ -53,19 +55,20 @@ def make_plan(
     routes = list(links.routes(table))
     key = [schema.column(schema.table(table), name) for name in request.key]
     plan = Plan(table, request.key, at, None, {}, (), tuple(comparison(c, c, read) for c in key))
+    cutoffs = Cutoffs([])
     if at and not request.has_cutoffs:
-        reader = Timekeeper(schema, links, engine, table, at, None, {})
+        reader = Timekeeper(schema, links, engine, table, at, cutoffs, {})
         plan = replace(plan, at_time=reader.read_time(table, at))
-    cutoffs = _cutoffs(engine, Script(plan, has_rows=has_rows)) if at else []
-    last = cutoffs[-1] if cutoffs else None
-    timekeeper = Timekeeper(schema, links, engine, table, at, last, request.times)
+    if at:
+        cutoffs = _cutoffs(engine, Script(plan, has_rows=has_rows), at)
+    timekeeper = Timekeeper(schema, links, engine, table, at, cutoffs, request.times)
     timings = timekeeper.row_timings(_tables_on(plan, links, routes))
     plan = replace(plan, timings=timings)
     if at:
-        rows = History(engine, Script(plan, has_rows=has_rows), cutoffs)
+        rows = History(engine, Script(plan, has_rows=has_rows), cutoffs.times)
         late = {name: timekeeper.with_late_columns(name, t, rows) for name, t in timings.items()}
-        plan = replace(plan, timings=late)
-    history = History(engine, Script(plan, has_rows=has_rows), cutoffs)
+        plan = _with_own_time(replace(plan, timings=late), engine, has_rows)
+    history = History(engine, Script(plan, has_rows=has_rows), cutoffs.times)
     candidates = Candidates(plan, links, timekeeper, history, _excluded(schema, request))
     named = (
         replace(feature, name=name_feature(plan, links, feature))
@@ -80,10 +83,33 @@ def apply_plan(plan: Plan, engine: Engine, *, has_rows: bool) -> Computed:
     return {feature.name: cells for feature, cells in found}
 
 
-def _cutoffs(engine: Engine, script: Script) -> list[datetime]:
-    if not len(found := engine.cutoffs(script).drop_null().unique().sort()):
-        raise LidsError(f"The column {script.plan.at!r} holds no times.")
-    return found.to_pylist()
+def _cutoffs(engine: Engine, script: Script, at: str) -> Cutoffs:
+    if engine.rows is None or script.plan.at_time:
+        given = engine.load(script.plan.table, [at])[at]
+    else:
+        given = engine.rows[at].combine_chunks()
+    if not (cutoffs := Cutoffs.from_cells(engine.cutoffs(script), given)).times:
+        raise LidsError(f"The column {at!r} holds no times.")
+    return cutoffs
+
+
+def _with_own_time(plan: Plan, engine: Engine, has_rows: bool) -> Plan:
+    """See whether most rows are asked about at their own times, or even before them."""
+
+    def share_known(is_at_own_time: bool) -> float:
+        script = Script(replace(plan, is_at_own_time=is_at_own_time), has_rows=has_rows)
+        known, asked = (
+            f"(SELECT count(*) FROM {s})" for s in (script.reached(()), script.requests())
+        )
+        return engine.query(script, f"SELECT {known} / {asked}")[0][0]
+
+    before, until = share_known(False), share_known(True)
+    if until < _MOST_ROWS:
+        warn(
+            f"{1 - until:.0%} of the rows are not in {plan.table}, or were not yet known at their "
+            "cut-off times. Their own columns and their parents give them no features."
+        )
+    return replace(plan, is_at_own_time=plan.is_at_own_column or until - before > _MOST_ROWS)
 
 
 def _tables_on(plan: Plan, links: Links, routes: Iterable[Route]) -> list[str]:

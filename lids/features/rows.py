@@ -81,7 +81,7 @@ def read_rows(
 
 
 def _read_times(name: str, cells: pa.Array, types: Types | None) -> pa.Array:
-    """Return times in UTC. A year stands for its first moment."""
+    """A year stands for its first moment."""
     if not (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)) and len(cells):
         types = types or {}
         declared = types.get(name) or dict(types.get("") or {}).get(name)  # type: ignore[arg-type]
@@ -98,6 +98,5 @@ def _read_times(name: str, cells: pa.Array, types: Types | None) -> pa.Array:
             cells = pc.strptime(cells.cast(pa.string()), "%Y", "us")
         elif column.type != "date" or column.format.is_text:
             raise not_a_time(column, "rows")
-    return (
-        cells.cast(pa.timestamp("us"), safe=False) if len(cells) else pa.array([], "timestamp[us]")
-    )
+    kind = pa.timestamp("us", getattr(cells.type, "tz", None))
+    return cells.cast(kind, safe=False) if len(cells) else pa.array([], kind)

@@ -12,6 +12,7 @@ from .expressions import (
     ALWAYS,
     NEVER,
     TICK,
+    as_dated,
     as_keys,
     comparable,
     end_of,
@@ -171,10 +172,11 @@ class Script:
             select, known = "t._row, t._at, p.*", "p._known"
         else:
             row, select, (known, joins) = "t", "t.*", self._known(plan.table)
-        is_known = self.is_before([known], "t._at") + " AND p.k0 IS NOT NULL" * self.has_rows
-        if timing.time and timing.time.columns == (plan.at,):
-            # The row is asked about at its own moment, and is the subject rather than the future.
-            is_known = f"{self.start(row, plan.table, timing.time)} <= t._at"
+        is_known = self.is_before([known], "t._at")
+        if plan.is_at_own_time:
+            start = self.start(row, plan.table, timing.time) if timing.time else as_dated(known)
+            is_known = f"{start} <= t._at"
+        is_known += " AND p.k0 IS NOT NULL" * self.has_rows
         return self.add(
             "reached", f"SELECT {select} FROM {self.requests()} t{joins}\nWHERE {is_known}"
         )

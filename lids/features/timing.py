@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cache
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import LidsError
 from ..sind.schema import Column, Schema
 from ..tables.roles import TIME_WORDS, Role
 from ..tables.words import split_words
+from .cutoffs import Cutoffs
 from .engine import Engine
 from .history import History
 from .links import Links
@@ -35,7 +32,7 @@ class Timekeeper:
     engine: Engine
     table: str
     at: str | None
-    last_cutoff: datetime | None
+    cutoffs: Cutoffs
     named: NamedTimes
 
     def __post_init__(self) -> None:
@@ -55,24 +52,15 @@ class Timekeeper:
         column = self.schema.column(self.schema.table(table), name)
         if not (time := read_as_time(column, self.columns(table), is_named=True)):
             raise not_a_time(column)
-        return self._with_unit(table, time)
+        return self._refined(table, time)
 
     def _find_times(self, table: str) -> list[TimeColumn]:
         found = find_times(self.columns(table))
         self.engine.load(table, [name for each in found for name in each.time.columns])
-        return [replace(each, time=self._with_unit(table, each.time)) for each in found]
+        return [replace(each, time=self._refined(table, each.time)) for each in found]
 
-    def _with_unit(self, table: str, time: Time) -> Time:
-        """Times that are all at midnight are days."""
-        if time.unit != "instant":
-            return time
-        (cells,) = self.engine.load(table, time.columns).values()
-        if self.last_cutoff:
-            utc = cells.cast(pa.timestamp("us"), safe=False)
-            cells = cells.filter(pc.less(utc, pa.scalar(self.last_cutoff, pa.timestamp("us"))))
-        is_days = pc.all(pc.equal(pc.floor_temporal(cells, unit="day"), cells), min_count=0)
-        is_utc = cells.type.tz in (None, "UTC")
-        return Time(time.columns, "day") if is_days.as_py() and is_utc else time
+    def _refined(self, table: str, time: Time) -> Time:
+        return self.cutoffs.refine(time, self.engine.load(table, time.columns)[time.columns[0]])
 
     def row_timings(self, tables: Sequence[str]) -> dict[str, Timing]:
         """Date each table by a column of its own, or else by all of its parents that are dated."""

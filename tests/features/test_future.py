@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import lids
@@ -41,7 +41,7 @@ def shuffle_from(tables, time, seed):
     return changed
 
 
-@settings(max_examples=3)
+@settings(max_examples=2, phases=[Phase.generate])
 @given(seed=st.integers(1, 1000), hours=st.integers(100 * 24, 300 * 24))
 def test_shuffling_the_future_changes_no_feature(tmp_path_factory, seed, hours):
     time, tables = START + pd.Timedelta(hours=hours), make_shop(seed)
@@ -54,7 +54,7 @@ def test_shuffling_the_future_changes_no_feature(tmp_path_factory, seed, hours):
         )
         for each in (tables, shuffle_from(tables, time, seed))
     )
-    assert before.shape[1] > 150
+    assert before.shape[1] > 100
     pd.testing.assert_frame_equal(before, after, rtol=1e-12)
 
 

@@ -83,6 +83,11 @@ def test_a_saved_plan_outlives_new_rows_and_holds_no_private_cell(tmp_path):
     labels = graph.query("SELECT ?l { ?p pipeline:hasPlannedFeature/rdfs:label ?l }")["l"]
     assert set(labels) == set(plan.names)
 
+    graph.label_column("calls", "topic", "personal")
+    assert not graph.query('ASK { ?s ?p ?o FILTER CONTAINS(STR(?o), "faults") }')["answer"][0]
+    kept = [name for name in plan.names if "topic =" not in name]
+    assert lids.load_feature_plan(path, "calls").names == kept
+
     other = lids.plan_features(path, "users", max_features=1)
     with pytest.raises(lids.LidsError, match="another plan called 'calls'"):
         other.save("calls")

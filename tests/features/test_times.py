@@ -148,3 +148,16 @@ def test_a_table_may_hold_its_own_cut_off_times(tmp_path):
     expected = [((user + 1 == USERS) & (at > TIMES)).sum() for user, at in enumerate(cutoffs)]
     assert found["count(visits)"].tolist() == expected
     assert found["count(tags)"].sum() == SIZE
+
+
+@pytest.mark.parametrize(
+    ("zone", "at_zone", "hours"),
+    [("Asia/Tokyo", None, 24), ("Asia/Tokyo", "UTC", 33), (None, "America/New_York", 24)],
+)
+def test_a_time_without_a_zone_is_read_in_the_way_that_uses_less(tmp_path, zone, at_zone, hours):
+    seen = pd.date_range("2021-12-31", periods=SIZE, freq="h", tz=zone)
+    child(seen=seen).to_parquet(tmp_path / "visits.parquet")
+    users().to_parquet(tmp_path / "users.parquet")
+    lids.confirm_key(tmp_path, "visits", "user_id", "users", "user_id", jobs=0)
+    found = lids.build_features(tmp_path, "users", ROWS.assign(at=AT.tz_localize(at_zone)), "at")
+    assert found["count(visits)"].sum() == hours

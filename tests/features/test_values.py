@@ -119,3 +119,13 @@ def test_a_row_at_its_own_time_sees_only_earlier_ones(shop):
     assert not any("coupon" in name for name in found)
     some = plan.apply(orders[["order_id"]].iloc[[9, 4]])
     pd.testing.assert_frame_equal(some, found.iloc[[9, 4]], check_dtype=False)
+
+
+def test_only_the_keys_of_a_row_are_used_at_its_time_and_nothing_before(shop):
+    orders = shop.tables["orders"]
+    rows = orders[["order_id"]].assign(at=orders["placed"])
+    found = lids.build_features(shop.path, "orders", rows, "at", max_features=20)
+    assert "count(customers.orders)" in found and "total" not in found
+    with pytest.warns(lids.LidsWarning, match="100% of the rows .* were not yet known"):
+        found = lids.build_features(shop.path, "orders", rows.assign(at=rows["at"] - DAY), "at")
+    assert list(found) == ["order_id", "at"]
