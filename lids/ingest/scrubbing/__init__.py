@@ -16,6 +16,7 @@ from ...ontology.terms import KGLIDS, PIPELINE, RDF
 from ..links import adopt_links
 from .columns import Edits, scrub_table
 from .explorations import scrub_exploration
+from .feature_plans import scrub_feature_plan
 from .notebooks import scrub_notebook
 
 
@@ -50,6 +51,8 @@ def _quads(
             quads = scrub_notebook(quads)
         elif PIPELINE.explores in predicates:
             quads = scrub_exploration(quads, sensitive)
+        elif PIPELINE.hasPlanDefinition in predicates:
+            quads = scrub_feature_plan(quads, sensitive)
         for quad in quads:
             if (changed := edits.get(quad.subject)) is None:
                 yield quad
