@@ -35,7 +35,7 @@ HALVES = {"development": 0, "held-out": 1}  # every second set, by name
 
 
 def show(rows):
-    print(tabulate(pd.DataFrame(rows).T, "keys", "github", floatfmt=".4g"), end="\n\n")
+    print(tabulate(pd.DataFrame(rows).T, "keys", "github", floatfmt=".5g"), end="\n\n")
 
 
 def autofj(half):

@@ -56,6 +56,9 @@ def test_a_plain_typo_is_followed(text, source):
         ("j.smith@example.org", "jsmith@example.org"),
         ("湖南省人民医院", "湖北省人民医院"),
         ("ирак", "иран"),
+        ("исландия", "ирландия"),
+        ("islande", "irlande"),
+        ("anna kowalska", "anna kowalski"),
     ],
 )
 def test_another_thing_is_not(text, source):
@@ -63,7 +66,7 @@ def test_another_thing_is_not(text, source):
 
 
 def test_a_value_that_recurs_is_less_likely_a_typo():
-    once, often = (probability("valdorfen", "valdorven", rows=rows) for rows in (1, 20))
+    once, often = (probability("valdoren", "valdorven", rows=rows) for rows in (1, 20))
     assert once >= LEAST_PROBABILITY > often
 
 
@@ -71,7 +74,7 @@ def test_a_crowded_parent_leaves_more_doubt():
     draw = random.Random(0)
     stems = ["".join(draw.choices("bdgkmprstaeiou", k=8)) for _ in range(50)]
     crowded = [stem + ending for stem in stems for ending in "lnr"]
-    sparse, dense = (probability("valdorfen", "valdorven", others=o) for o in (stems, crowded))
+    sparse, dense = (probability("valdoren", "valdorven", others=o) for o in (stems, crowded))
     assert dense < sparse
 
 

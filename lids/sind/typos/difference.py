@@ -21,8 +21,11 @@ _STRAY_DIGIT = re.compile(r"(?<=[a-z]{2})\d(?=[a-z]{2})")
 _APOSTROPHES = re.compile("['’`´]")
 # Nearly every word of up to four letters is a code for something, and one of two always is.
 _LONGEST_CODE, _LONGEST_INITIALS = 4, 2
+# The next two were set by hand, on the names of countries in ten languages.
+_SHORTEST_FOR_TWO_EDITS = 9  # two edits turn Malaui into Malasia
+_LEAST_PLAUSIBILITY_LOST = 1.5  # a log, so a trigram that is four or five times rarer
 _VOWELS = frozenset("aeiouy")
-_SUFFIXES = "aeiosy"  # the letters that mark gender and number in many languages
+_GENDER_ENDINGS = "aioаяий"  # as in Kowalski and Kowalska, also in Cyrillic
 
 
 def split_letters(text: str) -> list[str]:
@@ -50,12 +53,10 @@ def is_respelling(text: str, source: str) -> bool:
     )
 
 
-def _layout(text: str) -> list[object]:
+def _layout(text: str) -> tuple[list[str], list[int]]:
     """Return the labels, and how many letters stand between them."""
-    return [
-        *list_labels(text),
-        *(len("".join(split_letters(p))) for p in _LABEL.split(strip_accents(text))),
-    ]
+    between = _LABEL.split(strip_accents(text))
+    return list_labels(text), [len("".join(split_letters(part))) for part in between]
 
 
 def describe_difference(
@@ -72,13 +73,14 @@ def describe_difference(
     if list_labels(text) != list_labels(source) or len(ours) != len(theirs):
         return None
     changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
-    words = [each for a, b in changed if (each := _describe_word(a, b, vocabulary, parent_words))]
-    if not words or len(words) < len(changed):
+    words = [_describe_word(a, b, vocabulary, parent_words) for a, b in changed]
+    if not words or any(
+        _is_another_word(*pair, word, vocabulary) for pair, word in zip(changed, words, strict=True)
+    ):
         return None
     features = {name: sum(word[name] for word in words) / len(words) for name in words[0]}
     return features | {
         "edits": edits - 1,
-        "edit_share": edits / len(source),
         "other_words": math.log(len(theirs) - len(changed) + 1),
         "words_changed": len(changed) - 1,
     }
@@ -86,42 +88,60 @@ def describe_difference(
 
 def _describe_word(
     word: str, source: str, vocabulary: Vocabulary, parent_words: Counter[str]
-) -> dict[str, float] | None:
+) -> dict[str, float]:
     is_swap = sorted(word) == sorted(source) and OSA.distance(word, source) == 1
-    is_known = strip_accents(word) in vocabulary.row_of or word in parent_words
-    is_source_known = strip_accents(source) in vocabulary.row_of
-    longest = max(len(word), len(source))
-    is_code = longest <= _LONGEST_CODE and not (is_source_known or is_swap)
-    if is_code or len(source) <= _LONGEST_INITIALS or as_number(word) or as_number(source):
-        return None
-    is_other_initial = word[1:] == source[1:] in vocabulary.row_of  # as in asmith and jsmith
-    if (is_known and not is_swap) or (is_other_initial and not is_source_known):
-        return None
+    ours, theirs = ([char for char in each if char not in _VOWELS] for each in (word, source))
     return {
-        "is_known": is_known,
-        "is_source_known": is_source_known,
-        "source_uses": math.log(parent_words[source]) if parent_words[source] else 0,
-        "word_length": math.log(longest),
+        "is_known": strip_accents(word) in vocabulary.row_of or word in parent_words,
+        "is_source_known": strip_accents(source) in vocabulary.row_of,
+        "source_uses": math.log(max(parent_words[source], 1)),
+        "word_length": math.log(max(len(word), len(source))),
         "is_swap": is_swap,
         "is_doubling": [c for c, _ in groupby(word)] == [c for c, _ in groupby(source)],
         "is_shorter": len(word) < len(source),
-        "only_vowels": [c for c in word if c not in _VOWELS]
-        == [c for c in source if c not in _VOWELS],
+        "only_vowels": ours == theirs,
         "other_start": word[0] != source[0] and not is_swap,
-        "other_suffix": word.rstrip(_SUFFIXES) == source.rstrip(_SUFFIXES) and not is_swap,
         "plausibility": _plausibility(word, source, vocabulary),
         "source_plausibility": _plausibility(source, word, vocabulary),
     }
 
 
+def _is_another_word(
+    word: str, source: str, features: dict[str, float], vocabulary: Vocabulary
+) -> bool:
+    """Real things differ in these ways too often for any other evidence to make up for it."""
+    longest, edits = max(len(word), len(source)), OSA.distance(word, source)
+    if len(source) <= _LONGEST_INITIALS or as_number(word) or as_number(source):
+        return True
+    if features["is_swap"]:
+        return False
+    is_other_gender = word.rstrip(_GENDER_ENDINGS) == source.rstrip(_GENDER_ENDINGS)
+    if (
+        features["is_known"]
+        or (is_other_gender and not features["is_doubling"])
+        or (edits > 1 and longest < _SHORTEST_FOR_TWO_EDITS)
+    ):
+        return True
+    if features["is_source_known"]:
+        return False
+    # Where the right word is unknown too, being unknown is no sign of a typo.
+    lost = features["source_plausibility"] - features["plausibility"]
+    return (
+        longest <= _LONGEST_CODE
+        or word[1:] == source[1:] in vocabulary.row_of  # as in asmith and jsmith
+        or ((edits > 1 or len(word) == len(source)) and lost < _LEAST_PLAUSIBILITY_LOST)
+    )
+
+
 def _plausibility(word: str, other: str, vocabulary: Vocabulary) -> float:
     """Return the log count, among known words, of the rarest trigram that `other` lacks."""
-    counts, own = _count_trigrams(vocabulary), _trigrams(strip_accents(word))
-    return math.log1p(min(counts[each] for each in own - _trigrams(strip_accents(other)) or own))
+    counts, own = _count_trigrams(vocabulary), _trigrams(word)
+    return math.log1p(min(counts[each] for each in own - _trigrams(other) or own))
 
 
 def _trigrams(word: str) -> set[str]:
-    return {f" {word} "[at : at + 3] for at in range(max(len(word), 1))}
+    padded = f" {strip_accents(word) or word} "
+    return {padded[at : at + 3] for at in range(len(padded) - 2)}
 
 
 @cache
