@@ -17,12 +17,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
+import pyreadstat
 
 import lids
 from lids.catalog.resolve import open_table
 from lids.ingest.abstractor import abstract
+from lids.tables.opening import open_readers
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+ARFF = "@relation r\n@attribute a numeric\n@attribute b {x,y}\n@data\n1,x\n?,y\n{0 2, 1 y}\n"
 PIECES = [
     *[
         '"',
@@ -100,6 +103,14 @@ def write_tables(folder):
     with closing(sqlite3.connect(folder / "i.sqlite")) as database:
         database.execute("pragma page_size = 512")
         frame.to_sql("t", database, index=False)
+    frame.to_json(folder / "l.json", orient="records", date_format="iso")
+    frame.to_json(folder / "m.json", date_format="iso")
+    frame.to_feather(folder / "n.feather", compression="uncompressed")
+    frame.to_stata(folder / "o.dta", write_index=False, version=118)
+    pyreadstat.write_sav(frame, folder / "p.sav")
+    (folder / "q.txt").write_text(f"Prices\n\n{frame.drop(columns='note').to_string()}\n\nNet.\n")
+    (folder / "r.csv").write_text(f"Sold\n{frame.to_csv()}\nKept\n{frame.iloc[:, :3].to_csv()}")
+    (folder / "s.arff").write_text(ARFF)
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
@@ -117,9 +128,10 @@ def damage(content, rng):
 
 
 def read_table(path):
-    profile, frame = lids.profile(path), lids.read_table(path)
-    open_table(path, for_search=True)
-    assert frame.isna().sum().tolist() == profile["missing"].tolist(), "gaps differ"
+    member = open_readers(path)[-1].member
+    profile, frame = lids.profile(path, member=member), lids.read_table(path, member=member)
+    open_table(path, for_search=True, member=member)
+    assert frame.isna().sum().tolist() == profile["missing"].tolist(), "missing values differ"
 
 
 def shuffle_code(notebook, rng):

@@ -43,6 +43,8 @@ def files():
         "bomb.csv.bz2": bz2.compress(b"a,b\n") + bz2.compress(b"1,2\n" * (1 << 20)) * 1000,
         "deep.jsonl": b'{"a":' + b"[" * 200_000 + b"]" * 200_000 + b"}\n",
         "keys.jsonl": "".join(f'{{"k{n}":1}}\n' for n in range(200_000)).encode(),
+        "deep.json": b"[" * 200_000 + b"]" * 200_000,
+        "huge.json.bz2": bz2.compress(b"[") + bz2.compress(b'{"a":1},\n' * (1 << 20)) * 40,
         "sheet.xlsx": sparse_sheet(),
         "nested.zip": nested,
         "deep.py": b"x = " + b"(" * 100_000 + b")" * 100_000,

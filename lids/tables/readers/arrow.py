@@ -13,6 +13,7 @@ from ..location import Location
 from ..options import TextOptions
 from .base import Batch, TableReader, rows_a_batch, unique_names
 
+_DAY_MICROSECONDS = 86_400_000_000
 _UNNAMED_INDEX = "__index_level_"  # pandas' row labels, which are no column of the table
 
 
@@ -45,18 +46,35 @@ class Fields:
         cells = {name: pa.array(np.arange(r.start, r.stop, r.step)) for name, r in steps.items()}
         for name, column in zip(kept or self.names, rows.columns, strict=True):
             if not name.startswith(_UNNAMED_INDEX):
-                cells[name] = without_views(column)
+                cells[name] = to_common_type(column)
         return Batch(len(rows), cells)
 
 
-def without_views(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """polars and Delta give text as views, which few of Arrow's functions take."""
-    kind = column.type
-    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
-        return column.cast(pa.dictionary(pa.int64(), pa.large_string()))
+def to_common_type(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Replace the types that few of Arrow's functions take: views, and calendar intervals."""
+    if pa.types.is_interval(column.type):
+        spans = column.to_pylist()
+        if any(span and span.months for span in spans):  # a month has no one length
+            return pa.array(
+                [s and f"P{s.months}M{s.days}DT{s.nanoseconds / 1e9:g}S" for s in spans]
+            )
+        lengths = [s and s.days * _DAY_MICROSECONDS + s.nanoseconds // 1000 for s in spans]
+        return pa.array(lengths, pa.duration("us"))
+    return column.cast(_without_views(column.type)) if "_view" in str(column.type) else column
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(pa.int64(), _without_views(kind.value_type))
+    if pa.types.is_map(kind):
+        return pa.map_(_without_views(kind.key_type), _without_views(kind.item_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if pa.types.is_nested(kind) and hasattr(kind, "value_type"):
+        return pa.large_list(_without_views(kind.value_type))
     if pa.types.is_string_view(kind):
-        return column.cast(pa.large_string())
-    return column.cast(pa.large_binary()) if pa.types.is_binary_view(kind) else column
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(kind) else kind
 
 
 def regroup(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

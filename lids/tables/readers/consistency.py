@@ -94,7 +94,8 @@ class Columns:
             # A column of text may hold anything, and one of values hardly ever another kind.
             if (total := kinds.total()) > kinds[kind]:
                 others = (total - kinds[kind] - kinds[TEXT] * (kind != TEXT)) / total
-                key = at if _UNIT.fullmatch(cell) else cell
+                is_key = at == 0 and len(set(row)) > 1
+                key = at if is_key or _UNIT.fullmatch(cell) else cell
                 costs[key] = max(costs.get(key, 0), STRAY_CELL * others**2)
         return sum(costs.values())
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ...errors import UnreadableFileError
 from ..location import Location
 from ..shards import DELTA_LOG
-from .arrow import regroup, without_views
+from .arrow import regroup, to_common_type
 from .base import Batch, TableReader, damaged, import_extra
 
 # On one thread and with the files in order, the rows come in the same order each time.
@@ -30,7 +30,7 @@ class DeltaReader(TableReader):
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         with _open(self.folder, self.version) as table:
             for rows in regroup(pa.RecordBatchReader.from_stream(table.scan(None, None, _SESSION))):
-                arrays = map(without_views, rows.columns)
+                arrays = map(to_common_type, rows.columns)
                 yield Batch(len(rows), dict(zip(self.columns, arrays, strict=True)))
 
 

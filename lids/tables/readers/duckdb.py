@@ -10,6 +10,7 @@ from typing import Any
 from ...errors import UnreadableFileError
 from ..location import Location
 from ..options import TextOptions
+from .arrow import to_common_type
 from .base import Batch, ForeignKey, TableReader, damaged, import_extra, rows_a_batch
 
 # The file's own SQL, such as a generated column, can reach neither other files nor the network.
@@ -40,7 +41,8 @@ class DuckDbReader(TableReader):
             quoted = ".".join('"{}"'.format(n.replace('"', '""')) for n in (catalog, *self.path))
             result = database.sql(f"select * from {quoted}")
             for rows in result.to_arrow_reader(rows_a_batch(len(self.columns))):
-                yield Batch(len(rows), dict(zip(self.columns, rows.columns, strict=True)))
+                arrays = map(to_common_type, rows.columns)
+                yield Batch(len(rows), dict(zip(self.columns, arrays, strict=True)))
 
 
 @contextmanager

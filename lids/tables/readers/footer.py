@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 from ..format import COMMA, POINT
 from ..numbers import parse_numbers
 from .consistency import STRAY_CELL, learn
-from .kinds import NUMBER, Row, filled, is_rule, is_value, kind_of
+from .kinds import NUMBER, TEXT, TRUTH, Row, filled, is_rule, is_value, kind_of
 
+FOOTNOTES = "rows of notes under the table, left out"
 _TAIL_ROWS, _PROBED_ROWS = 100, 20
+_STRAY = 0.9 * STRAY_CELL  # a word in a column that has hardly any
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?:?|sum:?|summe:?|gesamt:?|totale:?|totaal:?|合計|合计|합계|итого:?",
     re.IGNORECASE,
@@ -29,14 +31,14 @@ def end_of_data(cells: pa.Table, notes: Counter[str], *, is_whole: bool) -> int:
     if not rows:
         return 0
     tail = _last_rows(cells, 1)
-    if cells.num_columns == 1 or not any(map(is_value, tail[0][1:])):
+    if cells.num_columns == 1 or 2 * sum(map(is_value, tail[0][1:])) < max(filled(tail[0]) - 1, 1):
         tail = _last_rows(cells, _TAIL_ROWS)
     offset, end = rows - len(tail), _end_of_rows(tail)
     if not end or not any(any(row[1:]) for row in tail):
         return rows - (tail[-1][0] == "```")
     is_total = _is_total(cells, offset + end - 1, tail[end - 1], notes, is_whole=is_whole)
     end = end if is_total else _start_of_notes(tail, end)
-    notes["rows of notes under the table, left out"] += sum(map(any, tail[end:]))
+    notes[FOOTNOTES] += sum(map(any, tail[end:]))
     return offset + end - is_total
 
 
@@ -46,14 +48,18 @@ def _last_rows(cells: pa.Table, count: int) -> list[Row]:
 
 
 def _end_of_rows(tail: Sequence[Row]) -> int:
-    """Step back over the rows that could be notes: few cells, and no value where one belongs."""
+    """Step back over the rows that could be notes: prose, or few cells and none of them a value."""
     most, end = max(map(filled, tail)), len(tail)
     valued = {at for row in tail[: len(tail) // 2 + 1] for at, c in enumerate(row) if is_value(c)}
     has_room = most > 2 or not all(map(any, tail))  # else a label and its detail are a full row
     for row in reversed(tail):
-        is_sparse = filled(row) <= max(most / 2, 1) or is_rule(row)
+        values = sum(is_value(row[at]) for at in valued)
+        is_short = filled(row) <= max(most / 2, 1) or bool(valued and filled(row) < most)
         is_labelled = filled(row) == 2 and has_room and _FOOTNOTE.match(row[0]) is not None
-        if any(is_value(row[at]) for at in valued) or not (is_sparse or is_labelled):
+        texts = {row[at] for at in valued if kind_of(row[at]) in (TEXT, TRUTH)}
+        numbers = sum(kind_of(row[at]) not in (None, TEXT, TRUTH) for at in valued)
+        is_prose = len(" ".join(texts).split()) > 2 * numbers + 2 and values < len(texts)
+        if not (is_prose or (not values and (is_short or is_labelled or is_rule(row)))):
             break
         end -= 1
     return end
@@ -65,12 +71,14 @@ def _start_of_notes(tail: Sequence[Row], end: int) -> int:
         return end
     data = [row for row in tail[:end] if any(row)][-_PROBED_ROWS:]
     columns = learn(data)
+    fewest = min(map(filled, data))
     for at, row in enumerate(tail[end:], end):
-        if not any(row) or is_rule(row) or _FOOTNOTE.match(row[0]):
+        if not any(row) or (is_rule(row) and filled(row) != fewest):
             return at
-        if columns.strays(row) > 0.9 * STRAY_CELL:
-            is_like_data = any(map(columns.is_sparse, data))
-            return at if is_like_data else end
+        if filled(row) < min(fewest, 3) and _FOOTNOTE.match(row[0]):
+            return at
+        if filled(row) < fewest and columns.is_sparse(row) and columns.strays(row) > _STRAY:
+            return at if any(map(columns.is_sparse, data)) else end
     return len(tail)
 
 

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .base import UNNAMED, Batch
-from .footer import end_of_data
+from .footer import FOOTNOTES, end_of_data
 from .kinds import Row
+
+_SHORT = "rows with fewer cells than the header, filled with missing values"
 
 
 def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Table:
@@ -24,8 +26,8 @@ def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Ta
             extra = " ".join(row[width:]).strip()
             row = [*row[:width], extra]
             notes["rows with more cells than the header, kept in one more column"] += bool(extra)
-        elif len(row) < width and len(row) > 1:
-            notes["rows with fewer cells than the header, filled with missing values"] += 1
+        elif len(row) < width and (len(row) > 1 or "".join(row).strip()):
+            notes[_SHORT] += 1
         fitted.append(row)
     columns = list(zip_longest(*fitted, fillvalue=""))
     columns += [("",) * len(fitted)] * (width + 1 - len(columns))
@@ -60,6 +62,7 @@ def to_batch(
             notes["empty lines, which may be missing values, left out"] += empty_lines - trailing
     if is_last:
         cells = cells.slice(0, end_of_data(cells, notes, is_whole=is_first))
+        notes[_SHORT] -= min(notes[_SHORT], notes[FOOTNOTES])  # those are told of once
         blank, suspects = blank[blank < cells.num_rows], suspects[suspects < cells.num_rows]
     repeats = _rows_equal_to(cells, names, suspects) if len(names) > 1 else blank[:0]
     notes["repeated header rows, left out"] += len(repeats)

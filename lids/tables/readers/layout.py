@@ -169,7 +169,9 @@ def _headers(
         lacks_first = rows[top][0] and not rows[at][0] and filled(rows[top]) > 1
         if has_blanks and not _lacking(rows[at], columns) and not lacks_first:
             return
-        cost += costs[at].names + costs[at].likeness - costs[at].new_words * (not is_whole)
+        cost += (
+            costs[at].names + costs[at].likeness - costs[at].new_words * (size > 2 or not is_whole)
+        )
         has_keys = all(row[0] for row in rows[at + 1 :])
         cost -= _NO_KEY * (size == 2 and has_keys and not rows[at][0] and bool(rows[top][0]))
         cost += _FURTHER_HEADER_ROW if size > 2 else _UNITS_ROW if is_whole else _SECOND_LEVEL
@@ -201,8 +203,9 @@ def _layout(
         names = [f"column_{number + 1}" for number in range(width)]
         return Layout(names, places[top], places[top], 0, titles)
     names, body = join_header(rows[top : top + size]), places[top + size - 1] + 1
-    if body < len(head) and is_rule(head[body]) and head[body] not in head[body + 1 : -1]:
-        body += 1
+    # Short dashes that recur are missing values.
+    if (under := head[body] if body < len(head) else ()) and is_rule(under):
+        body += max(map(len, under)) > 3 or under not in head[body + 1 :]
     nameless = max(min(columns.extent, columns.width) - len(names), 0)
     names += [""] * (columns.width - len(names))
     return Layout(names, places[top], body, size, titles, nameless)

@@ -79,10 +79,12 @@ def _is_table(layout: Layout, rows: Sequence[Row], *, is_last: bool) -> bool:
     if max(lengths.values(), default=0) < max(len(body) / 2, 1 if layout.is_plain else 2):
         return False
     is_wide = max(map(filled, body)) > 2
+    if 2 * sum(row[0].endswith(":") for row in body) > len(body) and not layout.is_plain:
+        return False
     if not (is_wide or layout.is_plain):
         details = {is_value(row[extent(row) - 1]) for row in body}
         is_short = len(body) < _PROBED_ROWS and details == {False} and not is_last
-        if len(details) > 1 or is_short or any(row[0].endswith(":") for row in body):
+        if len(details) > 1 or is_short:
             return False
     return sum(map(filled, body)) >= _LEAST_CELLS // (2 if is_wide and layout.is_plain else 1)
 
@@ -109,11 +111,12 @@ class _Table:
         rows = _rows(records)
         full = [at for at, row in enumerate(rows) if filled(row) > 1 and not is_rule(row)]
         # A title may hold a separator, but then the row under it has another width.
-        pairs = (at for at, other in pairwise(full) if len(rows[at]) == len(rows[other]))
-        first = next((at for at in pairs if any(rows[at + 1])), None)
-        if first is None:
+        pairs = (pair for pair in pairwise(full) if len(rows[pair[0]]) == len(rows[pair[1]]))
+        first, second = next(pairs, (0, 0))
+        end = next((at for at in range(second + 1, len(rows)) if not any(rows[at])), len(rows))
+        # Where an empty row follows every row, none of them is a header.
+        if not second or (not any(rows[first + 1]) and end == second + 1):
             return None
-        end = next((at for at in range(first + 2, len(rows)) if not any(rows[at])), len(rows))
         header, gap = rows[first], rows[:first]
         data = [row for row in rows[first + 1 : end] if any(row) and not is_rule(row)]
         titles = [row for row in gap if any(row) and not is_rule(row)]
@@ -134,10 +137,10 @@ class _Table:
         is_unlike = self.columns.is_ragged(header) and own.width == len(header)
         is_unlike |= width != max(self.columns.extent, extent(self._header)) and is_titled
         if is_unlike and is_apart and len(data) > 2 and self.columns.is_ragged(header):
-            return records[first + 1][0]  # it needs no header
+            return records[second][0]  # it needs no header
         if not (gap or is_unlike):
             return None
         evidence += RAGGED_ROW * is_unlike - own.as_names(header)
         evidence += max(own.strays(header), 0 if is_unlike else self.columns.strays(header))
         evidence += STRAY_CELL * own.is_series(header) + STRAY_CELL * (header == self._header)
-        return records[first + 1][0] if evidence >= _ENOUGH else None
+        return records[second][0] if evidence >= _ENOUGH else None

@@ -14,14 +14,14 @@ from .dialect import ONE_COLUMN, SPACE, Dialect
 from .kinds import NUMBER, Row, is_rule, is_value, kind_of, surest_data
 from .layout import HEAD_ROWS, find_layout
 
-_SEPARATORS = "\t;|,\x01\x1f"  # a tie goes to the one that is rarer in ordinary text
+_SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer in ordinary text
 _BY_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _PROBED_ROWS, _PROBED_CELLS, _PROBED_CHARACTERS = 20, 40, 200
 _VALID_ROWS = 100
 _LEFTOVER = re.compile(r"""\t|[;|]|[^\d ],\S|^\s*"|"\s*$|^'.*'$|\S {2,}\S""")
 
 # A score is the share of the rows that have the table's width, raised or lowered by these.
-_VALUES, _LEFTOVERS, _STRAY_QUOTES, _STARTS_FIRST, _NAMED_BY_SUFFIX = 0.5, 0.3, 0.5, 0.25, 0.02
+_VALUES, _LEFTOVERS, _STRAY_QUOTES, _STARTS_FIRST = 0.5, 0.3, 0.5, 0.25
 _LEAST_SCORE, _REGULAR, _LEVEL = 0.4, 0.75, 0.05
 
 
@@ -45,51 +45,64 @@ class _Trial:
 
 def find_dialect(lines: Sequence[str], suffix: str, given: str | None, *, is_last: bool) -> Choice:
     """Judge by the first lines of a file. `given` is the user's separator."""
-    if given is None and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
+    if given is None and (declared := re.fullmatch(r'"?sep=([^\w"\r\n])"?\s*', lines[0])):
         given = declared[1]
     named = _BY_SUFFIX.get(suffix)
-    if (only := _only_candidate(lines, given or named, is_last=is_last)) is not None:
+    if only := _only_candidate(lines, given or named, is_last=is_last):
         return Choice(only, is_regular=True)
+    if trials := _trials(lines, given, named, is_last=is_last):
+        choice, best = _choose(trials, named)
+        if given or not _is_one_column(best, lines, named):
+            return choice
+        is_level = choice.is_regular and best.dialect.separator not in (",", SPACE)
+        return Choice(ONE_COLUMN, runner_up=best.dialect if is_level else None)
+    if given:
+        return Choice(Dialect(given, skips_spaces=given == SPACE))
+    cells = [line.strip() for line in lines[1:_PROBED_ROWS] if line.strip()]
+    return Choice(ONE_COLUMN, len(cells) >= _PROBED_ROWS // 2 and all(map(_is_number, cells)))
+
+
+def _trials(
+    lines: Sequence[str], given: str | None, named: str | None, *, is_last: bool
+) -> list[_Trial]:
     sample = "".join(line[: 20 * _PROBED_CHARACTERS] for line in lines[:HEAD_ROWS])
     marks = [given] if given else [mark for mark in _SEPARATORS if mark in sample]
     plain = _try(Dialect(given or named or ","), lines, is_last=is_last)
-    is_standard = bool(plain and plain.is_valid and plain.dialect.separator != SPACE)
-    if is_standard:
-        # Only a separator that is in the first line can make a valid table as well.
+    standard = plain if plain and plain.is_valid and given != SPACE else None
+    if standard:  # only a separator that is in the first line can make a valid table as well
         marks = [mark for mark in marks if mark in lines[0] or mark == given]
     dialects = [each for mark in marks if mark != SPACE for each in _variants(mark, sample)]
-    if given == SPACE or not (given or (is_standard and named)):
+    if given == SPACE or not (given or (standard and named)):
         dialects += _spaced(lines)
     tried = (
         plain if plain and dialect == plain.dialect else _try(dialect, lines, is_last=is_last)
         for dialect in dialects
     )
     trials = [trial for trial in tried if trial and (given or _is_plausible(trial, named))]
-    standard = {t.dialect.separator for t in trials if t.is_valid and _is_plain(t.dialect)}
-    trials = [t for t in trials if t.dialect.separator not in standard or _may_overrule(t, lines)]
-    if plain and is_standard:
-        trials = [trial for trial in trials if trial.is_valid] or [plain]
-    if not trials:
-        return Choice(Dialect(given, skips_spaces=given == SPACE) if given else ONE_COLUMN)
+    valid = {t.dialect.separator for t in trials if t.is_valid and _is_plain(t.dialect)}
+    trials = [t for t in trials if t.dialect.separator not in valid or _may_overrule(t, lines)]
+    return ([trial for trial in trials if trial.is_valid] or [standard]) if standard else trials
+
+
+def _choose(trials: Sequence[_Trial], named: str | None) -> tuple[Choice, _Trial]:
     first_line = min((t.first_line for t in trials if t.regular >= _REGULAR), default=0)
 
     def score(trial: _Trial) -> float:
-        is_named = trial.dialect.separator == named
-        starts_first = trial.first_line == first_line
-        return trial.score * (1 + _STARTS_FIRST * starts_first + _NAMED_BY_SUFFIX * is_named)
+        return trial.score * (1 + _STARTS_FIRST * (trial.first_line == first_line))
 
-    best, *others = sorted(trials, key=score, reverse=True)
-    if not given and _is_one_column(best, lines, named):
-        is_level = best.regular >= _REGULAR and best.dialect.separator not in ", "
-        return Choice(ONE_COLUMN, runner_up=best.dialect if is_level else None)
+    ranked = sorted(trials, key=score, reverse=True)
+    best = ranked[0]
+    # A file that is valid as what its name says is read otherwise only if that shows more values.
+    expected = next((t for t in ranked if t.is_valid and t.dialect.separator == named), best)
+    best = expected if best.values <= expected.values + _LEVEL else best
     level = (
         other.dialect
-        for other in others
+        for other in ranked
         if score(other) > score(best) - _LEVEL
         and other.dialect.separator not in (best.dialect.separator, SPACE)
         and _cells(other) != _cells(best)
     )
-    return Choice(best.dialect, best.regular >= _REGULAR, next(level, None))
+    return Choice(best.dialect, best.regular >= _REGULAR, next(level, None)), best
 
 
 def _only_candidate(
@@ -104,6 +117,10 @@ def _only_candidate(
     records = Dialect(str(separator)).records(lines, notes, is_last=is_last)
     widths = {len(row) for _, row in islice(records, _VALID_ROWS) if row}
     return Dialect(str(separator)) if len(widths) == 1 < min(widths) and not notes else None
+
+
+def _is_number(cell: str) -> bool:
+    return kind_of(cell) == NUMBER
 
 
 def _is_plain(dialect: Dialect) -> bool:
@@ -205,12 +222,13 @@ def _try(dialect: Dialect, lines: Sequence[str], *, is_last: bool) -> _Trial | N
 
 def _is_plausible(trial: _Trial, named: str | None) -> bool:
     if trial.dialect.separator != SPACE:
-        return trial.score > _LEAST_SCORE
+        is_only_first = len(trial.rows) > 1 and all(len(row) == 1 for row in trial.rows[1:])
+        return trial.score > _LEAST_SCORE and not is_only_first
     if trial.regular < _REGULAR:
         return False
     # Names and sentences have spaces too, so spaces need numbers, or a header above values.
     cells = [cell for row in surest_data(trial.rows) for cell in row[:_PROBED_CELLS] if cell]
-    is_numeric = 2 * sum(kind_of(cell) == NUMBER for cell in cells) > len(cells)
+    is_numeric = 2 * sum(map(_is_number, cells)) > len(cells)
     return is_numeric or (not named and find_layout(trial.rows).is_plain)
 
 
@@ -222,9 +240,11 @@ def _is_one_column(best: _Trial, lines: Sequence[str], named: str | None) -> boo
     below = [line.strip() for line in lines[1:_PROBED_ROWS] if line.strip()]
     if all(map(is_value, below)):  # such as 1,5
         return True
-    is_title = name.startswith(("#", "sep=")) or len(name.split()) > 3
+    layout = find_layout(best.rows)
+    is_long = len(name.split()) > 3 and (layout.header_rows > 0 or not named)
+    is_title = is_long or name.startswith(("#", "sep="))
     if is_title or separator in (",", named) or (separator == "\t" and not named):
         return False
     commas = _try(Dialect(), lines, is_last=True)
     is_numeric = separator == SPACE and len(best.rows[-1]) > 2
-    return not (commas or is_numeric or find_layout(best.rows).is_plain)
+    return not commas and (best.regular < _REGULAR or not (is_numeric or layout.is_plain))

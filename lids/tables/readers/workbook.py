@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks: a table for each sheet, or several where it holds several."""
 
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ from .sheet_formats import CellRange, has_merged_cells, load_sheet, padded_numbe
 MOST_SHEET_BYTES = 2 << 30
 MOST_SHEET_CELLS = 100_000_000
 _LEAST_ROWS = 3  # of a table that stands beside another
+_DECIMAL_COMMA = re.compile(r"\W*\d[\d. ]*,\d+\W*")
 
 Grid = list[list[str]]
 
@@ -62,7 +64,7 @@ def open_workbook(location: Location, options: TextOptions) -> list[TableReader]
             sheet, merged = load_sheet(workbook, name, path, is_merged=is_merged)
             if sheet.height * sheet.width > MOST_SHEET_CELLS:
                 raise UnreadableFileError(f"a sheet has over {MOST_SHEET_CELLS:,} cells")
-            rows = [[c if type(c) is str else _cell_text(c) for c in r] for r in sheet.to_python()]
+            rows = _to_texts(sheet.to_python())
             top, left = sheet.start or (0, 0)
             for (row, column), text in padded.get(name, {}).items():
                 rows[row - top][column - left] = text
@@ -150,9 +152,22 @@ def _check_size(path: Path) -> None:
                 raise UnreadableFileError(f"a sheet unpacks to over {MOST_SHEET_BYTES >> 30} GB")
 
 
+def _to_texts(rows: list[list[Any]]) -> Grid:
+    has_commas = any(
+        "," in c and _DECIMAL_COMMA.fullmatch(c) for r in rows for c in r if type(c) is str
+    )
+    write = _unmistakable_text if has_commas else _cell_text
+    return [[cell if type(cell) is str else write(cell) for cell in row] for row in rows]
+
+
 def _cell_text(cell: Any) -> str:
     if type(cell) is not float:
         return to_text(cell)
-    # Spreadsheets keep every number as a float. A fourth decimal shows that 1.234 is no thousand.
-    text = str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    # Spreadsheets keep every number as a float.
+    return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
+
+
+def _unmistakable_text(cell: Any) -> str:
+    """Beside numbers that are typed as 1,5, a fourth decimal shows that 1.234 is no thousand."""
+    text = _cell_text(cell)
+    return text + "0" if type(cell) is float and text[-4:-3] == "." and "e" not in text else text

@@ -27,6 +27,7 @@ NUMBERED = ["column_1", "column_2", "column_3"]
         (HEADER + "code,(EUR),(n)\n", NAMES, 0),
         (HEADER + "string,float,int\n,EUR,pieces\n", NAMES, 0),
         (HEADER + "Which item?,What does it cost?,How many?\n{a},{b},{c}\n", NAMES, 0),
+        (HEADER + "5s,10n,8n\n", NAMES, 0),
         (HEADER + "----,-----,-----\n", NAMES, 0),
         ("Stock,,\n,as of May,\n" + HEADER, NAMES, 0),
         ("Shop,North\nTill,4\nClerk,Ann\n" + HEADER, NAMES, 0),
@@ -123,6 +124,15 @@ def test_spaced_columns(read, head, names):
     assert (found.names, len(found.rows)) == (names or ["month", "rain", "sun"], 12)
 
 
+def test_prose_under_spaced_columns(read):
+    notes = "------------------------\nNo readings were taken in 1824 or later\n\nAsk the office.\n"
+    assert len(read(" month    rain     sun\n" + SPACED + notes, "t.txt").rows) == 12
+
+
+def test_one_column_of_numbers_is_a_table_under_any_name(read):
+    assert len(read(lines("{x}"), "flow.dat").rows) == 12
+
+
 def test_aligned_columns_may_be_blank_or_hold_spaces(read):
     rows = [["New York", "8.3", "1624"], ["Rome", "", "753"], ["Rio de Janeiro", "6.7", "1565"]] * 3
     table = [["city", "people", "first year"], *rows]
@@ -142,6 +152,7 @@ TOWNS = "town,people\n" + lines("Town {n},{n}00", 4)
     ("between", "second", "member", "names"),
     [
         ("\n", TOWNS, "t 2", ["town", "people"]),
+        ("\n", TOWNS.replace("\n", "\n\n", 1), "t 2", ["town", "people"]),
         ("", TOWNS, "t 2", ["town", "people"]),
         ("\n\nTowns\n\n", TOWNS, "Towns", ["town", "people"]),
         ("Last year\n", HEADER + lines("A{n},{x},{n}", 4), "Last year", NAMES),
@@ -210,3 +221,8 @@ def test_without_a_member_the_largest_table_is_read_and_the_others_are_named(lak
     with pytest.warns(lids.LidsWarning) as told:
         assert lids.read_table(path).shape == (12, 3)
     assert any("member= ('Towns')" in str(each.message) for each in told)
+
+
+def test_a_survey_of_mostly_words_has_three_header_rows(read):
+    head = "Start,Q1,Q2\nStart Date,What is your name?,Colour?\n{start},{QID1},{QID2}\n"
+    assert len(read(head + lines("2024-{n:02}-01,N{n},Red")).rows) == 12

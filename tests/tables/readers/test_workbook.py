@@ -102,3 +102,8 @@ def test_a_cover_sheet_is_not_the_workbooks_table(sheet_file):
     book.save(path)
     with pytest.warns(lids.LidsWarning, match="Read me"):
         assert lids.read_table(path).shape == (6, 2)
+
+
+def test_a_number_among_codes_keeps_its_digits(read, sheet_file):
+    rows = [["code", "n"], ["A1", 1], [1.234, 2], ["B2", 3]]
+    assert read(sheet_file(rows)).cells["code"] == ["A1", "1.234", "B2"]
