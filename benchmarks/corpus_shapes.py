@@ -20,11 +20,11 @@ from lids.tables.readers import open_tables, wrap_library_errors
 HALVES = ("development", "held-out")
 
 
-def pandas_shape(path):
+def pandas_shape(path, separator=","):
     """Return None where pandas complains."""
     with warnings.catch_warnings(action="error"):
         try:
-            return list(pd.read_csv(path, dtype=str).shape)
+            return list(pd.read_csv(path, sep=separator, dtype=str).shape)
         except (ValueError, Warning):
             return None
 
@@ -33,7 +33,7 @@ def lids_shape(path):
     """Return the shape, and what the user is told."""
     try:
         tables = open_tables(path)
-        table = next(t for t in tables if not getattr(t, "is_secondary", False))
+        table = next(t for t in tables if not t.is_secondary)
         rows, notes, names = 0, Counter(), dict.fromkeys(table.columns)
         with wrap_library_errors():
             for batch in table.batches():
@@ -41,12 +41,10 @@ def lids_shape(path):
                 extra = {n: c for n, c in batch.columns.items() if n not in names}
                 names |= {n: None for n, c in extra.items() if pc.any(pc.not_equal(c, "")).as_py()}
     except LidsError as error:
-        return None, [str(error)]
+        return None, [str(error)], ","
     told = [*table.warnings, *(f"{note}: {count}" for note, count in notes.items())]
     told = [text for text in told if "encoding" not in text and "share a name" not in text]
-    if table.separator and table.separator in "\t;| ":
-        told.append(f"(the separator is {table.separator!r})")
-    return [rows, len(names)], told
+    return [rows, len(names)], told, table.separator or ","
 
 
 def main():
@@ -68,13 +66,16 @@ def main():
             if known[str(path)] is None:
                 continue
             started = time.process_time()
-            shape, told = lids_shape(path)
+            shape, told, separator = lids_shape(path)
             seconds += time.process_time() - started
-            is_told = any(not text.startswith("(") for text in told)
-            verdict = "reason stated" if is_told else "other separator" if told else "silent"
-            verdict = "same" if shape == known[str(path)] else verdict
+            if shape == known[str(path)]:
+                verdict = "same"
+            elif separator in "\t;|" and shape == pandas_shape(path, separator):
+                verdict = "same, once pandas is given the separator"
+            else:
+                verdict = "reason stated" if told else "silent"
             counts[verdict] += 1
-            if verdict != "same":
+            if not verdict.startswith("same"):
                 print(f"{verdict}\t{path}\t{known[str(path)]}\t{shape}\t{'; '.join(told)}")
     if options.cache:
         options.cache.write_text(json.dumps(known))

@@ -1,11 +1,14 @@
 """DuckDB databases, with the keys that their schemas declare."""
 
 import errno
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...errors import UnreadableFileError
 from ..location import Location
@@ -41,8 +44,19 @@ class DuckDbReader(TableReader):
             quoted = ".".join('"{}"'.format(n.replace('"', '""')) for n in (catalog, *self.path))
             result = database.sql(f"select * from {quoted}")
             for rows in result.to_arrow_reader(rows_a_batch(len(self.columns))):
-                arrays = map(to_common_type, rows.columns)
-                yield Batch(len(rows), dict(zip(self.columns, arrays, strict=True)))
+                notes = Counter[str]()
+                arrays = [_finite(to_common_type(column), notes) for column in rows.columns]
+                yield Batch(len(rows), dict(zip(self.columns, arrays, strict=True)), +notes)
+
+
+def _finite(column: pa.Array, notes: Counter[str]) -> pa.Array:
+    """DuckDB keeps the dates `infinity` and `-infinity` as the ends of their integers."""
+    if not (pa.types.is_date32(column.type) or pa.types.is_timestamp(column.type)):
+        return column
+    bits = column.type.bit_width
+    is_infinite = pc.equal(pc.abs(column.view(f"int{bits}")), 2 ** (bits - 1) - 1)
+    notes["infinite dates, read as missing values"] += is_infinite.true_count
+    return pc.if_else(is_infinite, None, column)
 
 
 @contextmanager

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-import pyarrow as pa
-
 from ...errors import UnreadableFileError
 from ..location import Location
 from ..options import TextOptions
@@ -44,9 +42,7 @@ def _open(function: str, location: Location, options: TextOptions) -> list[Table
             values = [known.get(value) for value in values]
         elif used & known.keys():
             partly_labelled.append(name)
-        array = to_array(values)
-        is_single = about.readstat_variable_types[name] == "float" and array.type == pa.float64()
-        arrays.append(array.cast(pa.float32()) if is_single else array)
+        arrays.append(to_array(values))
     descriptions = {name: text for name, text in about.column_names_to_labels.items() if text}
     table = ArraysReader(columns=list(cells), descriptions=descriptions, arrays=arrays)
     if partly_labelled:

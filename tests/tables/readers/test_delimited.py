@@ -164,14 +164,14 @@ def test_a_cut_inside_a_cell_that_looks_like_rows_is_noticed(tiny_parts, lake):
 
 @pytest.mark.parametrize(
     ("last", "expected"),
-    [("2.5", ("float", 501)), ("R7", ("string", 501)), ("Köln", ("string", 501))],
+    [("2.5", ("float", 501, 0)), ("R7", ("string", 501, 0)), ("Köln", ("int", 500, 1))],
 )
-def test_a_late_value_changes_the_whole_column(tiny_parts, lake, last, expected):
+def test_a_late_value_counts_as_an_early_one_would(tiny_parts, lake, last, expected):
     content = "x,y\n" + "".join(f"{n},a\n" for n in range(500)) + f"{last},a\n"
     (table,) = open_tables(lake({"t.csv": content.encode("cp1252")}) / "t.csv")
     column = profile_table(table).columns[0]
     assert len(table.parts()) > 1
-    assert (column.type, column.distinct, column.missing) == (*expected, 0)
+    assert (column.type, column.distinct, column.missing) == expected
 
 
 def test_csv_spectrum(shared):

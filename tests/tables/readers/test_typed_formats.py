@@ -311,12 +311,16 @@ def test_a_variables_label_is_in_the_graph(graph_of, tmp_path):
     ]
 
 
-def test_nested_views_and_intervals_reach_a_frame(tmp_path):
+def test_duckdbs_infinite_dates_are_missing(read, tmp_path):
+    with pytest.importorskip("duckdb").connect(tmp_path / "t.duckdb") as database:
+        database.execute("create table t as select date 'infinity' a, timestamp '-infinity' b")
+    found = read(tmp_path / "t.duckdb")
+    assert (found.rows, found.told) == ([[None, None]], "infinite dates, read as missing values")
+
+
+def test_nested_views_and_intervals_reach_a_frame(read, tmp_path):
     pytest.importorskip("polars").DataFrame({"tags": [["a"]]}).write_ipc(tmp_path / "t.feather")
     assert list(lids.read_table(tmp_path / "t.feather")["tags"][0]) == ["a"]
     with pytest.importorskip("duckdb").connect(tmp_path / "t.duckdb") as database:
         database.execute("create table t as select interval 36 hour a, interval 1 month b")
-    assert lids.read_table(tmp_path / "t.duckdb").iloc[0].tolist() == [
-        pd.Timedelta(hours=36),
-        "P1M0DT0S",
-    ]
+    assert read(tmp_path / "t.duckdb").rows == [[pd.Timedelta(hours=36), "P1M0DT0S"]]
