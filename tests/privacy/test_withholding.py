@@ -106,3 +106,12 @@ def test_an_exploration_shows_stand_ins(focus, tmp_path):
 def test_an_exploration_shows_what_it_is_told_to():
     tour = lids.explore_table(LOGINS, focus="seconds", steps=1, show="password")
     assert tour.findings["value"][0] == "fake-password-2"
+
+
+@pytest.mark.parametrize("moved", ["moved/lake", "renamed"])
+def test_a_label_follows_a_moved_source(moved, graph_of, tmp_path):
+    graph = graph_of({"people.csv": FILES["people.csv"]})
+    graph.label_column("people", "salary", "personal")
+    (tmp_path / "moved").mkdir()
+    graph.ingest((tmp_path / "lake").rename(tmp_path / moved), jobs=0)
+    assert not graph.query(HAS_SALARY).iloc[0, 0]
