@@ -29,6 +29,7 @@ _STREET = re.compile(
 _DIGIT_OR_SIGN = re.compile(r"[\d@_]|--")  # without these, cells are words
 _SMALLEST_CARD = 10**12
 _SESSION = re.compile(r"(?i)sess(?:ion)?[ _-]?(?:id)?$")  # a long random id is what logs one in
+_HOUSE_NUMBER = re.compile(r"\d{1,6}\w?,? [^\W\d]{3,}+ [^\W\d]")
 _HANDLE = re.compile(r"@\w{2,30}")
 _DATE_AS_DIGITS = re.compile(
     r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}|[1-4]\d{4}"
@@ -139,6 +140,8 @@ def recognise(column: ColumnProfile) -> Kind | None:
     for kind, test, least in _BY_CELLS if _DIGIT_OR_SIGN.search("".join(cells)) else ():
         if _share(test, cells) >= least and not (is_inventory and kind is Kind.NATIONAL_ID):
             return kind
+    if column.entity_kind == "place" and _share(_HOUSE_NUMBER.match, cells) >= _MOST:
+        return Kind.ADDRESS
     return Kind.NAME if _holds_names(column, cells) else None
 
 
