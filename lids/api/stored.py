@@ -51,6 +51,8 @@ class StoredGraph:
     ) -> "Report":
         """Read what is new or changed under `paths`, and drop what has gone from there.
 
+        What you saved or decided is kept: it follows a file that has moved, and is marked as out
+        of date beside one that has changed. LiDS's own outputs are read only if `paths` name them.
         `models` and the parameters after it are stored in the graph, and hold for later ingests.
 
         Parameters
@@ -110,7 +112,7 @@ class StoredGraph:
         return Rows(["notebook", "path", "table", "operation", "columns"], rows).to_frame()
 
     def remove(self) -> None:
-        """Delete the graph. Its sources are not touched."""
+        """Delete the graph, with all that was saved or decided in it. Sources are not touched."""
         self.folder.remove()
 
     def run_stored(self, name: str, /, *, show_query: bool, **bindings: queries.Binding) -> Rows:

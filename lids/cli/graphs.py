@@ -77,7 +77,7 @@ def list_graphs(output_format: str) -> None:
 @click.command()
 @click.argument("name")
 def remove(name: str) -> None:
-    """Delete a graph. Its sources are not touched."""
+    """Delete a graph, with all that was saved or decided in it. Its sources are not touched."""
     from ..graph import GraphFolder
 
     GraphFolder(name).remove()

@@ -66,14 +66,18 @@ class Database:
         if needs_rows and (gone := next((t for t in tables if not _is_there(t)), None)):
             raise LidsError(
                 f"The sources of graph {graph.name!r} have gone: there is no {gone.path}. Put them "
-                "back, or use verify=False (--no-verify), which needs only the graph."
+                "back, ingest their new place, or use verify=False (--no-verify), which needs only "
+                "the graph."
             )
         return cls(graph, view, Schema.from_graph(view, tables))
 
     @contextmanager
     def deciding(self) -> Iterator[Writer]:
         """Yield the writer for a decision, which the graphs of folders above and below get too."""
-        with Writer(self.graph) as writer, sharing_decisions(writer):
+        with Writer(self.graph) as writer, sharing_decisions(writer) as others:
+            for other in others:  # so that their next question publishes its keys anew
+                for findings in other.folder.glob("sind/*"):
+                    other.write_file(f"sind/{findings.name}", None)
             yield writer
 
 

@@ -8,6 +8,6 @@ def file_stamp(status: os.stat_result) -> str:
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def without_change_time(stamp: str) -> list[str]:
+def without_change_time(stamp: str) -> str:
     """Return the part of a stamp that moving a file, or changing its permissions, leaves alone."""
-    return stamp.split("-")[:2]
+    return "-".join(stamp.split("-")[:2])

@@ -1,12 +1,16 @@
 import csv
 import io
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import run_lids
+import pytest
+
+from tests.support import command, run_lids
 
 ROOT = Path(__file__).parents[2]
 
@@ -39,6 +43,44 @@ def test_profile_prints_valid_json_and_warns_apart(lake):
 
 def test_wrong_usage_is_status_2():
     assert run_lids("ingest").returncode == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full and a shell")
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-", ""], ids=["full", "closed", "pipe"])
+@pytest.mark.parametrize("output_format", ["csv", "json"])
+def test_a_standard_output_that_takes_nothing(redirection, output_format):
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+    arguments = [
+        "sh",
+        "-c",
+        f'"$@" {redirection}',
+        "sh",
+        *command("list", "--format", output_format),
+    ]
+    done = subprocess.run(arguments, stdout=writing_end, stderr=subprocess.PIPE, text=True)
+    os.close(writing_end)
+    assert done.returncode == 1
+    assert re.fullmatch(r"error: Cannot write to standard output: [\w ]+\.\n", done.stderr)
+
+
+@pytest.mark.skipif(not shutil.which("setpriv"), reason="needs setpriv, to make root heed modes")
+def test_questions_are_answered_afresh_on_a_read_only_home(graph_of, lake, lids_home):
+    graph_of({"t.csv": "id,n\n1,5\n2,5\n3,6\n"})
+    folder = lake({"added.csv": "id,m\n7,1\n8,1\n9,2\n"})
+    before = {path: path.stat().st_mode for path in (lids_home, *lids_home.rglob("*"))}
+    for path, mode in before.items():
+        path.chmod(mode & ~0o222)
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    asked, decided = (
+        subprocess.run([*unprivileged, *command("sind", folder, *flags)], capture_output=True)
+        for flags in (["--keys"], ["--confirm", "t::id"])
+    )
+    after = {lids_home, *lids_home.rglob("*")}
+    for path, mode in before.items():
+        path.chmod(mode)
+    assert (asked.returncode, b"added" in asked.stdout, after) == (0, True, set(before))
+    assert (decided.returncode, b"Permission denied" in decided.stderr) == (1, True)
 
 
 def test_help_and_import_load_nothing_heavy():

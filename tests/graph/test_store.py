@@ -1,8 +1,12 @@
+import os
+import re
+from contextlib import suppress
+
 import pytest
 from pyoxigraph import NamedNode
 
 from lids import queries
-from lids.errors import GraphBusyError, QueryError, UnknownGraphError
+from lids.errors import GraphBusyError, LidsError, QueryError, UnknownGraphError
 from lids.graph import GraphFolder, View, Writer, graph_names
 from lids.ontology.terms import SCHEMA
 from lids.ontology.triples import Triples
@@ -92,3 +96,46 @@ def test_bad_queries_are_refused(query, message):
 
 def test_a_bound_text_cannot_change_a_stored_query():
     assert queries.run(View.in_memory([]), "inventory/apis", name='" } } DROP $x \\').rows == []
+
+
+@pytest.mark.parametrize("limit", [50, 300])
+def test_running_out_of_file_handles_is_no_damage(limit):
+    resource = pytest.importorskip("resource")
+    commit(GraphFolder("g"), named("first"))
+    limits, messages, taken = resource.getrlimit(resource.RLIMIT_NOFILE), [], []
+    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limits[1]))
+    try:
+        with suppress(OSError):
+            while True:
+                taken.append(os.open(os.devnull, os.O_RDONLY))
+        for _ in taken[:25]:
+            for use in (GraphFolder.view, lambda folder: commit(folder, named("second"))):
+                try:
+                    use(GraphFolder("g"))
+                except LidsError as error:
+                    messages.append(str(error))
+            os.close(taken.pop())
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+        for handle in taken:
+            os.close(handle)
+    assert messages
+    assert [text for text in messages if not re.search("open files|file descriptors", text)] == []
+    assert not any("damaged" in text for text in messages)
+    assert len(GraphFolder("g").view().select(NAMES)) == 1
+
+
+def test_real_damage_is_called_so():
+    commit(folder := GraphFolder("g"), named("first"))
+    (folder.current() / "store/CURRENT").write_text("nonsense")
+    with pytest.raises(LidsError, match="is damaged"):
+        folder.view()
+
+
+def test_a_graph_is_closed_to_whoever_cannot_read_one_of_its_files(graph_of, lake, lids_home):
+    (lids_home / "graphs").mkdir(mode=0o755)
+    graph = graph_of({"open.csv": "n\n1\n", "private.csv": "n\n2\n"})
+    (lake({}) / "private.csv").chmod(0o600)
+    graph.folder.path.chmod(0o755)
+    graph.ingest(jobs=0)
+    assert graph.folder.path.stat().st_mode & 0o777 == 0o700

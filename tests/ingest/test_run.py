@@ -117,10 +117,10 @@ def test_a_declared_type_lasts_until_it_is_taken_back(graph_of, lake):
 
 def test_rare_cells_and_credentials_never_reach_the_disk(graph_of):
     email, key = "zq.planted@example.org", "sk-9fQ2x7LmZp4TbV8cR1yHn6WdK3sJe0Au"
-    rows = "".join(f"{n},common@example.org\n" for n in range(8)) + f"8,{email}\n" * 4
+    rows = "".join(f"{n},common@example.org,Lisbon\n" for n in range(8)) + f"8,{email},Rome\n" * 4
     graph = graph_of(
         {
-            "people.csv": "id,email\n" + rows,
+            "people.csv": "id,email,city\n" + rows,
             "headless.csv": f"{email},1\nb@example.org,2\n",
             "ragged.csv": f"id,n\n1,2\n3,4,{email}\n5,6\n",
             "broken.jsonl": f'{{"email": "{email}',
@@ -129,7 +129,8 @@ def test_rare_cells_and_credentials_never_reach_the_disk(graph_of):
     )
     stored = "\n".join(quads(graph)).encode()
     stored += b"".join(p.read_bytes() for p in graph.folder.path.rglob("*") if p.is_file())
-    assert b"common@example.org" in stored
+    assert b"Lisbon" in stored
+    assert b"common@example.org" not in stored
     assert b"API_KEY" in stored
     assert b"zq.planted" not in stored
     assert key[3:].encode() not in stored

@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import PurePath
 
 from ...catalog.settings import Settings
@@ -20,7 +20,6 @@ from ..schedulers import InProcess
 from .fingerprints import DESCRIBED, fingerprint, fingerprint_description, known_file, stored_size
 
 Moves = dict[str, KnownFile]  # by the path that each file has now
-_MOST_TWINS = 50
 
 
 def path_of(entry: Entry) -> str:
@@ -64,9 +63,10 @@ class History:
         if not (file and file.moved_to and self._is_same(file, entry)):
             return None
         for _ in self.ledger.departed:  # a bound, in case files have moved in a circle
-            if file and file.moved_to:
-                file = self.file_at(file.moved_to)
-        return file if file and not file.moved_to else None
+            file = self.file_at(file.moved_to)
+            if not (file and file.moved_to):
+                return file
+        return None
 
     def find_moves(self, arrivals: Mapping[str, Entry], is_gone: Callable[[str], bool]) -> Moves:
         """Match by content, and then take along what was edited in a folder that moved."""
@@ -121,7 +121,8 @@ class History:
         votes = Counter(
             folders
             for path, old in moves.items()
-            if _likeness(old, arrivals[path])[1] or not old.file_stamp
+            if not old.file_stamp
+            or without_change_time(old.file_stamp) == without_change_time(arrivals[path].stamp)
             for folders in _folders_between(old.path, path)
         )
         origins = defaultdict[str, list[str]](list)
@@ -150,35 +151,29 @@ def _fingerprint_or_blank(entry: Entry) -> str:
     return ""
 
 
-def _pair(olds: Iterable[KnownFile], arrivals: Mapping[str, Entry]) -> Moves:
-    """Among files of one content, prefer the one that was moved to a copy, then the like path."""
-    by_name = defaultdict[str, list[str]](list)
-    for path in arrivals:
-        by_name[PurePath(path).name].append(path)
-    ranked = [
-        (*_likeness(old, arrivals[path]), _shared_ending(old.path, path), path, old)
-        for old in olds
-        # With very many twins, comparing each with each would take for ever.
-        for path in (len(arrivals) > _MOST_TWINS and by_name[PurePath(old.path).name]) or arrivals
-        if _fits(old, arrivals[path])
-    ]
+def _pair(olds: list[KnownFile], arrivals: Mapping[str, Entry]) -> Moves:
+    """Among files of one content, prefer the one that was moved to a copy, then the like path.
+
+    Moving a folder keeps a file's whole stamp, and moving the file its modification time.
+    """
     moves: Moves = {}
-    taken = set()
-    for *_, path, old in sorted(ranked, key=lambda pair: pair[:3], reverse=True):
-        if path not in moves and old.path not in taken:
-            moves[path] = old
-            taken.add(old.path)
+    depths = range(max((len(PurePath(old.path).parts) for old in olds), default=0), -1, -1)
+    for part_of, depth in product((str, without_change_time, lambda _: ""), depths):
+        free = defaultdict[object, list[str]](list)
+        for path in sorted(arrivals.keys() - moves.keys(), reverse=True) if olds else ():
+            free[part_of(arrivals[path].stamp), PurePath(path).parts[::-1][:depth]].append(path)
+        waiting, olds = olds, []
+        for old in waiting:
+            paths = free[part_of(old.file_stamp), PurePath(old.path).parts[::-1][:depth]]
+            if paths and _fits(old, arrivals[paths[-1]]):
+                moves[paths.pop()] = old
+            else:
+                olds.append(old)
     return moves
 
 
 def _fits(old: KnownFile, entry: Entry) -> bool:
     return bool(old.tables) == (entry.kind == "tables")
-
-
-def _likeness(old: KnownFile, entry: Entry) -> tuple[bool, bool]:
-    """Moving a folder keeps a file's whole stamp, and moving the file its modification time."""
-    before, now = old.file_stamp, entry.stamp
-    return before == now, without_change_time(before) == without_change_time(now)
 
 
 def _shared_ending(first: str, second: str) -> int:

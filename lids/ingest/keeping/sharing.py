@@ -13,15 +13,18 @@ from .relatives import are_nested, stored_graphs
 
 
 @contextmanager
-def sharing_decisions(writer: Writer) -> Iterator[None]:
-    """Repeat in those graphs what the block does to decisions. If one is busy, it does not run."""
+def sharing_decisions(writer: Writer) -> Iterator[list[Writer]]:
+    """Yield those graphs' writers, and repeat there what the block does to decisions.
+
+    If one of them is busy, the block does not run.
+    """
     paths = Settings.from_graph(writer).paths
     others = stored_graphs(but=writer.graph.name)
     nested = [graph for graph, _, theirs in others if are_nested(paths, theirs.paths)]
     with ExitStack() as stack:
         writers = [stack.enter_context(Writer(graph)) for graph in nested]
         before = load_decisions(writer.store)
-        yield
+        yield writers
         writer.flush()
         after = load_decisions(writer.store)
         changed = {
