@@ -39,7 +39,7 @@ def writing(path: Path, sources: Sources, *, marked: bool = True) -> Iterator[Pa
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:  # only ours
             yield (draft := Path(folder, "draft"))
             replaced = [path] if path.exists() else []
-            mode = draft.stat().st_mode & allowed_mode(path, [*sources, *replaced], draft)
+            mode = draft.stat().st_mode & allowed_mode(path, [*_files(sources), *replaced], draft)
             if marked:  # first, so that no ingest sees the output without it
                 mark = Path(folder, "mark")
                 mark.write_bytes(_MARK_TEXT + f"{content_digest(draft)}\n".encode())
@@ -93,6 +93,8 @@ def allowed_mode(path: Path, sources: Sources, draft: Path | None = None) -> int
     group = (draft or path).stat().st_gid
     seen, mode = set(path.parent.resolve().joinpath(path.name).parents), _OWNER | _GROUP | _OTHERS
     for source in filter(None, sources):
+        if mode == _OWNER:
+            break
         place = Path(os.path.realpath(Path(source).expanduser()))
         while place not in seen and mode != _OWNER:
             seen.add(place)
@@ -104,6 +106,14 @@ def allowed_mode(path: Path, sources: Sources, draft: Path | None = None) -> int
                 return _OWNER
             place = place.parent
     return mode
+
+
+def _files(sources: Sources) -> Iterator[Path]:
+    """A table may be a folder of pieces, each with permissions of its own."""
+    for source in (Path(each).expanduser() for each in sources if each):
+        yield source
+        if os.path.isdir(source):  # noqa: PTH112 - never raises
+            yield from filter(Path.is_file, source.rglob("[!.]*"))
 
 
 def _admitted(status: os.stat_result, group: int) -> int:

@@ -61,6 +61,11 @@ def test_a_table_in_an_archive_is_as_private_as_the_archive(tmp_path):
     assert written(tmp_path / "out.csv", made(tmp_path / "a.zip", 0o640) / "in/t.csv") == 0o640
 
 
+def test_a_table_in_pieces_is_as_private_as_each_piece(tmp_path):
+    piece = made(tmp_path / "t.parquet/part-0.parquet", 0o600)
+    assert written(tmp_path / "out.csv", piece.parent) == 0o600
+
+
 def test_a_source_that_has_gone_counts_as_private(tmp_path):
     assert written(tmp_path / "out.csv", tmp_path / "gone.csv") == 0o600
 

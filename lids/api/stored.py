@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import unquote
 
+from pyoxigraph import NamedNode
+
 from .. import queries
-from ..graph import GraphFolder, Rows, View
+from ..graph import GraphFolder, Rows, View, Writer
+from ..graph.ledger import Ledger
 from ..tables.location import PathLike
 
 if TYPE_CHECKING:
@@ -114,6 +117,26 @@ class StoredGraph:
     def remove(self) -> None:
         """Delete the graph, with all that was saved or decided in it. Sources are not touched."""
         self.folder.remove()
+
+    def remove_outdated(self) -> int:
+        """Delete the saved results and decisions that are out of date, and return their number.
+
+        Nothing else ever deletes them, since their files may come back.
+
+        Examples
+        --------
+        >>> KnowledgeGraph("shop").remove_outdated()  # doctest: +SKIP
+        2
+        """
+        self.view()  # a writer would create a graph that is not there
+        with Writer(self.folder) as writer:
+            ledger, outdated = Ledger.from_graph(writer), queries.run(writer, "outdated")
+            for (saved,) in outdated:
+                writer.replace(NamedNode(saved))
+            ledger.bases.clear()
+            ledger.save(writer)
+            writer.commit()
+        return len(outdated)
 
     def run_stored(self, name: str, /, *, show_query: bool, **bindings: queries.Binding) -> Rows:
         text = queries.text(name, **bindings)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..errors import LidsError
+from ..wording import counted
 from .options import models_option, reading_options, spacy_option
 from .output import complain, format_option, print_rows
 
@@ -76,12 +77,17 @@ def list_graphs(output_format: str) -> None:
 
 @click.command()
 @click.argument("name")
-def remove(name: str) -> None:
+@click.option("--outdated", is_flag=True, help="Delete only the saved work that is out of date.")
+def remove(name: str, outdated: bool) -> None:
     """Delete a graph, with all that was saved or decided in it. Its sources are not touched."""
-    from ..graph import GraphFolder
+    from ..api.stored import StoredGraph
 
-    GraphFolder(name).remove()
-    complain(f"Removed graph {name!r}.")
+    if outdated:
+        count = StoredGraph(name).remove_outdated()
+        complain(f"Removed {counted(count, 'outdated item')} from graph {name!r}.")
+    else:
+        StoredGraph(name).remove()
+        complain(f"Removed graph {name!r}.")
 
 
 @click.command()

@@ -15,6 +15,7 @@ from .writer import Writer
 
 _FILE = "ledger.json"
 IMPORTED = "imported"  # the stamp of what came from an export, and not from a file
+UNDESCRIBED = ("ignored", "output")  # the statuses of files that leave no triple
 
 
 class Record(msgspec.Struct, frozen=True, array_like=True):
@@ -78,6 +79,14 @@ class Ledger(msgspec.Struct):
         content, path = msgspec.json.encode(self), writer.file(_FILE)
         if not path or path.read_bytes() != content:
             writer.write_file(_FILE, content)
+
+    def source_paths(self) -> list[tuple[str, str]]:
+        """Return the named graph and path of each file that the graph says something about."""
+        awaited = {file for files in self.bases.values() for file in files}
+        gone = [
+            (old.graph, old.path) for old in self.departed.values() if old.node.value in awaited
+        ]
+        return gone + [(g, r.path) for g, r in self.files.items() if r.status not in UNDESCRIBED]
 
     def stamps(self, status: str) -> dict[str, str]:
         """Return the stamp of each named graph that holds `tables`, or a `notebook`."""

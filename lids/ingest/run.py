@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from pyoxigraph import NamedNode
 from ..catalog.settings import Settings, flatten_types
 from ..errors import LidsError
 from ..graph import GraphFolder, Writer
-from ..graph.ledger import Ledger, Record, digest
+from ..graph.ledger import UNDESCRIBED, Ledger, Record, digest
 from ..ontology.triples import storable
 from ..progress import progress_bar
 from ..tables.options import AUTO, DETECT, ReadOptions
@@ -104,7 +105,8 @@ class _Run:
         self._datasets = {each.iri: each for entry in entries for each in entry.datasets}
         self._note_named(paths, entries)
         changed = [entry for entry in entries if self._has_changed(entry)]
-        self._writer.graph.guard([*paths, *(entry.location.file for entry in changed)])
+        files = (each.file for entry in changed for each in entry.pieces or [entry.location])
+        self._writer.graph.guard(chain(paths, files))
         self._read(changed)
         self._sync_datasets()
         if not ledger.is_linked:
@@ -283,7 +285,7 @@ class _Run:
             elif record.status == "skipped":
                 report.skipped[f"in {record.detail.title()}"] += 1
                 report.passed_over.append((record.path, f"it is code in {record.detail.title()}"))
-            elif record.status in ("ignored", "output"):
+            elif record.status in UNDESCRIBED:
                 report.skipped[
                     "not a table" if record.status == "ignored" else "of LiDS's own"
                 ] += 1

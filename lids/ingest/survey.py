@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ..catalog.settings import Settings
 from ..graph import Writer
-from ..graph.ledger import Ledger
+from ..graph.ledger import UNDESCRIBED, Ledger
 from ..tables.location import is_within
 from .keeping.fingerprints import known_file
 from .keeping.moves import History, Moves, has_gone, path_of, renames
@@ -61,7 +61,7 @@ class Survey:
                 and not (keeps_missing and record.is_read and not Path(path).is_file())
             ):
                 drop(graph)
-                self._report.removed += record.status not in ("ignored", "output")
+                self._report.removed += record.status not in UNDESCRIBED
         for heir in succession.copies.values():
             work.note_change(heir.graph, self._ledger.files.get(heir.graph))
         tables = {path: entry for path, entry in self._found.items() if entry.kind == "tables"}

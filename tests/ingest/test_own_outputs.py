@@ -3,6 +3,7 @@ import json
 import pytest
 
 import lids
+from lids.exchange.formats import FORMATS
 from lids.outputs import digest_cells, writing
 from tests.support import notebook, zipped
 
@@ -42,6 +43,16 @@ def test_an_output_does_not_stand_in_for_its_deleted_source(lake):
     output(folder / "same.csv")
     (folder / "t.csv").unlink()
     assert ingested(folder)[0] == []
+
+
+def test_an_export_is_passed_over_and_as_private_as_the_files(lake):
+    folder = lake({"t.csv": TABLE})
+    (folder / "t.csv").chmod(0o600)
+    ingested(folder)
+    for suffix in FORMATS:
+        lids.KnowledgeGraph("lake").export(path := folder / f"graph{suffix}")
+        assert path.stat().st_mode & 0o077 == 0
+    assert ingested(folder)[0] == ["t.csv"]
 
 
 def test_a_folder_of_nothing_but_outputs_is_read_when_it_is_named(tmp_path):

@@ -93,6 +93,12 @@ def test_a_result_that_is_saved_again_belongs_to_the_new_content(shop):
     assert notes(ingest(shop)) == [("orders.csv", True)]
 
 
+def test_outdated_work_goes_only_when_a_user_says_so(shop):
+    graph = save_note(save_note(ingest(shop)), "items")
+    (shop / "orders.csv").unlink()
+    assert (ingest(shop).remove_outdated(), notes(graph)) == (1, [("items.csv", False)])
+
+
 def test_only_its_own_content_and_reading_outdate_a_result(shop):
     save_note(ingest(shop))
     (shop / "orders.csv").chmod(0o600)
