@@ -52,8 +52,8 @@ def export_graph(
     )
     if part:
         graphs = map(part.trim, graphs)
-    files = Ledger.from_graph(view).files
-    sources = [file.path for graph, file in files.items() if part is None or part.holds(graph)]
+    files = Ledger.from_graph(view).source_paths()
+    sources = [file for graph, file in files if part is None or part.holds(graph)]
     if rdf_format.supports_datasets:
         return _write(chain.from_iterable(graphs), path, sources)
     triples = (_for_protege(quads, backup=backup) if is_xml else flatten(quads) for quads in graphs)

@@ -51,6 +51,7 @@ _NOT_READ = {
     "data in a format that LiDS does not read": (
         "h5 hdf5 nc mat npy npz rds rda rdata avro mdb accdb dbf shp shx tfrecord numbers"
     ),
+    "a graph, which `lids import` reads if LiDS exported it": "ttl trig nq owl jsonld",
     "an archive that LiDS does not open; unpack it": "tar tgz 7z rar",
 }
 NOT_READ = {
