@@ -205,5 +205,6 @@ def _show(query: "Query", is_wanted: bool, *, joins: bool = False) -> None:
     if is_wanted:
         from ..catalog.table import columns_query
 
-        sys.stdout.write(columns_query(table := NamedNode(query.table.entry.iri)))
-        sys.stdout.write(queries.text("discovery/known_joins", table=table) * joins)
+        entry = query.table.entry
+        sys.stdout.write(columns_query(entry.iri, entry.graph))
+        sys.stdout.write(queries.text("discovery/known_joins", table=NamedNode(entry.iri)) * joins)

@@ -1,5 +1,6 @@
 """The one record of a table and of a column, as a graph describes them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,16 +14,15 @@ from pyoxigraph import NamedNode
 from .. import queries
 from ..graph import View
 from ..ontology import iris
-from ..ontology.terms import PROV
+from ..ontology.terms import DATA, PROV
 from ..ontology.triples import Triples
 from ..profiler.encoders import load_encoders
 from ..profiler.profile import ColumnProfile
 from ..profiler.roles import infer_role
 from ..profiler.sketch import Sketch
-from ..tables.format import COMMA, DATE_ORDERS, DAY_FIRST, POINT, Format
 from ..tables.location import split_suffix
 from ..tables.options import DETECT, TextOptions
-from ..tables.roles import Role
+from .properties import profile_fields
 
 _MUCH = 0.02  # of a column's rows; no typo is this common
 _ALL_POSITIONS = range(1 << 31)
@@ -108,8 +108,9 @@ def load_tables(
     return sorted((Table(**row) for row in rows), key=lambda table: table.iri)
 
 
-def columns_query(table: NamedNode, positions: range = _ALL_POSITIONS) -> str:
-    return queries.text("columns", table=table, first=positions.start, end=positions.stop)
+def columns_query(table: str, graph: str, positions: range = _ALL_POSITIONS) -> str:
+    nodes = {"table": NamedNode(table), "graph": NamedNode(graph)}
+    return queries.text("columns", first=positions.start, end=positions.stop, **nodes)
 
 
 def load_columns(
@@ -118,37 +119,15 @@ def load_columns(
     """Return the columns of each table in turn, in their order."""
     columns: list[Column] = []
     for table in tables:
-        rows = view.select(columns_query(table.node, positions)).bindings()
-        for row in sorted(rows, key=lambda row: row["position"]):
-            column = Column(table=table, number=len(columns), **_decode(row))
+        facts = defaultdict[str, dict[str, list[Any]]](dict)
+        for row in view.select(columns_query(table.iri, table.graph, positions)).bindings():
+            facts[row["column"]].setdefault(row["property"], []).append(row["value"])
+        for position, iri in sorted(
+            (own[DATA.hasPosition.value][0], iri) for iri, own in facts.items()
+        ):
+            fields = profile_fields(facts[iri])
+            column = Column(iri=iri, table=table, position=position, number=len(columns), **fields)
             if column.filled and not column.role:  # format 1 stored none
                 column = replace(column, role=infer_role(column, load_encoders()))
             columns.append(column)
     return columns
-
-
-def _decode(row: dict[str, Any]) -> dict[str, Any]:
-    for name in ("flags", "estimated", "missing_tokens"):
-        row[name] = tuple(sorted(row.get(name, "").split()))
-    variant, words = (
-        row.pop("variant", None),
-        (row.pop("false_word", "False"), row.pop("true_word", "True")),
-    )
-    is_undecided = row["type"] == "date" and "ambiguous" in row["flags"]
-    row["format"] = Format(
-        row.pop("type"),
-        COMMA if variant == COMMA else POINT,
-        row.pop("unit", None),
-        None if is_undecided else variant if variant in DATE_ORDERS else DAY_FIRST,
-        words if variant == "words" else None,
-        row.pop("missing_tokens"),
-        row.pop("notation", None),
-        row.pop("first_year", None),
-        row.pop("offset", None),
-        "declared" in row,
-    )
-    return row | {
-        "role": Role(row["role"]) if "role" in row else None,
-        "frequent": tuple(map(tuple, msgspec.json.decode(row.get("frequent", "[]")))),
-        "histogram": tuple(msgspec.json.decode(row.get("histogram", "[]"))),
-    }

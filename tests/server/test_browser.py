@@ -42,7 +42,7 @@ def test_the_keyboard_leads_from_a_search_to_a_table_and_its_queries(page):
     playwright.expect(page.locator("h1")).to_have_text("people.csv")
     page.get_by_text("Show the SPARQL").press("Enter")
     page.get_by_role("link", name="Open in the editor").nth(2).press("Enter")
-    playwright.expect(page.locator("#result h2")).to_contain_text("5 rows")
+    playwright.expect(page.locator("#result")).to_contain_text("person_id")
 
 
 def test_the_editor_runs_and_downloads(page):

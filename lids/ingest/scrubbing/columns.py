@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pyoxigraph import Literal, NamedNode
 
-from ...catalog.describe import column_facts
+from ...catalog.properties import column_facts
 from ...catalog.settings import Settings
 from ...catalog.table import Column, Table, load_columns
 from ...graph import View
