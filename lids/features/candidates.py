@@ -188,9 +188,10 @@ class Candidates:
                 if value.time.unit != "calendar" and (is_late or not self.plan.at):
                     yield from _variants(base, ["mean"], windows)
             return
+        latest: list[Aggregate] = ["latest"] if windows else []
         if value.kind != "category":
             yield from _variants(base, ["mean", "sum"], windows)
-            yield from _variants(base, ["min", "max", *["latest"] * bool(windows)])
+            yield from _variants(base, ["min", "max", *latest])
         elif any(value.column in link.columns for link in timing.parents):
             yield from _variants(base, ["distinct"])  # a parent that dates it seldom comes again
         else:
@@ -199,7 +200,7 @@ class Candidates:
                 if share >= _RAREST_CATEGORY:
                     shares = _variants(replace(base, category=category), ["share"], windows)
                     yield from ((cost + rank * _CATEGORY_COST, each) for cost, each in shares)
-            yield from _variants(base, ["distinct", *["latest"] * bool(windows and common)])
+            yield from _variants(base, ["distinct", *(latest if common else [])])
         # A column that is filled in late is missing until then, which the counts already say.
         if not is_late and self._missing(value.table)[value.column] >= _RAREST_MISSING:
             yield from _variants(base, ["share_missing"], windows)

@@ -19,6 +19,7 @@ from .plan import Feature
 from .script import ROWS, Script
 
 _STEP_NAME = re.compile(r"\b_[a-z_]+_\d+\b")
+_ROWS_PER_THREAD = 122_880  # DuckDB divides no smaller table, and its threads would only wait
 
 
 class Engine:
@@ -65,18 +66,25 @@ class Engine:
             self._drop([name for name in self._created if not _is_shared(name)])
 
     def _execute(self, script: Script, select: str) -> duckdb.DuckDBPyRelation:
-        widths = {table: len(script.aliases[table]) for table in script.sources}
-        if script is not self._script or any(widths[t] != n for t, n in self._loaded.items()):
+        if script is not self._script:
             self._drop(list(self._created))
             self._script, self._loaded = script, {}
-        for table in widths.keys() - self._loaded.keys():
-            self._register(script, table)
-            self._loaded[table] = widths[table]
+        for table in script.sources:
+            if self._loaded.get(table) != len(script.aliases[table]):
+                self._register(script, table)
         self._create(script, select)
         return self._connection.sql(select)
 
     def _register(self, script: Script, table: str) -> None:
+        """Give a source all the columns that are loaded, since what rests on it must be redone."""
+        stale = [script.source(table)]
+        for name in self._created:
+            if not set(stale).isdisjoint(_STEP_NAME.findall(script.steps[name].select)):
+                stale.append(name)
+        self._drop(stale[1:])
+        script.columns("t", table, self._cells.get(table, ()))
         aliases = script.aliases[table]
+        self._loaded[table] = len(aliases)
         cells = {aliases[name]: each for name, each in self.load(table, list(aliases)).items()}
         rows = cells or {"c0": pa.nulls(self._schema.table(table).rows)}
         self._connection.register(script.source(table), _without_zones(pa.table(rows)))
@@ -112,6 +120,8 @@ def open_engine(schema: Schema) -> Iterator[Engine]:
     """What does not fit into memory goes to a private folder. DuckDB opens no other file."""
     with tempfile.TemporaryDirectory(prefix="lids-features-") as folder:
         config: dict[str, Any] = {"temp_directory": folder, "autoinstall_known_extensions": False}
+        if max(table.rows for table in schema.tables) < _ROWS_PER_THREAD:
+            config["threads"] = 1
         with closing(duckdb.connect(config=config)) as connection:
             connection.execute(
                 "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "

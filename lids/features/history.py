@@ -108,6 +108,14 @@ class History:
         )
         return share
 
+    def precedes_parent(self, link: Link) -> bool:
+        """Whether most children have an earlier time than their parent."""
+        rows = (
+            f"(SELECT * FROM {self._rows(link.child)}) t{self._script.join_parent('t', link, 'p')}"
+        )
+        is_earlier = "t._known < p._known AND isfinite(p._known)"
+        return bool(self._query(f"SELECT 2 * count_if({is_earlier}) > count(*) FROM {rows}")[0][0])
+
     def goes_with(self, table: str, column: str, is_number: bool, time: Time) -> bool:
         """Whether a column tells which rows have `time`, as a status tells which were shipped."""
         (cell,) = self._script.columns("t", table, [column])

@@ -41,7 +41,7 @@ class Time(Record, frozen=True):
 
 
 class Timing(Record, frozen=True):
-    """When a table's rows came to be known: at `time`, or else with the last of their `parents`."""
+    """When a table's rows came to be known: at the last of `time` and their `parents`."""
 
     time: Time | None = None
     parents: tuple[Link, ...] = ()

@@ -21,7 +21,7 @@ from .engine import Engine
 from .history import History
 from .links import Links, comparison
 from .names import name_feature
-from .plan import Feature, Plan, Route, Timing
+from .plan import Feature, Plan, Route
 from .script import Script
 from .timing import NamedTimes, Timekeeper
 
@@ -50,6 +50,9 @@ def make_plan(
     def read(column: Column) -> pa.Array:
         return engine.load(column.table.name, [column.name])[column.name]
 
+    def history_of(plan: Plan) -> History:
+        return History(engine, Script(plan, has_rows=has_rows), cutoffs.times)
+
     table, at, has_rows = request.table, request.at, request.has_rows
     links = Links.from_keys(schema, keys, read)
     routes = list(links.routes(table))
@@ -65,11 +68,11 @@ def make_plan(
     timings = timekeeper.row_timings(_tables_on(plan, links, routes))
     plan = replace(plan, timings=timings)
     if at:
-        rows = History(engine, Script(plan, has_rows=has_rows), cutoffs.times)
+        timings = timekeeper.wait_for_parents(timings, history_of(plan))
+        rows = history_of(replace(plan, timings=timings))
         late = {name: timekeeper.with_late_columns(name, t, rows) for name, t in timings.items()}
         plan = _with_own_time(replace(plan, timings=late), engine, has_rows)
-    history = History(engine, Script(plan, has_rows=has_rows), cutoffs.times)
-    candidates = Candidates(plan, links, timekeeper, history, _excluded(schema, request))
+    candidates = Candidates(plan, links, timekeeper, history_of(plan), _excluded(schema, request))
     named = (
         replace(feature, name=name_feature(plan, links, feature))
         for feature in candidates.cheapest_first(routes)
@@ -185,9 +188,8 @@ def _without_unused(plan: Plan) -> Plan:
     for feature in plan.features:
         links = [*feature.route.links, *(feature.value.lookups if feature.value else ())]
         used |= {table for link in links for table in (link.child, link.parent)}
-    timings: dict[str, Timing] = {}
-    for name, timing in reversed(plan.timings.items()):  # a parent was settled before its child
-        if name in used or (not plan.at and timing.time):  # the data's end is in any of them
-            timings[name] = timing
-            used |= {link.parent for link in timing.parents}
-    return replace(plan, timings=dict(sorted(timings.items())))
+    if not plan.at:  # the data's end may be in any of them
+        used |= {name for name, timing in plan.timings.items() if timing.time}
+    while new := {link.parent for name in used for link in plan.timings[name].parents} - used:
+        used |= new
+    return replace(plan, timings={name: plan.timings[name] for name in sorted(used)})

@@ -44,6 +44,5 @@ def _loses(timing: Timing) -> bool:
 
 def _known(plan: Plan, table: str) -> str:
     timing = plan.timings[table]
-    if timing.time:
-        return f"{table}.{timing.time.name}"
-    return " and ".join(dict.fromkeys(_known(plan, link.parent) for link in timing.parents))
+    own = [f"{table}.{timing.time.name}"] if timing.time else []
+    return " and ".join(dict.fromkeys(own + [_known(plan, link.parent) for link in timing.parents]))

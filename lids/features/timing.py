@@ -83,6 +83,23 @@ class Timekeeper:
             settle(table, frozenset())
         return timings
 
+    def wait_for_parents(self, timings: dict[str, Timing], history: History) -> dict[str, Timing]:
+        """A line's `model_year` precedes its order, and so cannot say alone when it was known."""
+        waiting = dict(timings)
+        for table, timing in timings.items():
+            own = next((each for each in self.times(table) if each.time == timing.time), None)
+            is_doubtful = own and own.topic and own.meaning == Meaning.EVENT
+            if is_doubtful and table != self.table and (table, None) not in self._named:
+                parents = [
+                    link
+                    for link in self.links.up(table)
+                    if link.parent not in (self.table, table, *self.links.descendants(table))
+                    and timings.get(link.parent, Timing()).is_dated
+                    and history.precedes_parent(link)
+                ]
+                waiting[table] = Timing(timing.time, tuple(parents))
+        return waiting
+
     def _own_time(self, table: str) -> Time | None:
         times = [each for each in self.times(table) if not self._is_load_stamp(table, each)]
         fitting = [each for each in times if _is_start(each)]
@@ -131,6 +148,8 @@ class Timekeeper:
         outcomes = [each for each in others if each.meaning < Meaning.PLANNED]
         keys = {name for link in self.links.down(table) for name in link.referenced}
         parents = {name for link in self.links.up(table) for name in link.columns}
+        if any(each.column.missing for each in outcomes):  # in one pass
+            self.engine.load(table, [c.name for c in self.columns(table) if not c.is_opaque])
         for column in self.columns(table):
             if column.name in {*late, *own, *keys} or not column.filled:
                 continue

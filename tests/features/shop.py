@@ -35,6 +35,8 @@ def make_shop(seed=0, orders=700):
         return draw.integers(100, 9999, size) / 100
 
     placed = START + pd.to_timedelta(draw.integers(0, 360 * 24, orders), unit="h")
+    customers = draw.integers(1, 29, orders)  # two have no order
+    usual = np.where(draw.random(orders) < 0.85, customers % 6 + 1, draw.integers(1, 7, orders))
     is_delivered = draw.random(orders) < 0.8
     return {
         "regions": pd.DataFrame({"region_id": [1, 2, 3], "population": [500, 1700, 90]}),
@@ -55,8 +57,8 @@ def make_shop(seed=0, orders=700):
         "orders": pd.DataFrame(
             {
                 "order_id": range(1, orders + 1),
-                "customer_id": draw.integers(1, 29, orders),  # two have none
-                "store_id": draw.integers(1, 7, orders),
+                "customer_id": customers,
+                "store_id": usual,
                 "placed": placed,
                 "total": amounts(orders),
                 "channel": draw.choice(["web", "phone", "o'clock"], orders, p=[0.5, 0.3, 0.2]),

@@ -161,3 +161,17 @@ def test_a_time_without_a_zone_is_read_in_the_way_that_uses_less(tmp_path, zone,
     lids.confirm_key(tmp_path, "visits", "user_id", "users", "user_id", jobs=0)
     found = lids.build_features(tmp_path, "users", ROWS.assign(at=AT.tz_localize(at_zone)), "at")
     assert found["count(visits)"].sum() == hours
+
+
+def test_a_time_before_the_parents_does_not_date_a_row_alone(tmp_path):
+    schema = """CREATE TABLE users (user_id INTEGER PRIMARY KEY);
+    CREATE TABLE auctions (id INTEGER PRIMARY KEY, held TEXT);
+    CREATE TABLE bids (user_id REFERENCES users, auction REFERENCES auctions, model_year, amount)"""
+    tables = {
+        "users": users(),
+        "auctions": pd.DataFrame({"id": range(SIZE), "held": TIMES}),
+        "bids": child(auction=range(SIZE), model_year=1990 + USERS, amount=AMOUNTS),
+    }
+    path = write_database(tmp_path / "db.sqlite", tables, schema)
+    found = lids.build_features(path, "users", ROWS, "at", max_features=20, jobs=0)
+    np.testing.assert_allclose(found["mean(bids.amount)"], mean_before(TIMES))
