@@ -18,6 +18,7 @@ _UNITS_ROW, _SECOND_LEVEL, _FURTHER_HEADER_ROW = 4.5, 3.5, 1.0
 _UNNAMED = 6.0  # shared among the columns whose name is blank or taken
 _UNNAMED_INDEX = 0.25
 _NO_KEY = 2.0  # as data, a row of words without the first cell that all others have
+_MIXED_NAMES = 6.5  # at most, for numbers in a header that has a word above numbers, too
 _SET_APART = -2.5  # an empty row between the titles and the table
 _LEVEL = 0.75
 
@@ -29,7 +30,7 @@ class Layout:
     body: int  # that of the first row of data
     header_rows: int
     titles: tuple[Row, ...] = ()
-    nameless: int = 0  # columns of data beyond the header's end
+    nameless: int = 0  # columns of data for which the header has no cell
     is_plain: bool = False  # the header holds words above columns of values
     runner_up: "Layout | None" = None  # one that does about as well
 
@@ -154,7 +155,8 @@ def _headers(
     if header or is_remark or (top and top == len(rows) - 1):
         return
     cost = costs[top].names - costs[top].new_words
-    yield 1, cost + _unnamed(rows[top], columns)
+    is_labelled = costs[top].strays > 0.9 * STRAY_CELL and not columns.is_sparse(rows[top])
+    yield 1, (min(cost, _MIXED_NAMES) if is_labelled else cost) + _unnamed(rows[top], columns)
     if rows[top][0] and filled(rows[top]) == 1 < columns.width / 2:
         return  # it heads no group of columns
     is_whole = not _lacking(rows[top], columns)
@@ -206,7 +208,8 @@ def _layout(
     # Short dashes that recur are missing values.
     if (under := head[body] if body < len(head) else ()) and is_rule(under):
         body += max(map(len, under)) > 3 or under not in head[body + 1 :]
-    nameless = max(min(columns.extent, columns.width) - len(names), 0)
+    written = max(len(head[at]) for at in places[top : top + size])
+    nameless = max(min(columns.extent, columns.width) - written, 0)
     names += [""] * (columns.width - len(names))
     return Layout(names, places[top], body, size, titles, nameless)
 

@@ -48,7 +48,7 @@ def layout_warnings(
     if section.left_out:
         warnings.append(f"rows of details apart from the table, left out: {section.left_out}")
     if layout.nameless:
-        warnings.append(f"the rows have more cells than the header has names: {layout.nameless}")
+        warnings.append(f"columns that the header has no cell for, left unnamed: {layout.nameless}")
     if layout.header_rows > 1:
         warnings.append(
             f"the header has {layout.header_rows} rows, of names or units; "

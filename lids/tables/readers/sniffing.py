@@ -128,9 +128,10 @@ def _is_plain(dialect: Dialect) -> bool:
 
 
 def _may_overrule(trial: _Trial, lines: Sequence[str]) -> bool:
-    """Where plain quoting is valid, other quotes are text, unless the header has quotes too."""
+    """Where plain quoting is valid, other quotes are text, unless the first line has them too."""
     if trial.dialect.quote == "'":
-        return lines[0].startswith(("'", '"')) and '"' not in "".join(lines[1:_PROBED_ROWS])
+        is_quoted = lines[0].startswith(("'", '"')) or f"{trial.dialect.separator}'" in lines[0]
+        return is_quoted and '"' not in "".join(lines[1:_PROBED_ROWS])
     return trial.dialect.escape is None
 
 

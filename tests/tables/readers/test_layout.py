@@ -75,6 +75,16 @@ def test_a_survey_with_a_row_of_options(read):
     ]
 
 
+def test_numbers_in_a_header_beside_a_word_above_numbers(read):
+    found = read("time,3,4,6\n" + lines("{x},{x},{n},7"))
+    assert (found.names, "header=False" in found.told) == (["time", "3", "4", "6"], True)
+
+
+def test_rs_row_names_are_told_of(read):
+    found = read("price,stock\n" + ITEMS)
+    assert (found.names, "unnamed" in found.told) == (["Unnamed: 0", "price", "stock"], True)
+
+
 def test_a_header_of_rising_numbers(read):
     head = "sample," + ",".join(str(400 + n * n / 8) for n in range(10)) + "\n"
     assert read(head + lines("s{n}" + ",{x},0.5" * 5)).names[:2] == ["sample", "400.0"]
