@@ -15,6 +15,7 @@ class Measure(NamedTuple):
     low: float
     high: float
     can_be_zero: bool = True
+    is_strict: bool = True  # a percentage can pass 100, as a latitude cannot pass 90
 
 
 _OLDEST_PERSON = 122
@@ -40,7 +41,7 @@ _BY_NAME = {
     "minute": Measure("a minute", 0, 60),
 }
 _PERCENT_WORDS = frozenset({"percent", "percentage", "pct"})
-_PERCENTAGE = Measure("a percentage", 0, 100)
+_PERCENTAGE = Measure("a percentage", 0, 100, is_strict=False)
 # A change or a score of any measure can take any value.
 _DERIVED_WORDS = frozenset(
     {"diff", "difference", "delta", "change", "growth", "gain", "loss", "net", "delay", "offset"}

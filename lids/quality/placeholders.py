@@ -6,15 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..profiler.profile import ColumnProfile
 from ..tables.roles import Role
+from .arrays import Floats, Integers
 from .measures import Measure, find_measure
 from .severity import ERROR, NOTE, WARNING, Severity
-
-Floats = NDArray[np.float64]
-Counts = NDArray[np.integer[Any]]
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-?9{2,}[78]|-8{3,}")
 _LARGEST_INTEGERS = frozenset({32_767, -32_768, 65_535, 2**31 - 1, -(2**31), 2**32 - 1})
@@ -57,7 +54,7 @@ def find_placeholders(column: ColumnProfile, values: "pd.Series[Any]") -> list[P
     return [Placeholder(counts.index[[at]].tolist()[0], severity) for at, severity in found]
 
 
-def among_days(days: Floats, counts: Counts) -> Iterator[tuple[int, Severity]]:
+def among_days(days: Floats, counts: Integers) -> Iterator[tuple[int, Severity]]:
     """Yield the places of placeholders among distinct, ascending days since 1970."""
     is_customary = np.isin(np.floor(days), _CUSTOMARY_DAYS)
     others = days[~is_customary]
@@ -73,12 +70,14 @@ def among_days(days: Floats, counts: Counts) -> Iterator[tuple[int, Severity]]:
 
 
 def among_numbers(
-    column: ColumnProfile, numbers: Floats, counts: Counts
+    column: ColumnProfile, numbers: Floats, counts: Integers
 ) -> Iterator[tuple[int, Severity]]:
     """Yield the places of placeholders among distinct, ascending numbers."""
     first, end = 0, len(numbers)
     while first < end and numbers[first] < 0 and _is_customary(numbers[first]):
         first += 1
+    if not first and _is_lone_negative(numbers, counts):
+        first = 1
     while first < end and numbers[end - 1] > 0 and _is_customary(numbers[end - 1]):
         end -= 1
     others, their_counts = numbers[first:end], counts[first:end]
@@ -105,13 +104,20 @@ def _is_customary(number: float) -> bool:
     return number == -1 or number in _LARGEST_INTEGERS or bool(_NINES.fullmatch(f"{number:.15g}"))
 
 
+def _is_lone_negative(numbers: Floats, counts: Integers) -> bool:
+    """Whether one frequent whole number lies far below all others, as a sensor's -200 does."""
+    if len(numbers) < 20 or numbers[0] % 1 or counts[0] < _SPIKE * np.median(counts[1:11]):
+        return False
+    return bool(numbers[0] < 5 * min(numbers[1], -1))
+
+
 def _end_in_nine(numbers: Floats) -> bool:
     """Whether they are prices, among which 999 is one more."""
     return bool(np.mean(np.floor(numbers) % 10 == 9) > 0.3)
 
 
 def _judge_negative(
-    number: float, count: int, others: Floats, counts: Counts, measure: Measure | None
+    number: float, count: int, others: Floats, counts: Integers, measure: Measure | None
 ) -> Severity | None:
     if number != -1:
         if others[0] >= 0:
@@ -127,7 +133,7 @@ def _judge_negative(
 
 
 def _judge_large(
-    number: float, count: int, others: Floats, counts: Counts, measure: Measure | None
+    number: float, count: int, others: Floats, counts: Integers, measure: Measure | None
 ) -> Severity | None:
     distance, span = number - others[-1], others[-1] - others[0]
     if _end_in_nine(others) and distance < 5 * span:
@@ -145,7 +151,7 @@ def _judge_large(
 
 
 def _judge_zero(
-    count: int, others: Floats, counts: Counts, measure: Measure | None
+    count: int, others: Floats, counts: Integers, measure: Measure | None
 ) -> Severity | None:
     if len(others) < 10:
         return None

@@ -1,0 +1,207 @@
+"""`lids.check`. See docs/check.md."""
+
+import os
+import warnings
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+from ..catalog.resolve import open_table
+from ..catalog.stored import find_table
+from ..errors import (
+    GraphBusyError,
+    LidsError,
+    LidsWarning,
+    UnknownTableError,
+    UnreadableFileError,
+    nearest,
+)
+from ..graph import GraphFolder, graph_names
+from ..quality import storage
+from ..quality.deliveries import find_earlier, hold_to_stored, hold_to_table
+from ..quality.notebooks import NotebookCleaning
+from ..quality.report import CheckReport
+from ..quality.running import open_database, run_checks
+from ..quality.sentences import word_issues
+from ..quality.table import CheckedTable
+from ..sind.database import Database, warn
+from ..tables.opening import is_path, open_reader
+from ..tables.options import DETECT, ReadOptions
+from .sind import DatabaseOptions, analyse
+
+_ABOUT_STRAYS = "(?s).*(counted as missing|mixed with other text)"  # the report says it better
+
+
+def check(
+    source: Any,
+    target: Hashable | None = None,
+    against: Any = None,
+    *,
+    graph: str | None = None,
+    reject: str | Sequence[str] = (),
+    restore: str | Sequence[str] = (),
+    relearn: bool = False,
+    **options: Unpack[DatabaseOptions],
+) -> CheckReport:
+    """Find what is wrong with a table or a database, without rules or labels from you.
+
+    The issues and rules of a table that is in a graph are saved there, and its next version is
+    held to those rules.
+
+    Parameters
+    ----------
+    source : path, frame, or a graph's name
+        One table; or a database, whose keys are then checked too.
+    target : column label, optional
+        Also find the columns that leak it. In a database, it can be "TABLE::COLUMN".
+    against : path, frame, or a graph's name, optional
+        The delivery before. Also report what has changed, and what breaks its rules.
+    graph : str, optional
+        A graph that holds the table. `source` may then be the table's name.
+    reject, restore : str or list of str
+        Ids from the `rule` column. A rejected rule is not checked; a graph remembers that until
+        it is restored.
+    relearn : bool
+        Drop the rules that the graph holds for these tables, and take this delivery's.
+    **options
+        The options of `read_table`; for a database also `dataset`, `jobs` and `models`.
+
+    Returns
+    -------
+    CheckReport
+        With `issues`, `cells`, `rules`, `repaired()`, `to_html()` and `to_pandera()`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> people = pd.DataFrame({"age": [*range(20, 60), 138, -999]})
+    >>> check(people).cells[["row", "value", "kind"]].values.tolist()
+    [[41, '-999', 'placeholder'], [40, '138', 'outlier']]
+    """
+    reading = cast(
+        ReadOptions, {k: v for k, v in options.items() if k in ReadOptions.__annotations__}
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _ABOUT_STRAYS, LidsWarning)
+        tables, folder = _open(source, graph, options, reading)
+    if view := folder.view() if folder else None:
+        for table in tables:
+            table.rejected = storage.load_rejected(view, table.table)
+            table.held = [] if relearn else storage.load_rules(view, table.table)
+    if target is not None:
+        _set_target(tables, target)
+    if against is not None:
+        _hold_against(tables, against, reading)
+    _check_with_decisions(
+        tables, folder, *({ids} if isinstance(ids, str) else set(ids) for ids in (reject, restore))
+    )
+    if folder:
+        _save(folder, [table for table in tables if table.table.file])
+    entries = [
+        entry
+        for table in tables
+        for entry in word_issues(table, NotebookCleaning(view or table.view, table.table))
+    ]
+    name = tables[0].name if len(tables) == 1 else Path(source).expanduser().absolute().name
+    return CheckReport(tables, entries, name)
+
+
+def _open(
+    source: Any, graph: str | None, options: DatabaseOptions, reading: ReadOptions
+) -> tuple[list[CheckedTable], GraphFolder | None]:
+    if graph is not None:
+        if not is_path(source):
+            raise LidsError("A frame is in no graph; give the graph as `against`, not as `graph`.")
+        view = GraphFolder(graph).view()
+        find_table(view, source, reading.get("member"))  # one that it lacks is a mistake here
+        return [CheckedTable.from_open(open_table(source, view, **reading))], GraphFolder(graph)
+    if _is_database(source, reading):
+        analysis = analyse(source, True, options)
+        return open_database(analysis), analysis.database.graph
+    return [CheckedTable.from_open(open_table(source, **reading))], None
+
+
+def _is_database(source: Any, reading: ReadOptions) -> bool:
+    """Whether it is a graph's name, a folder of tables, or a file of several."""
+    if not is_path(source) or reading.get("member"):
+        return False
+    path = os.path.expanduser(source)  # noqa: PTH111 - these never raise
+    if not os.path.exists(path) and os.fspath(source) in graph_names():  # noqa: PTH110
+        return True
+    if os.path.isfile(path) and Path(path).suffix.lower() in (".csv", ".tsv", ".parquet"):  # noqa: PTH113
+        return False
+    try:
+        open_reader(source, None, DETECT.updated(reading))
+    except UnknownTableError:
+        return True
+    except UnreadableFileError:
+        if os.path.isdir(path) or path.lower().endswith(".zip"):  # noqa: PTH112
+            return True
+        raise
+    return False
+
+
+def _set_target(tables: Sequence[CheckedTable], target: Hashable) -> None:
+    known = []
+    for table in tables:
+        for column in table.columns:
+            known.append(column.name)
+            if target in (table.labels[column.name], column.name, f"{table.name}::{column.name}"):
+                table.target = column.name
+    if all(table.target is None for table in tables):
+        raise LidsError(f"There is no column {target!r}.{nearest(target, known)}")
+
+
+def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOptions) -> None:
+    if not _is_database(against, reading | {"member": None}) or (
+        reading.get("member") and os.path.isfile(against)  # noqa: PTH113
+    ):
+        if len(tables) > 1:
+            raise LidsError("A database is checked against a graph or a database, not one table.")
+        hold_to_table(tables[0], CheckedTable.from_open(open_table(against, **reading)))
+        return
+    if os.fspath(against) in graph_names() and not os.path.exists(against):  # noqa: PTH110
+        # As it stands: reading its sources again could replace the earlier delivery by this one.
+        view, among = GraphFolder(os.fspath(against)).view(), []
+    else:
+        database = Database.open(against, needs_rows=False)
+        view, among = database.view, database.schema.tables
+    for table in tables:
+        if earlier := find_earlier(table, view, among):
+            hold_to_stored(table, view, earlier)
+        elif len(tables) == 1:
+            raise UnknownTableError(
+                f"No table of {against} has the name or the columns of {table.name}."
+            )
+        else:
+            warn(f"{table.name} is not in {against}, so it is not compared.")
+
+
+def _check_with_decisions(
+    tables: Sequence[CheckedTable], folder: GraphFolder | None, reject: set[str], restore: set[str]
+) -> None:
+    """A rejection is kept for the tables that have such a rule, and no others."""
+    if unknown := restore.difference(*(table.rejected for table in tables)):
+        raise LidsError(f"No rule {min(unknown)!r} has been rejected.")
+    earlier = [table.rejected for table in tables]
+    for table in tables:
+        table.rejected = (table.rejected | reject) - restore
+    run_checks(tables)
+    for table, before in zip(tables, earlier, strict=True):
+        table.rejected &= before | table.silenced | {rule.id for rule in table.held}
+    if folder and (reject or restore):
+        if unknown := reject.difference(*(table.rejected for table in tables)):
+            raise LidsError(f"There is no rule {min(unknown)!r}; `lids check --rules` lists them.")
+        storage.save_rejections(folder, tables)
+
+
+def _save(folder: GraphFolder, tables: Sequence[CheckedTable]) -> None:
+    if not tables:
+        warn(
+            f"The table is not as graph {folder.name!r} describes it, so the issues are not saved."
+        )
+        return
+    try:
+        storage.save_results(folder, tables)
+    except GraphBusyError:
+        warn(f"Another process is writing to graph {folder.name!r}, so the issues are not saved.")

@@ -1,0 +1,117 @@
+"""Rows that break a functional dependency: one column decides another in nearly all rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Mask
+from ..column import CheckedColumn
+from ..issues import Issue, Kind
+from ..severity import WARNING
+from ..table import CheckedTable
+from .context import form_a_group
+from .voting import Vote, find_agreeing
+from .witnesses import weigh_sides
+
+_LEAST_AGREEMENT = 0.8  # between two rows with one key, beyond what chance gives
+_MOST_KEYS = 8  # for one dependent column; further keys say the same
+_DECISIVE, _DECISIVE_TOGETHER = 7, 5  # log odds, for one row and for all rows of a dispute
+
+
+def check(table: CheckedTable) -> Iterator[Issue]:
+    votes = _find_votes(table)
+    for vote in votes:
+        rows = np.flatnonzero(vote.dependent.is_suspect)
+        table.suggest(vote.dependent, rows, vote.proven(rows))
+    blamed, disputed = _blame(votes)
+    unproven = set[tuple[CheckedColumn, int]]()
+    for (vote, reverse), listed in disputed.items():
+        rows = np.array(listed)
+        odds = weigh_sides(table, vote.key, vote.dependent, rows)
+        # Errors tend to come from one column, so rows that lean alike support each other.
+        if (
+            abs(odds.sum()) >= _DECISIVE_TOGETHER
+            and (odds * np.sign(odds.sum())).min() > -_DECISIVE
+        ):
+            odds = np.full(len(rows), np.sign(odds.sum()) * _DECISIVE)
+        blamed[vote] += rows[odds > -_DECISIVE].tolist()
+        blamed[reverse] += rows[odds < _DECISIVE].tolist()
+        unsure = rows[np.abs(odds) < _DECISIVE].tolist()
+        unproven.update((column, row) for column in (vote.key, vote.dependent) for row in unsure)
+    by_column = defaultdict[CheckedColumn, dict[Vote, list[int]]](dict)
+    for vote, listed in blamed.items():
+        if listed:
+            by_column[vote.dependent][vote] = listed
+    for column, found in by_column.items():
+        cells: dict[int, str | None] = {}
+        for vote, listed in found.items():
+            cells |= zip(listed, vote.proven(np.array(listed)), strict=True)
+        vote = max(found, key=lambda each: len(found[each]))
+        rows = np.array(sorted(cells))
+        if not vote.is_held:
+            rows = rows[~form_a_group(table, rows, apart_from=(column, vote.key))]
+        texts = [None if (column, row) in unproven else cells[row] for row in rows.tolist()]
+        what = f"Differs from the other rows with the same {vote.key.name}, which decides it"
+        advice = "Check which of the two cells is wrong."
+        yield Issue(Kind.DEPENDENCY, WARNING, vote.rule, column, what, advice, rows, texts)
+
+
+def _find_votes(table: CheckedTable) -> list[Vote]:
+    """Return the dependencies that the table obeys, and those that it is held to."""
+    votes, keys_of = {}, Counter[CheckedColumn]()
+    for key, dependent in find_agreeing(table.columns, _LEAST_AGREEMENT):
+        if keys_of[dependent] < _MOST_KEYS:
+            vote = Vote(key, dependent)
+            keys_of[dependent] += 1
+            if vote.is_rule() and table.learn(vote.rule):
+                votes[vote.rule.id] = vote
+    for rule, (key, dependent) in table.held_rules("dependency"):
+        if rule.id not in votes:
+            votes[rule.id] = Vote(key, dependent, is_held=True)
+    return list(votes.values())
+
+
+def _blame(
+    votes: list[Vote],
+) -> tuple[dict[Vote, list[int]], dict[tuple[Vote, Vote], list[int]]]:
+    """Explain each row by the fewest wrong cells. Two columns that decide each other can tie."""
+    broken = defaultdict[int, list[Vote]](list)
+    for vote in votes:
+        for row in vote.outvoted.tolist():
+            broken[row].append(vote)
+    alike = defaultdict[tuple[Vote, ...], list[int]](list)
+    for row, some in broken.items():
+        alike[tuple(some)].append(row)
+    by_pair = {(vote.key, vote.dependent): vote for vote in votes}
+    decided = Counter(vote.key for vote in votes)
+    blamed, disputed = (
+        defaultdict[Vote, list[int]](list),
+        defaultdict[tuple[Vote, Vote], list[int]](list),
+    )
+    for signature, rows in alike.items():
+        left = list(signature)
+        while left:
+            as_key, as_dependent = Counter(v.key for v in left), Counter(v.dependent for v in left)
+            # A row that breaks much of what a key decides is a namesake, and no error.
+            namesakes = {k: n for k, n in as_key.items() if n >= max(2, decided[k] / 3)}
+            scores = Counter(namesakes) | Counter(
+                {c: n + as_key[c] for c, n in as_dependent.items()}
+            )
+            culprit = max(scores, key=lambda column: (scores[column], as_dependent[column]))
+            if own := [vote for vote in left if vote.dependent is culprit]:
+                vote = max(own, key=lambda each: each.groups)
+                reverse = by_pair.get((culprit, vote.key))
+                if reverse and scores[culprit] <= 2 and len(own) == 1:
+                    is_novel = vote.is_novel(np.array(rows))
+                    blamed[vote] += _chosen(rows, is_novel)
+                    pair = (vote, reverse) if vote.key.name < culprit.name else (reverse, vote)
+                    disputed[pair] += _chosen(rows, ~is_novel)
+                else:
+                    blamed[vote] += rows
+            left = [vote for vote in left if culprit not in (vote.key, vote.dependent)]
+    return blamed, {pair: rows for pair, rows in disputed.items() if rows}
+
+
+def _chosen(rows: list[int], is_chosen: Mask) -> list[int]:
+    return np.array(rows)[is_chosen].tolist()

@@ -1,0 +1,135 @@
+"""Rows and keys that occur twice, where chance does not explain it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import pdtrc
+
+from ...tables.roles import COUNTER_WORDS, KEY_WORDS, Role
+from ...tables.words import split_words
+from ..arrays import Integers, Mask
+from ..column import CheckedColumn
+from ..issues import Issue, Kind, Rule
+from ..severity import ERROR, NOTE, WARNING
+from ..table import CheckedTable
+
+_NEARLY_UNIQUE = 0.95
+_FEWEST_ROWS = 20
+_MOST_LEFT_OUT = 3  # columns that are left out in turn, to see how often the rest agrees
+
+Hashes = NDArray[np.uint64]
+
+
+def check(table: CheckedTable) -> Iterator[Issue]:
+    columns = [column for column in table.columns if column.profile.filled]
+    if not columns or table.size < 2 or len(table.columns) < len(table.profiles):
+        is_copy = np.zeros(table.size, bool)
+    else:
+        hashes = _hash_rows(columns)
+        is_copy = _repeats(hashes)
+        yield _rows(columns, hashes, is_copy, "Repeats an earlier row")
+        # A record that was entered twice has a new number.
+        numbers = [c for c in columns if c.profile.role == Role.IDENTIFIER and _is_named_key(c)]
+        numbers = [c for c in numbers if c.profile.distinct >= table.size - is_copy.sum()]
+        if numbers and len(rest := [c for c in columns if c not in numbers]) >= 3:
+            hashes = hashes - _hash_rows(numbers)
+            what = f"Repeats an earlier row in all but {numbers[0].name}"
+            issue = _rows(rest, hashes, _repeats(hashes) & ~is_copy, what, numbers[0].name)
+            if issue.severity != NOTE:
+                yield issue
+    yield from _keys(table, is_copy)
+
+
+def _hash_rows(columns: Sequence[CheckedColumn]) -> Hashes:
+    """A sum of random numbers, one for each value, so that a column can be taken out again."""
+    total = np.zeros(len(columns[0].codes), np.uint64)
+    for column in columns:
+        rng = np.random.default_rng(column.profile.position)
+        randoms = rng.integers(0, 2**64, len(column.counts), np.uint64)[column.groups]
+        total += np.where(column.is_missing, np.uint64(0), randoms)[column.codes]
+    return total
+
+
+def _repeats(hashes: Hashes) -> Mask:
+    return pd.Series(hashes).duplicated().to_numpy()
+
+
+def _pairs(hashes: Hashes) -> float:
+    counts = np.unique(hashes, return_counts=True)[1].astype(float)
+    return float((counts * (counts - 1)).sum() / 2)
+
+
+def _rows(
+    columns: Sequence[CheckedColumn], hashes: Hashes, is_copy: Mask, what: str, *apart: str
+) -> Issue:
+    """Where rows repeat by nature, many more of them agree in all columns but one."""
+    rule, rows = Rule("distinct rows", apart), np.flatnonzero(is_copy)
+    filled = sum((~column.is_missing[column.codes[rows]]).astype(int) for column in columns)
+    rows = rows[filled > (len(columns) / 2 if apart else 0)]
+    expected = 0.0
+    if len(rows):
+        exact, varied = _pairs(hashes), sorted(columns, key=_chance_of_agreeing)
+        for column in varied[:_MOST_LEFT_OUT]:
+            chance = _chance_of_agreeing(column)
+            if chance < 0.9:
+                near = _pairs(hashes - _hash_rows([column])) - exact
+                # Given the others, a column that repeats agrees more often than it does alone.
+                odds = max(chance / (1 - chance), 0.05 * (column.profile.uniqueness < 0.9))
+                expected = max(expected, near * odds + chance / 20)
+        if np.prod([_chance_of_agreeing(column) for column in columns]) * len(hashes) > 0.01:
+            expected = np.inf  # so few combinations are there
+    if len(rows) < 10 * expected or pdtrc(max(len(rows) - 1, 0), expected) > 0.01:
+        advice = "With so few different values, that can be chance."
+        return Issue(Kind.DUPLICATE, NOTE, rule, None, what, advice, rows)
+    has_key = any(c.profile.role == Role.IDENTIFIER and c.profile.uniqueness > 0.5 for c in columns)
+    severity = ERROR if has_key and not apart else WARNING
+    return Issue(Kind.DUPLICATE, severity, rule, None, what, "Keep one of each.", rows)
+
+
+def _chance_of_agreeing(column: CheckedColumn) -> float:
+    counts, size = column.counts.astype(float), len(column.codes)
+    return float(max((counts * (counts - 1)).sum(), 1) / size / (size - 1))
+
+
+def _is_named_key(column: CheckedColumn) -> bool:
+    return not (KEY_WORDS | COUNTER_WORDS).isdisjoint(split_words(column.name)) or (
+        column.name.lower().endswith("id")
+    )
+
+
+def _keys(table: CheckedTable, is_copy: Mask) -> Iterator[Issue]:
+    keys = {rule.columns: (columns, ERROR) for rule, columns in table.held_rules("unique")}
+    if table.primary_key:
+        names = tuple(column.name for column in table.primary_key)
+        if table.has_stated_key or len(names) == 1:
+            keys.setdefault(names, (table.primary_key, ERROR if table.has_stated_key else WARNING))
+    elif column := _likely_key(table, is_copy):
+        keys.setdefault((column.name,), ([column], WARNING))
+    for names, (columns, severity) in keys.items():
+        rule = Rule("unique", names, text=f"{' and '.join(names)} names one row")
+        table.learn(rule)
+        rows = _repeated_keys(columns, is_copy)
+        what = f"Repeats the {' and '.join(names)} of an earlier, different row"
+        yield Issue(Kind.DUPLICATE, severity, rule, columns[0], what, "Give each its own.", rows)
+
+
+def _repeated_keys(columns: Sequence[CheckedColumn], is_copy: Mask) -> Integers:
+    is_filled = np.all([column.keys() >= 0 for column in columns], axis=0)
+    if any(
+        column.counts.max(initial=0) == 1 and column.profile.uniqueness == 1 for column in columns
+    ):
+        return np.zeros(0, np.intp)
+    return np.flatnonzero(_repeats(_hash_rows(columns)) & is_filled & ~is_copy)
+
+
+def _likely_key(table: CheckedTable, is_copy: Mask) -> CheckedColumn | None:
+    """The first column that is named like an id, and has a value of its own in nearly every row."""
+    rows = table.size - is_copy.sum()
+    for column in table.columns:
+        is_counter = not COUNTER_WORDS.isdisjoint(split_words(column.name))
+        is_id = column.profile.role == Role.IDENTIFIER and _is_named_key(column) and not is_counter
+        if is_id and rows >= _FEWEST_ROWS and column.profile.distinct >= _NEARLY_UNIQUE * rows:
+            return column
+    return None

@@ -1,0 +1,156 @@
+"""Within each group of rows that share a key, let the rows vote on another column's value."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+from scipy.special import pdtrc
+
+from ..arrays import Integers, Mask, sample, totals
+from ..column import CheckedColumn
+from ..issues import Rule
+from ..writing import write_groups
+
+_MOST_COLUMNS = 300  # the search takes time by their square
+_PROBED_PAIRS, _FEWEST_PAIRS = 1500, 12
+_MOST_OUTVOTED, _MOST_SWAPPED = 0.05, 0.02  # of the rows
+_MOST_OF_CHANCE = 0.12  # of the rows that guessing the commonest value would get wrong
+_QUORUM, _PROOF = 3, 4  # rows that have to agree, to flag another and to correct it
+
+
+def find_agreeing(
+    columns: Sequence[CheckedColumn], least: float
+) -> Iterator[tuple[CheckedColumn, CheckedColumn]]:
+    """Yield each key and dependent where rows that share the one mostly share the other.
+
+    Agreement is Cohen's kappa over sampled pairs of rows. Keys with more values come first.
+    """
+    columns = [
+        column for column in columns if 1 < column.profile.distinct < 0.9 * len(column.codes)
+    ]
+    columns = sorted(columns[:_MOST_COLUMNS], key=lambda column: -column.profile.distinct)
+    if len(columns) < 2:
+        return
+    keys = np.stack([column.keys() for column in columns], axis=1)
+    shares = (totals(column.groups, column.live) for column in columns)
+    chance = np.array([np.square(each / max(each.sum(), 1)).sum() for each in shares])
+    shuffled = np.random.default_rng(0).permutation(sample(np.arange(len(keys)), 200_000))
+    for at, key in enumerate(columns):
+        own = keys[shuffled, at]
+        order = np.argsort(own, kind="stable")
+        is_pair = (own[order[1:]] == own[order[:-1]]) & (own[order[1:]] >= 0)
+        pairs = sample(np.flatnonzero(is_pair), _PROBED_PAIRS)
+        first, second = keys[shuffled[order[pairs]]], keys[shuffled[order[pairs + 1]]]
+        are_filled = (first >= 0) & (second >= 0)
+        compared = are_filled.sum(axis=0)
+        agreement = ((first == second) & are_filled).sum(axis=0) / np.maximum(compared, 1)
+        # Where one value fills most of a column, a few typos are enough to halve kappa.
+        needed = np.where(chance > 0.7, least / 3, least)
+        is_close = (agreement - chance >= needed * (1 - chance)) & (compared >= _FEWEST_PAIRS)
+        yield from ((key, columns[n]) for n in np.flatnonzero(is_close & (chance < 1)) if n != at)
+
+
+class Vote:
+    """The commonest value of `dependent` for each value of `key`, and the rows that differ."""
+
+    def __init__(self, key: CheckedColumn, dependent: CheckedColumn, is_held: bool = False) -> None:
+        self.key, self.dependent, self.is_held = key, dependent, is_held
+        names = (key.name, dependent.name)
+        self.rule = Rule("dependency", names, text=f"{key.name} decides {dependent.name}")
+        keys, values, width = key.keys(), dependent.keys(), len(dependent.counts)
+        rows = np.flatnonzero((keys >= 0) & (values >= 0))
+        pairs, counts = np.unique(keys[rows] * np.int64(width) + values[rows], return_counts=True)
+        order = np.argsort(counts, kind="stable")  # so that the commonest is written last
+        self._keys, self._values = np.divmod(pairs[order], width)
+        self._counts = counts[order]
+        self.sizes = totals(self._keys, self._counts, len(key.counts))
+        self.winners, self.votes = np.full(len(self.sizes), -1), np.zeros(len(self.sizes), int)
+        self.winners[self._keys], self.votes[self._keys] = self._values, self._counts
+        self.groups = int(np.count_nonzero(self.sizes))
+        self.dissenting = rows[values[rows] != self.winners[keys[rows]]]
+
+    def key_of(self, rows: Integers) -> Integers:
+        return self.key.groups[self.key.codes[rows]]
+
+    def value_of(self, rows: Integers) -> Integers:
+        return self.dependent.groups[self.dependent.codes[rows]]
+
+    def is_rule(self) -> bool:
+        """Whether the exceptions are few and scattered, as errors are and real differences not."""
+        is_large, shared = self.sizes >= _QUORUM, self.sizes[self.sizes > 1].sum()
+        rows, winners = self.sizes[is_large].sum(), self.winners[is_large]
+        if len(winners) < 3 or rows < 20 or len(self.dissenting) > 2 * _MOST_OUTVOTED * shared:
+            return False
+        by_value = totals(self._values, self._counts * is_large[self._keys])
+        wrong = self._losers[is_large].sum()
+        if np.count_nonzero(winners != by_value.argmax()) < (2 if wrong else 1):
+            return False
+        if wrong > min(_MOST_OUTVOTED * rows, _MOST_OF_CHANCE * (rows - by_value.max())):
+            return False
+        # A value that is usual for another key is more often a real exception than a new one is.
+        swapped = np.count_nonzero(~self.is_novel(self.dissenting))
+        if swapped > max(_MOST_SWAPPED * shared, min(3, 0.03 * shared)):
+            return False
+        if swapped and by_value.max() > 0.9 * rows:
+            return False
+        return self._losers[self._is_mixed].sum() <= 0.3 * wrong and not self._is_threshold()
+
+    @cached_property
+    def _losers(self) -> Integers:
+        """For each group, its exceptions other than typos of its usual value."""
+        rows, column = self.dissenting, self.dependent
+        if column.is_text and len(rows):
+            novel = rows[self.is_novel(rows)]
+            own = column.written(novel).to_pylist()
+            usual = write_groups(column, self.winners[self.key_of(novel)])
+            distances = cpdist(own, usual, scorer=OSA.normalized_distance)
+            # A typo is one of many different ones, and a rare category keeps coming back.
+            values, counts = np.unique(
+                self.value_of(novel), return_inverse=True, return_counts=True
+            )[1:]
+            is_varied = len(counts) > 1 and counts.max() <= 0.7 * counts.sum()
+            rows = np.setdiff1d(
+                rows, novel[(distances <= 0.5) & (is_varied | (counts[values] == 1))]
+            )
+        return np.bincount(self.key_of(rows), minlength=len(self.sizes))
+
+    @cached_property
+    def _is_mixed(self) -> Mask:
+        """The groups with more exceptions than the overall rate of them explains."""
+        losers = self._losers
+        rate = losers.sum() / max(self.sizes[self.sizes > 1].sum(), 1)
+        return (losers > 1) & (pdtrc(np.maximum(losers - 1, 0), rate * self.sizes) < 1e-3)
+
+    def _is_threshold(self) -> bool:
+        """Whether the exceptions lie where an amount passes from one class into the next."""
+        rows = self.dissenting
+        if not len(rows) or not (self.key.is_amount or self.key.is_date):
+            return False
+        present = np.flatnonzero(self.sizes)
+        at, values = present.searchsorted(self.key_of(rows)), self.value_of(rows)
+        near = (self.winners[present[np.clip(at + n, 0, len(present) - 1)]] for n in (-2, -1, 1, 2))
+        is_adjacent = np.any([each == values for each in near], axis=0)
+        classes = len(np.unique(self.winners[present]))
+        return bool(is_adjacent.mean() > 0.7) and 2 * classes < len(present)
+
+    @cached_property
+    def outvoted(self) -> Integers:
+        """The rows that differ from a clear majority of their group."""
+        keys = self.key_of(self.dissenting)
+        if self.is_held:
+            return self.dissenting
+        is_clear = (self.votes >= _QUORUM) & (self.votes > 0.7 * self.sizes) & ~self._is_mixed
+        return self.dissenting[is_clear[keys]]
+
+    def is_novel(self, rows: Integers) -> Mask:
+        """Whether each row's value is the usual one for no key."""
+        return ~np.isin(self.value_of(rows), self.winners[self.votes > 0])
+
+    def proven(self, rows: Integers) -> list[str | None]:
+        """The value that each row's group agrees on, where enough of its rows do."""
+        keys, column = self.key_of(rows), self.dependent
+        is_proven = (self.votes[keys] >= _PROOF) & (self.votes[keys] >= 0.79 * self.sizes[keys])
+        is_proven &= ~self.key.is_suspect[rows] & ~self.key.is_missing[self.key.codes[rows]]
+        return write_groups(column, np.where(is_proven, self.winners[keys], -1))

@@ -1,0 +1,52 @@
+"""Open a table or a database, and run the checks on it."""
+
+from collections.abc import Sequence
+from types import ModuleType
+
+from ..catalog.resolve import open_table
+from ..sind.analysis import Analysis
+from ..sind.joins.matching import match_rows
+from ..sind.joins.snapshot import WrittenColumn
+from ..sind.keys.decisions import INFERRED
+from .checks import OF_CELLS, OF_ROWS
+from .column import CheckedColumn
+from .table import CheckedTable, Reference
+
+
+def open_database(analysis: Analysis) -> list[CheckedTable]:
+    """Read each table, and match its rows along the keys that the graph holds."""
+    schema, view = analysis.schema, analysis.database.view
+    tables = {t: CheckedTable.from_open(open_table(t, view), t.name) for t in schema.tables}
+    for key in analysis.keys_in_force():
+        own, other = ([schema.columns[n] for n in side] for side in (key.columns, key.referenced))
+        table = tables[own[0].table]
+        columns = [column for each in own if (column := table.column(each.name))]
+        if len(columns) < len(own):
+            continue
+        if not other:
+            table.primary_key, table.has_stated_key = columns, key.origin != INFERRED
+            continue
+        parent = tables[other[0].table]
+        referenced = [column for each in other if (column := parent.column(each.name))]
+        if len(referenced) == len(other):
+            matching = match_rows(_written(table, columns), _written(parent, referenced))
+            is_stated = key.origin != INFERRED
+            reference = Reference(
+                columns, parent, referenced, matching.rows, matching.how, is_stated
+            )
+            table.references.append(reference)
+            parent.referrers.append((table, reference))
+    return list(tables.values())
+
+
+def _written(table: CheckedTable, columns: Sequence[CheckedColumn]) -> list[WrittenColumn]:
+    return [WrittenColumn(column.profile, table.cells(column.name)) for column in columns]
+
+
+def run_checks(tables: Sequence[CheckedTable]) -> None:
+    checks: Sequence[ModuleType]
+    for checks in (OF_CELLS, OF_ROWS):
+        for table in tables:
+            for module in checks if table.size else ():
+                for issue in module.check(table):
+                    table.add(issue)

@@ -1,0 +1,230 @@
+"""Each kind of error is found, with the true value where the data proves it, and nothing else."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lids
+from lids.catalog.resolve import open_table
+from lids.quality.checks.voting import Vote
+from lids.quality.table import CheckedTable
+
+ROWS = [30, 140, 250]
+N = 300
+
+
+def day(text, layout, days=0):
+    return (pd.Timestamp(text) + pd.Timedelta(days=days)).strftime(layout)
+
+
+def flagged(table):
+    cells = lids.check(table).cells
+    return set(zip(cells["row"], cells["column"].fillna(""), strict=True))
+
+
+def test_a_sound_table_has_no_issue(orders, saved):
+    report = lids.check(saved(orders()))
+    assert report.issues.empty
+    assert report.cells.empty
+    assert {
+        "city decides country",
+        "total = price × quantity",
+        "placed is not after shipped",
+        "order_id names one row",
+    } <= set(report.rules["text"])
+
+
+@pytest.mark.parametrize(
+    ("column", "inject", "kind", "is_proven"),
+    [
+        ("grams", lambda text: f"{text}?", "type", True),
+        ("grams", lambda text: f"{text} g", "type", True),
+        ("grams", lambda text: f"<{text}", "type", False),
+        ("grams", lambda text: f"{text}*", "format", True),
+        ("grams", lambda text: "unknown", "placeholder", False),
+        ("grams", lambda text: "0", "placeholder", False),
+        ("grams", lambda text: f"{text}000", "outlier", True),
+        ("grams", lambda text: str(int(text) / 1000), "outlier", True),
+        ("grams", lambda text: f"-{text}", "outlier", False),
+        ("age", lambda text: "138", "outlier", False),
+        ("total", lambda text: "-999", "placeholder", True),
+        ("total", lambda text: f"{float(text) + 7.13:.2f}", "dependency", True),
+        ("quantity", lambda text: str(int(text) % 8 + 1), "dependency", True),
+        ("price", lambda text: text.replace(".", ","), "type", True),
+        ("placed", lambda text: "1900-01-01", "placeholder", False),
+        ("placed", lambda text: day(text, "%d %b %Y"), "format", True),
+        ("placed", lambda text: day(text, "%Y%m%d"), "format", True),
+        ("shipped", lambda text: day(text, "%Y-%m-%d", -40), "dependency", False),
+        ("shipped", lambda text: f"2093{text[4:]}", "outlier", False),
+        ("status", str.upper, "spelling", True),
+        ("status", lambda text: f"{text} ", "spelling", True),
+        ("status", lambda text: text[:3] + text[4:], "spelling", True),
+        ("status", lambda text: text[0].upper(), "spelling", True),
+        ("paid", lambda text: text[0].upper(), "spelling", True),
+        ("sku", lambda text: text.replace("-", " "), "format", True),
+        ("sku", str.lower, "format", True),
+        ("sku", lambda text: text[:-1], "format", False),
+        ("country", lambda text: "DE" if text == "FR" else "FR", "dependency", True),
+        ("order_id", lambda text: str(int(text) - 7), "duplicate", False),
+    ],
+)
+def test_an_injected_error(orders, saved, column, inject, kind, is_proven):
+    table = orders()
+    truths = table.loc[ROWS, column].tolist()
+    table.loc[ROWS, column] = list(map(inject, truths))
+    cells = lids.check(saved(table)).cells
+    assert cells[["row", "column", "kind"]].values.tolist() == [[r, column, kind] for r in ROWS]
+    assert cells["value"].tolist() == table.loc[ROWS, column].tolist()
+    if is_proven:
+        assert cells["suggestion"].tolist() == [text.removesuffix(".0") for text in truths]
+    else:
+        assert cells["suggestion"].isna().all()
+
+
+RNG = np.random.default_rng(0)
+DAYS = pd.Timestamp("2023-01-01") + pd.to_timedelta(RNG.integers(0, 300, N), "D")
+SIZES = RNG.integers(1, 40, N)
+NATURAL = {
+    "a long tail": {"x": RNG.pareto(1, 3000).round(2)},
+    "losses": {"x": RNG.normal(50, 22, 3000).round()},
+    "similar names": {"x": ["Austria", "Gambia", "Iran"] * 99 + ["Australia", "Zambia", "Iraq"]},
+    "lettered kinds": {"x": ["drugA", "Type I"] * 99 + ["drugB", "Type II", "drugC"]},
+    "rare codes": {"x": ["US", "UK"] * 99 + ["UA", "UY"]},
+    "a counter": {"ref": [f"C{n}" for n in range(95, 3000)]},
+    "a top class": {"children": ["0", "1", "2", "3+"] * 50},
+    "few combinations": {name: RNG.integers(0, 4, N) for name in "abcd"},
+    "late deliveries": {"a": DAYS, "b": DAYS + pd.to_timedelta(RNG.normal(10, 5, N).round(), "D")},
+    "a blurred threshold": {
+        "size": SIZES,
+        "kind": np.where(SIZES + RNG.random(N) * 2 > 20, "a", "b"),
+    },
+    "a large row": {name: [*RNG.integers(50, 99, 99), 7001 + at] for at, name in enumerate("abc")},
+}
+
+
+@pytest.mark.parametrize("name", NATURAL)
+def test_what_is_natural_raises_no_alarm(name):
+    assert flagged(pd.DataFrame(NATURAL[name])) == set()
+
+
+def test_repeated_rows(orders):
+    table = orders()
+    renumbered = table.iloc[[5, 6]].assign(order_id=["1400", "1401"])
+    both = pd.concat([table, renumbered, table.iloc[[9]]], ignore_index=True)
+    assert flagged(both) == {(400, ""), (401, ""), (402, "")}
+
+
+def test_typos_where_no_value_repeats():
+    names = "Germany France Portugal Norway Sweden Finland Denmark Poland Hungary Romania Bulgaria"
+    names += (
+        " Greece Turkey Brazil Canada Mexico Argentina Colombia Ecuador Bolivia Morocco Algeria"
+    )
+    names += " Nigeria Ethiopia Thailand Vietnam Malaysia Indonesia Pakistan Belgum Swizterland"
+    cells = lids.check(pd.DataFrame({"land": names.split()})).cells
+    assert cells["suggestion"].tolist() == ["Belgium", "Switzerland"]
+
+
+def test_a_long_sum_and_a_fixed_term():
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(rng.integers(10, 90, (N, 4)), columns=list("abcd"))
+    table = table.assign(total=table.sum(axis=1), sent=DAYS, due=DAYS + pd.Timedelta(days=30))
+    table.loc[7, "total"] += 400
+    table.loc[9, "due"] -= pd.Timedelta(days=3)
+    report = lids.check(table)
+    assert {"total = a + b + c + d", "due = sent + 30"} <= set(report.rules["text"])
+    assert flagged(table) == {(7, "total"), (9, "due")}
+
+
+def test_two_columns_that_decide_each_other_are_told_apart_by_the_rest_of_the_row():
+    code = np.arange(N) % 6
+    names = np.array(["ant", "bee", "cat", "dog", "eel", "fox"])
+    table = pd.DataFrame({"code": code, "name": names[code], "mass": code * 9 + np.arange(N) / 40})
+    table.loc[ROWS, "name"] = names[(code[ROWS] + 3) % 6]
+    cells = lids.check(table).cells
+    assert cells[["column", "suggestion"]].values.tolist() == [
+        ["name", n] for n in names[code[ROWS]]
+    ]
+    assert lids.check(table[["code", "name"]]).cells["suggestion"].isna().all()
+
+
+def test_units_spills_and_garbled_letters():
+    towns = [("Austin", "TX"), ("Dallas", "TX"), ("Reno", "NV"), ("Cañon", "CO")] * 10
+    table = pd.DataFrame(towns, columns=["town", "state"])
+    table["size"] = [
+        f"{8 + n % 7} {unit}" for n, unit in enumerate(["oz", "ounces", "OZ.", "oz"] * 10)
+    ]
+    sound = table.assign(size=[8 + n % 7 for n in range(40)])
+    table.loc[[0, 2], ["town", "state"]] = [["Austin TX", None], ["Reno NV", None]]
+    table.loc[3, "town"] = "CaÃ±on"
+    assert lids.check(table).repaired().values.tolist() == sound.values.tolist()
+
+
+def test_sources_that_disagree():
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame(
+        [
+            (f"site {s}", f"item {n}", 100 + 3 * n, 900 - 7 * n)
+            for s in "abcdefghij"
+            for n in range(40)
+        ],
+        columns=["site", "item", "width", "depth"],
+    )
+    wrong = set()
+    for name in ("width", "depth"):
+        rows = np.flatnonzero((table["site"] > "site g") & (rng.random(len(table)) < 0.6))
+        table.loc[rows, name] += rng.integers(1, 30, len(rows))
+        wrong |= {(row, name) for row in rows}
+    assert flagged(table) == wrong
+
+
+def test_leaks_of_the_target(orders):
+    table = orders()
+    table["refund"] = np.where(table["status"] == "returned", "issued", "no refund")
+    table["is_returned"] = table["status"] == "returned"
+    leaks = lambda target: set(lids.check(table, target).issues.query("kind == 'leak'")["column"])  # noqa: E731
+    assert leaks("is_returned") == {"status", "refund"}
+    assert leaks("total") == {"price", "quantity"}
+    with pytest.raises(lids.LidsError, match="nearest are: total"):
+        lids.check(table, "totl")
+
+
+@settings(max_examples=8)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("pqr")), min_size=1, max_size=30))
+def test_votes_agree_with_pandas(rows):
+    frame = pd.DataFrame(rows, columns=["key", "value"])
+    vote = Vote(*CheckedTable.from_open(open_table(frame)).columns)
+    commonest = frame.value_counts().groupby("key").max().sum()
+    assert len(vote.dissenting) == len(frame) - commonest
+
+
+CELLS = [
+    "",
+    "1",
+    "2.5",
+    "-999",
+    "x",
+    "2024-01-02",
+    "1/2/24",
+    "yes",
+    "no",
+    " a",
+    "5 kg",
+    "9%",
+    "inf",
+]
+
+
+@pytest.mark.filterwarnings("ignore::lids.LidsWarning", "error::RuntimeWarning")
+@settings(max_examples=12)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), min_size=1, max_size=3),
+    st.integers(0, 60),
+)
+def test_any_table_gets_a_report_and_only_suggestions_change_it(pools, rows):
+    rng = np.random.default_rng(rows)
+    frame = pd.DataFrame({f"c{at}": rng.choice(pool, rows) for at, pool in enumerate(pools)})
+    report = lids.check(frame)
+    untouched = frame.columns.difference(report.cells.dropna(subset="suggestion")["column"])
+    pd.testing.assert_frame_equal(report.repaired()[untouched], lids.read_table(frame)[untouched])
