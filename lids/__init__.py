@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import LidsError, LidsWarning
 
 if TYPE_CHECKING:
+    from .api.check import check
     from .api.discovery import match_columns
     from .api.exchange import export_ontology, import_graph
     from .api.explore import explore_table
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when it is first used, so that `import lids` loads no heavy library.
 _HOMES = {
+    "check": "check",
     "KnowledgeGraph": "knowledge_graph",
     "match_columns": "discovery",
     "profile": "profiles",
@@ -76,6 +78,7 @@ __all__ = [
     "apply_cleaning_operations",
     "apply_transformation_operations",
     "build_features",
+    "check",
     "confirm_key",
     "enrich",
     "explore_table",

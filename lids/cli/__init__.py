@@ -10,6 +10,7 @@ import click
 
 from ..errors import LidsError, LidsWarning
 from . import (
+    check,
     exchange,
     explore,
     features,
@@ -30,7 +31,8 @@ from .output import complain, wrap_system_errors
 def lids() -> None:
     """Build one knowledge graph from tables and notebooks, and ask it questions.
 
-    Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some files could not be read.
+    Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some files could not be read;
+    4 `lids check` found errors.
     """
 
 
@@ -45,6 +47,7 @@ for command in (
     privacy.label,
     profile.profile,
     search.search,
+    check.check,
     sind.sind,
     features.features,
     prepare.prepare,
