@@ -1,5 +1,6 @@
 """`lids.Preparer`."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from ..catalog.rows import read_as_written
+from ..errors import LidsWarning
 from ..gnn.advice import Advice, advise_on
 from ..gnn.network import load_networks
 from ..prepare.applying import quietly
@@ -107,8 +109,12 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             reader = open_reader(X, self.member, DETECT.updated(self._reading()))
             rows = read_as_written(X, reader, self._names)
         frame = self._to_frame(rows, reset=False)
+        with clearly(), warnings.catch_warnings(record=True, action="always") as unfit:
+            parsed = self.pipeline_[0].transform(frame)
+        for each in unfit:
+            warnings.warn(str(each.message), LidsWarning, stacklevel=2)
         with quietly(), clearly():
-            return self._like(X, self.pipeline_.transform(frame))
+            return self._like(X, self.pipeline_[1:].transform(parsed))
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         check_is_fitted(self)
@@ -143,7 +149,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             check_consistent_length(frame, y, groups)
         labels, copied = one_target(y), copy_of_target(frame, y)
         targets = [c.name for c in described.table.columns if described.label(c) == copied]
-        described = Described(frame, described.table.without(targets))
+        described = replace(described, frame=frame, table=described.table.without(targets))
+        described = described.with_placeholders()
         if not described.table.features:
             raise UnfitDataError("No column is left to prepare: all are empty or identify rows.")
         known = np.full(len(frame), True) if labels is None else labels.notna().to_numpy()

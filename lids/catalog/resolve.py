@@ -11,6 +11,7 @@ from typing import Any, Self, Unpack
 
 import msgspec
 import pandas as pd
+import pyarrow as pa
 from pyoxigraph import NamedNode
 
 from .. import queries
@@ -58,12 +59,16 @@ class OpenTable:
                 frame[column.name] = with_truth_words(frame[column.name], column.format)
         return frame
 
+    def written(self, columns: Sequence[Column]) -> dict[str, pa.Array]:
+        """The cells as the source has them."""
+        names = [column.name for column in columns]
+        with wrap_read_errors(self.table.path):
+            return gather(select_columns(self.reader, names), names) if names else {}
+
     def strays(self, column: Column) -> "pd.Series[str]":
         """The cells that `frame` shows as missing because they do not fit, by their rows."""
-        with wrap_read_errors(self.table.path):
-            cells = gather(select_columns(self.reader, [column.name]), [column.name])[column.name]
-        rows, written = find_strays(cells, column.format)
-        return written.to_pandas().set_axis(rows)
+        rows, cells = find_strays(self.written([column])[column.name], column.format)
+        return cells.to_pandas().set_axis(rows)
 
 
 def open_table(

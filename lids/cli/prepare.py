@@ -46,9 +46,11 @@ def prepare(
     if save and not graph:
         raise click.UsageError("--save needs --graph.")
     files.check_destinations(file, out, code)
-    described = describe(file, target, graph, **reading)
+    described = describe(file, target, graph, **reading).with_placeholders()
     advice, evidence = consult(described, list(OPERATIONS), model, graph, save, models)
     warn_of_empty_columns(described)
+    for name, values in described.placeholders.items():
+        complain(f"Counted as missing in {name!r}: {', '.join(f'{v:.15g}' for v in values)}.")
     for kind, verb in ((CLEANING, "clean"), (SCALING, "transform")):
         if all(each.kind != kind for each in advice):
             complain(f"There is nothing to {verb}.")

@@ -45,12 +45,13 @@ def _cleaning(operation: str, table: FeatureTable, columns: Sequence[Column]) ->
     if len(columns) > 1:
         reason += f", the most of {len(columns):,} columns with missing values"
     numbers = [column for column in columns if column.role == Role.QUANTITY]
-    if not numbers:
-        return f"{reason}. No quantity lacks any, so any imputer gives the commonest value."
-    reason += f". Numbers are filled from {_FILLS[operation]}"
+    if numbers:
+        reason += f". Numbers are filled from {_FILLS[operation]}"
     if len(numbers) < len(columns):
-        source = "the row before" if operation == "Interpolate" else "their commonest value"
-        reason += f"; categories from {source}"
+        reason += (
+            ". Unless another column decides it, a missing category becomes a level of its own, "
+            "and a missing date or flag stays missing"
+        )
     return f"{reason}."
 
 

@@ -11,16 +11,19 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..catalog.table import Column
 from ..gnn.operations import INTERPOLATE
+from ..tables.cells import find_strays, from_series
+from ..tables.readers.base import unique_names
 from ..tables.roles import Role
-from .cells import as_numbers, interpolate
+from .cells import as_numbers, decided_rows, interpolate
+from .deciding import find_deciders
 from .described import Described
 from .estimators import FUNCTIONS, MEDIAN, SCALERS, STRATEGIES, make_imputer
 
-NO_TEXT = "missing"
+MISSING_LEVEL = "missing"
 
 
 def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
-    """Fill each column by its operation. Known values are copied, never computed."""
+    """Fill each quantity by its operation. Nothing else is guessed, and known values are copied."""
     changed = {}
     numbers = [
         c for c in chosen if c.role == Role.QUANTITY and described.cells(c).dtype.kind in "iuf"
@@ -31,15 +34,17 @@ def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
             changed[column.position] = _with_numbers(
                 described.cells(column), np.round(guesses) if column.type == "int" else guesses
             )
-    for column in chosen.keys() - numbers:
-        changed[column.position] = _with_known_values(described, column, chosen[column])
-    return _with_columns(described.frame, changed)
+    others = [column for column in chosen if column.role != Role.QUANTITY]
+    deciders = find_deciders(described, [c for c in others if c.role != Role.TEXT])
+    for column in others:
+        changed[column.position] = _without_guessing(described, column, deciders.get(column))
+    return _with_strays(_with_columns(described.frame, changed), described, numbers)
 
 
 def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd.DataFrame:
     """Apply a function or scaler to each column of each step. Missing and infinite values stay."""
-    changed = {}
-    for column in {column for step in steps for column in step}:
+    changed, columns = {}, list(dict.fromkeys(column for step in steps for column in step))
+    for column in columns:
         cells, values = described.cells(column), read_numbers(described, [column])
         for operation in (step[column] for step in steps if column in step):
             if operation in FUNCTIONS:
@@ -52,7 +57,7 @@ def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd
             before = cells.to_numpy(float, na_value=np.nan)
             values = np.where(np.isinf(before), before, values)
         changed[column.position] = pd.Series(values, copy=False)
-    return _with_columns(described.frame, changed)
+    return _with_strays(_with_columns(described.frame, changed), described, columns)
 
 
 def read_numbers(described: Described, columns: Sequence[Column]) -> Any:
@@ -120,20 +125,39 @@ def _with_numbers(cells: "pd.Series[Any]", guesses: Any) -> Any:
     return pd.Series(filled, copy=False)
 
 
-def _with_known_values(described: Described, column: Column, operation: str) -> Any:
-    """Fill with a value that the column has: its neighbour's, the middle date or the commonest."""
+def _without_guessing(described: Described, column: Column, decider: Column | None) -> Any:
+    """Copy what another column decides. Other missing texts become a level; the rest stay."""
     cells = described.frame.iloc[:, column.position].reset_index(drop=True)
     values = described.cells(column).reset_index(drop=True)
-    is_missing = values.isna()
-    known = np.flatnonzero(~is_missing.to_numpy())
-    if operation == INTERPOLATE:
-        donors = known[(known.searchsorted(np.arange(len(cells)), "right") - 1).clip(0)]
-    elif column.role == Role.TEXT and pd.api.types.is_string_dtype(cells.dtype):
-        return cells.mask(is_missing, NO_TEXT)  # another row's sentence would be an invention
-    elif column.role == Role.TIME:
-        donors = known[values.iloc[known].argsort().iloc[len(known) // 2]]
-    else:
-        values = values.iloc[known]
-        codes = pd.factorize(values.astype(str) if values.dtype == object else values)[0]
-        donors = known[(codes == np.bincount(codes).argmax()).argmax()]
-    return cells.take(np.where(is_missing, donors, np.arange(len(cells)))).reset_index(drop=True)
+    is_missing = values.isna().to_numpy(copy=True)
+    is_missing[_strays(described, column)[0]] = False
+    if decider:
+        keys = described.cells(decider).reset_index(drop=True)
+        donors = keys.map(decided_rows(keys, values)).to_numpy(float, na_value=np.nan)
+        is_decided = is_missing & ~np.isnan(donors)
+        rows = np.where(is_decided, donors, np.arange(len(cells))).astype(int)
+        cells, is_missing = cells.take(rows).reset_index(drop=True), is_missing & ~is_decided
+    is_words = column.is_text or column.format.truth_words not in (None, ("False", "True"))
+    if not is_words or column.is_opaque or cells.dtype.kind != "O" or not is_missing.any():
+        return cells
+    level, known = MISSING_LEVEL, set(values.dropna().unique())
+    while level in known:
+        level = f"({level})"
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.cat.add_categories([level])
+    return cells.mask(is_missing, level)
+
+
+def _strays(described: Described, column: Column) -> tuple[Any, Any]:
+    cells = described.frame.iloc[:, column.position]
+    return find_strays(from_series(cells if column.strays else cells[:0]), column.format)
+
+
+def _with_strays(frame: pd.DataFrame, described: Described, changed: Sequence[Column]) -> Any:
+    """Keep the stray cells of the columns that became numbers, each in one more column."""
+    for column in sorted(changed, key=lambda column: column.position):
+        rows, cells = _strays(described, column)
+        if len(rows):
+            name = unique_names([*map(str, frame.columns), f"{column.name}._stray"])[0][-1]
+            frame[name] = cells.to_pandas().set_axis(rows).reindex(range(len(frame))).array
+    return frame

@@ -49,6 +49,36 @@ def blank(X, placeholders):
     return X.mask(X.isin(placeholders))
 
 
+def blank_dates(X, placeholders):
+    """The same for dates, which are given as text."""
+    days = {name: pd.to_datetime(texts, format="ISO8601") for name, texts in placeholders.items()}
+    return X.assign(**{name: X[name].mask(local_times(X[name]).isin(days[name])) for name in days})
+
+
+def mark_missing(X):
+    return X.isna().to_numpy(float)
+
+
+def name_marks(_step, names):
+    return [name_level(name, np.nan) for name in names]
+
+
+def halfway(X):
+    """A missing flag is neither 0 nor 1."""
+    return np.where(np.isnan(X), 0.5, X)
+
+
+def decided_rows(keys, values):
+    """Return, by key, a row with the value that the key decides. Both are indexed from 0.
+
+    Where most of a key's rows lack a value, lacking it means something, and nothing is decided.
+    """
+    groups = pd.Series(values.index, values.index).mask(values.isna()).groupby(keys)
+    known = groups.count()
+    is_single = values.groupby(keys).nunique() == 1
+    return groups.first()[is_single & (known >= 2) & (2 * known > groups.size())].astype(int)
+
+
 def interpolate(X):
     """Fill along a straight line between the rows around a missing value."""
     return X.interpolate(limit_direction="both")
@@ -72,4 +102,4 @@ def on_columns(X, function, columns):
 
 
 def name_level(column, level):
-    return f"{column}={level}"
+    return f"{column}={'(missing)' if pd.isna(level) else level}"

@@ -1,24 +1,36 @@
 """The rows of a table, together with its description in a graph."""
 
-from collections.abc import Collection, Hashable
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, Unpack
 
 import pandas as pd
+import pyarrow as pa
 
-from ..catalog.resolve import open_table
+from ..catalog.resolve import OpenTable, open_table
+from ..catalog.rows import loses_when_typed
 from ..catalog.table import Column
 from ..errors import LidsError, nearest
 from ..gnn.features import FeatureTable
 from ..graph import View
-from ..tables.cells import parse_series
+from ..quality.placeholders import Placeholder, find_placeholders
+from ..quality.severity import ERROR, Severity
+from ..tables.cells import parse_series, to_series
+from ..tables.offsets import local_times
 from ..tables.options import ReadOptions
+from ..tables.roles import Role
+
+_MOST_CLASSES = 30
 
 
 @dataclass(frozen=True)
 class Described:
     frame: pd.DataFrame  # the pandas frame that was given, or else the typed rows
     table: FeatureTable
+    opened: OpenTable
+    # The numbers that stand for a missing value, by their columns' names.
+    placeholders: Mapping[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def open(
@@ -41,14 +53,69 @@ class Described:
         labels = find_labels(frame, target)
         targets = [c.name for c in opened.columns if frame.columns[c.position] in labels]
         table = FeatureTable.from_graph(opened.view, opened.table, opened.columns)
-        return cls(frame, table.without(targets))
+        if not isinstance(source, pd.DataFrame):
+            frame = frame.assign(**_kept_as_written(opened, targets))
+        return cls(frame, table.without(targets), opened)
+
+    def with_placeholders(self) -> Self:
+        """Count as missing the numbers that are beyond doubt placeholders, such as -999."""
+        found = {c: self.find_placeholders(c, ERROR) for c in self.table.quantities}
+        found = {column: values for column, values in found.items() if values}
+        columns = [
+            replace(c, missing=c.missing + int(self.cells(c).isin(found[c]).sum()))
+            if c in found
+            else c
+            for c in self.table.columns
+        ]
+        named = {column.name: values for column, values in found.items()}
+        return replace(self, table=replace(self.table, columns=columns), placeholders=named)
+
+    def find_placeholders(self, column: Column, *severities: Severity) -> list[Any]:
+        if column.name not in self._found:
+            # Counting a million measurements is slow, and placeholders are round or all nines.
+            ends = (column.minimum, column.maximum) if column.type == "float" else (0,)
+            may_have = any(
+                end is not None and (end % 1 == 0 or "99" in str(end)[:3]) for end in ends
+            )
+            values = parse_series(self.frame.iloc[:, column.position], column.format)
+            values = local_times(values) if column.role == Role.TIME else values
+            self._found[column.name] = find_placeholders(column, values) if may_have else []
+        return [value for value, severity in self._found[column.name] if severity in severities]
+
+    @cached_property
+    def _found(self) -> dict[str, list[Placeholder]]:
+        return {}
+
+    @property
+    def is_untyped(self) -> bool:
+        """Whether the source is a text file or a sheet, whose cells are all text."""
+        return self.opened.reader.separator is not None
+
+    def written(self, columns: Sequence[Column]) -> dict[str, pa.Array]:
+        return self.opened.written(columns)
 
     def label(self, column: Column) -> Hashable:
         return self.frame.columns[column.position]
 
-    def cells(self, column: Column) -> "pd.Series[Any]":
+    def cells(self, column: Column, rows: slice = slice(None)) -> "pd.Series[Any]":
         """Return the column's values, read by its format."""
-        return parse_series(self.frame.iloc[:, column.position], column.format)
+        values = parse_series(self.frame.iloc[rows, column.position], column.format)
+        placeholders = self.placeholders.get(column.name)
+        return values.mask(values.isin(placeholders)) if placeholders else values
+
+
+def _kept_as_written(opened: OpenTable, targets: Collection[str]) -> dict[str, "pd.Series[Any]"]:
+    """Return the columns from which typing would take something: stray cells, or a class 2.20."""
+    lossy = [column for column in opened.columns if loses_when_typed(column)]
+    decimals = [column for column in opened.columns if column.type == "float"]
+    lossy += [column for column in decimals if column.role in (Role.IDENTIFIER, Role.CODE)]
+    classes = [c for c in decimals if c.name in targets and c.distinct <= _MOST_CLASSES]
+    written = {name: to_series(cells) for name, cells in opened.written(lossy + classes).items()}
+    for column in classes:
+        is_known = opened.frame[column.name].notna()
+        if written[column.name][is_known].nunique() > column.distinct:
+            lossy.append(column)
+    return {c.name: written[c.name].mask(written[c.name] == "") for c in lossy}
 
 
 def find_labels(frame: pd.DataFrame, wanted: Any) -> list[Hashable]:

@@ -8,6 +8,8 @@ from .recipe import Builder, Recipe
 def describe_plan(builder: Builder, recipe: Recipe) -> pd.DataFrame:
     """Return each group of columns with its steps, in order, and the columns that are dropped."""
     rows, used = [], set()
+    for column, decider in builder.deciders.items():
+        rows.append(("decided", [f"fill from {decider.name}"], [column.name]))
     for name, step, columns in builder.branches(recipe):
         steps = [each for _, each in getattr(step, "steps", [(name, step)])]
         rows.append((name, [_name(each) for each in steps], [c.name for c in columns]))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.feature_selection import SelectFromModel
-from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.impute import MissingIndicator
 from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
@@ -22,12 +23,13 @@ from sklearn.preprocessing import (
 from ..catalog.table import Column
 from ..gnn.advice import Advice
 from ..gnn.operations import CLEANING, FROM_OTHERS, INTERPOLATE, SCALING, UNARY
+from ..quality.severity import ERROR, Severity
 from ..tables.roles import Role
 from . import cells
+from .deciding import find_deciders
 from .described import Described
 from .estimators import FUNCTIONS, MEDIAN, SCALERS, make_imputer
-from .placeholders import find_placeholder
-from .steps import HashedWords, KernelScores, ParseColumns
+from .steps import FillDecided, HashedWords, KernelScores, ParseColumns
 
 QUANTILES = "QuantileTransformer"
 SELECTION, KERNEL = "SelectFromModel", "KernelScores"
@@ -44,8 +46,8 @@ class Recipe:
     unary: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each function, and its columns' names
     scaling: str = "StandardScaler"
     scales_flags: bool = True
-    doubts_extremes: bool = False  # take a suspect 0 or -1 for a missing value
-    marks_missing: bool = False
+    doubts_extremes: bool = False  # also take a suspect 0 or -1 for a missing value
+    marks_missing: bool = False  # of numbers; other columns always show it
     encodes_integers: bool = False
     encodes_by_target: bool = False
     splines: bool = False
@@ -70,14 +72,28 @@ class Builder:
     classifies: bool = True
 
     def pipeline(self, recipe: Recipe) -> Pipeline:
-        steps = [("parse", self.parser()), ("columns", self.columns(recipe))]
+        steps = [*self.first_steps(), ("columns", self.columns(recipe))]
         if recipe.features:
             steps.append(("features", self.features(recipe.features)))
         return Pipeline(steps).set_output(transform="pandas")
 
-    def parser(self) -> ParseColumns:
-        described = self.described
-        return ParseColumns({described.label(c): c.format for c in described.table.features})
+    def first_steps(self) -> list[tuple[str, Any]]:
+        """What every recipe begins with."""
+        label, features = self.described.label, self.described.table.features
+        steps: list[tuple[str, Any]] = [
+            ("parse", ParseColumns({label(c): c.format for c in features}))
+        ]
+        if self.deciders:
+            steps.append(
+                ("fill", FillDecided({label(a): label(b) for a, b in self.deciders.items()}))
+            )
+        return steps
+
+    @cached_property
+    def deciders(self) -> dict[Column, Column]:
+        return find_deciders(
+            self.described, [c for c in self.described.table.categories if c.missing]
+        )
 
     def columns(self, recipe: Recipe) -> ColumnTransformer:
         label = self.described.label
@@ -106,10 +122,11 @@ class Builder:
         return [c for c in numbers if c.type == "int" and 2 < c.distinct <= _MOST_CODES]
 
     def placeholders(self, recipe: Recipe, columns: Sequence[Column]) -> dict[Any, list[Any]]:
+        severities = list(Severity) if recipe.doubts_extremes else [ERROR]
         found = {
-            self.described.label(column): find_placeholder(column, recipe.doubts_extremes)
+            self.described.label(column): self.described.find_placeholders(column, *severities)
             for column in columns
-            if column.role == Role.QUANTITY
+            if column.role in (Role.QUANTITY, Role.TIME)
         }
         return {label: values for label, values in found.items() if values}
 
@@ -118,12 +135,13 @@ class Builder:
         codes = self.codes() if recipe.encodes_integers else []
         flags = table.numeric_flags
         numbers = [c for c in table.quantities if c not in codes]
-        words = [c for c in table.categories if c not in flags]
+        # A flag that may be missing has three levels.
+        complete = [column for column in flags if not column.missing]
+        words = [c for c in table.categories if c not in complete]
         if recipe.scales_flags:
-            numbers = sorted(numbers + flags, key=lambda column: column.position)
+            numbers = sorted(numbers + complete, key=lambda column: column.position)
         else:
-            fill = SimpleImputer(strategy="most_frequent", keep_empty_features=True)
-            yield "flags", make_pipeline(_step(cells.as_numbers), fill), flags
+            yield "flags", make_pipeline(_step(cells.as_numbers), _step(cells.halfway)), complete
         # As in `apply_cleaning_operations`, flags help to fill the numbers.
         is_helped = numbers and not recipe.scales_flags and recipe.cleaning in FROM_OTHERS
         inputs = sorted(numbers + flags * bool(is_helped), key=lambda column: column.position)
@@ -140,13 +158,20 @@ class Builder:
             sparse_output=False,
             feature_name_combiner=cells.name_level,
         )
-        yield "categories", make_pipeline(*self._read_words(recipe), one_hot), few
+        yield "categories", make_pipeline(_step(cells.as_levels), one_hot), few
         by_target = TargetEncoder(cv=KFold(shuffle=True, random_state=0))
         by_target.set_params(target_type="auto" if self.classifies else "continuous")
-        steps = *self._read_words(recipe), by_target, StandardScaler()
+        steps = _step(cells.as_levels), by_target, StandardScaler()
         yield "many_levels", make_pipeline(*steps), many
+        dates = table.columns_with_role(Role.TIME)
         steps = _step(cells.date_parts), make_imputer(MEDIAN, 0, 0), StandardScaler()
-        yield "dates", make_pipeline(*steps), table.columns_with_role(Role.TIME)
+        yield "dates", make_pipeline(*self._read_dates(dates), *steps), dates
+        marked = [c for c in dates if c.missing or self.placeholders(Recipe(), [c])]
+        yield (
+            "missing_dates",
+            make_pipeline(*self._read_dates(marked), _step(cells.mark_missing)),
+            marked,
+        )
         yield "texts", HashedWords(), table.columns_with_role(Role.TEXT)
 
     def _read_numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
@@ -154,15 +179,17 @@ class Builder:
         if placeholders := self.placeholders(recipe, columns):
             yield _step(cells.blank, placeholders=placeholders)
 
-    def _read_words(self, recipe: Recipe) -> Iterator[Any]:
-        yield _step(cells.as_levels)
-        if not recipe.marks_missing:  # or else missing is a level of its own
-            yield SimpleImputer(strategy="most_frequent", keep_empty_features=True)
+    def _read_dates(self, columns: Sequence[Column]) -> Iterator[Any]:
+        if found := self.placeholders(Recipe(), columns):
+            texts = {label: [*map(str, days)] for label, days in found.items()}
+            yield _step(cells.blank_dates, placeholders=texts)
 
     def _numbers(
         self, recipe: Recipe, inputs: Sequence[Column], columns: Sequence[Column]
     ) -> Pipeline:
         steps, rows = [*self._read_numbers(recipe, inputs)], len(self.described.frame)
+        if flags := [self.described.label(c) for c in columns if c.type == "boolean"]:
+            steps.append(_step(cells.on_columns, function=cells.halfway, columns=flags))
         if recipe.cleaning == INTERPOLATE:
             steps += [_step(cells.interpolate), make_imputer(MEDIAN, rows, len(columns))]
         else:
@@ -183,5 +210,6 @@ class Builder:
 
 
 def _step(function: Any, /, **arguments: Any) -> FunctionTransformer:
-    names = cells.name_date_parts if function is cells.date_parts else "one-to-one"
+    namers = {cells.date_parts: cells.name_date_parts, cells.mark_missing: cells.name_marks}
+    names = namers.get(function, "one-to-one")
     return FunctionTransformer(function, feature_names_out=names, kw_args=arguments or None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from ..gnn.advice import Advice
 from ..gnn.operations import FROM_OTHERS
@@ -44,7 +45,8 @@ class Search:
         self._units = np.concatenate([units[test] for _, test in splits])
         # Only the rows of the folds are read, and once for all recipes.
         self._rows = np.unique(np.concatenate([rows for split in splits for rows in split]))
-        self._frame = builder.parser().fit_transform(builder.described.frame.iloc[self._rows])
+        first = Pipeline(builder.first_steps())
+        self._frame = first.fit_transform(builder.described.frame.iloc[self._rows])
         self._columns: dict[tuple[Recipe, int], tuple[Any, Any]] = {}
         self._default = [self._predict(Recipe(), fold) for fold in range(len(splits))]
         self.attempts: list[Attempt] = []
@@ -81,7 +83,7 @@ class Search:
         doubting = Recipe(doubts_extremes=True)
         if builder.placeholders(doubting, numbers) != builder.placeholders(Recipe(), numbers):
             yield "placeholders", doubting
-        if 0 < len(table.columns_with_missing) <= _MOST_TO_EXPAND:
+        if 0 < incomplete <= _MOST_TO_EXPAND:
             yield "marked missing values", Recipe(marks_missing=True)
         if 0 < len(builder.codes()) <= _MOST_TO_EXPAND:
             yield "integers as categories", Recipe(encodes_integers=True)

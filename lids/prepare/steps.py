@@ -1,5 +1,7 @@
 """Steps built of scikit-learn's. Exported code quotes them."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone, is_classifier
@@ -11,7 +13,8 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler, label_binarize
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import validate_data
 
-from ..tables.cells import parse_series
+from ..tables.cells import find_strays, from_series, parse_series
+from .cells import decided_rows
 
 # mypy: allow-untyped-defs, allow-subclassing-any
 
@@ -36,6 +39,14 @@ class ParseColumns(TransformerMixin, BaseEstimator):
         columns = {}
         for name, format in self.formats.items():
             columns[name] = parse_series(cells := X[name].reset_index(drop=True), format)
+            if not format.is_text and (lost := columns[name].isna() & cells.notna()).any():
+                strays = find_strays(from_series(cells[lost]), format)[1]
+                if len(strays):
+                    some = ", ".join(map(repr, strays.unique()[:5].to_pylist()))
+                    message = (
+                        f"column {name!r}: counted as missing, since they do not fit its format"
+                    )
+                    warnings.warn(f"{message}: {some} ({len(strays):,} in all)", stacklevel=2)
             if name in self.codes_ and cells.dtype.kind in "iuf":
                 known = cells.astype(float).map(self.codes_[name]).astype(object)
                 columns[name] = known.where(known.notna(), columns[name])
@@ -43,6 +54,28 @@ class ParseColumns(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features=None):
         return np.array(list(self.formats), object)
+
+
+class FillDecided(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Fill a category where another column decides it, as a postcode does the town."""
+
+    def __init__(self, deciders):
+        self.deciders = deciders
+
+    def fit(self, X, y=None):
+        X, self.values_ = validate_data(self, X, skip_check_array=True).reset_index(drop=True), {}
+        for name, key in self.deciders.items():
+            rows = decided_rows(X[key], X[name])
+            self.values_[name] = X[name].iloc[rows].set_axis(rows.index)
+        return self
+
+    def transform(self, X):
+        rows = X.reset_index(drop=True)
+        filled = {
+            name: rows[name].astype(object).fillna(rows[key].map(self.values_[name]))
+            for name, key in self.deciders.items()
+        }
+        return rows.assign(**filled).set_axis(X.index)
 
 
 class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

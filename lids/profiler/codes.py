@@ -26,15 +26,15 @@ _PADDED_DECIMAL = r"\.[0-9]+0$"
 
 
 def is_named_like_code(name: str, *, is_whole: bool) -> bool:
-    """Of numbers with decimals only the plainest names say so: an account may be a balance."""
+    """Of numbers with decimals only the plainest names say so: Cd may be cadmium."""
     words = [word for word in split_words(name) if not word.isdigit()] or [""]
     if len(words) > 1 and AMOUNT_WORDS.intersection(words):
         return False
-    if words[0] in ID_WORDS or words[-1] in (KEY_WORDS - NUMBER_WORDS) | DOTTED_WORDS:
+    if words[0] == "id" or words[-1] in DOTTED_WORDS:
         return True
     is_compound = len(words[-1]) > len("lipid") and words[-1].endswith(("id", "key", "code"))
-    is_numbered = len(words) > 1 and words[-1] in NUMBER_WORDS
-    return is_numbered or (is_whole and (is_compound or words[-1] in CODED_WORDS))
+    is_key = words[-1] in KEY_WORDS and (len(words) > 1 or words[-1] not in NUMBER_WORDS)
+    return is_whole and (is_compound or is_key or words[0] in ID_WORDS or words[-1] in CODED_WORDS)
 
 
 def are_codes(strays: pa.Array, *, is_whole: bool) -> bool:

@@ -5,6 +5,7 @@ from ..tables.roles import (
     AMOUNT_WORDS,
     CODED_WORDS,
     COUNTER_WORDS,
+    DOTTED_WORDS,
     ID_WORDS,
     KEY_WORDS,
     TIME_WORDS,
@@ -34,7 +35,10 @@ def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
         if vocabulary.split_compound(words[-1])[-1:] == [vocabulary.row_of["id"]]:
             words[-1:] = stem, "id"
     if column.type == "float":
-        return Role.IDENTIFIER if words[-1] == "id" else Role.QUANTITY
+        if "id" in (words[0], words[-1]):
+            return Role.IDENTIFIER
+        # A cross section is a quantity.
+        return Role.CODE if words[-1] in DOTTED_WORDS - {"section"} else Role.QUANTITY
     if _identifies(column, words):
         return Role.IDENTIFIER
     is_named_code = words[0] in ID_WORDS or words[-1] in KEY_WORDS - {"num"}

@@ -27,18 +27,7 @@ CODED_WORDS = frozenset(
 )
 # Things that go by codes such as 3.10.
 DOTTED_WORDS = frozenset(
-    {
-        "version",
-        "section",
-        "chapter",
-        "clause",
-        "paragraph",
-        "icd",
-        "dx",
-        "diag",
-        "diagnosis",
-        "wbs",
-    }
+    {"id", "code", "key", "version", "section", "chapter", "clause", "icd", "diag", "diagnosis"}
 )
 # These make an amount of what would be a code: "number of store", "distance to city".
 AMOUNT_WORDS = frozenset({"of", "num", "n", "count", "total", "per", "in", "to", "at"})

@@ -18,14 +18,15 @@ def transform(operation, frame):
 
 
 @pytest.mark.parametrize("operation", OPERATIONS["cleaning"])
-def test_cleaning_fills_gaps_and_keeps_everything_else(people, operation):
+def test_cleaning_fills_missing_values_and_keeps_everything_else(people, operation):
     before = people.copy()
     cleaned = clean(operation, people, target="tall")
     assert_frame_equal(people, before)
-    assert_frame_equal(cleaned.mask(before.isna().to_numpy()), before)
-    assert list(cleaned.columns[cleaned.isna().any()]) == ["person_id", "tall"]
-    assert set(cleaned["job"]) == {"cook", "pilot", "nurse"}
-    assert set(cleaned["smokes"]) == {0, 1}
+    known = cleaned.mask(before.isna().to_numpy())
+    assert_frame_equal(known.assign(region=known["region"].cat.remove_unused_categories()), before)
+    assert list(cleaned.columns[cleaned.isna().any()]) == ["person_id", "smokes", "born", "tall"]
+    assert set(cleaned["job"]) == {"cook", "pilot", "nurse", "missing"}
+    assert set(cleaned["smokes"].dropna()) == {0, 1}
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_cleaning_fills_gaps_and_keeps_everything_else(people, operation):
 def test_the_published_fills(operation, expected):
     frame = pd.DataFrame({"x": [1.5, 1.5, None, 3.5, 7.5], "y": ["a", "b", None, "c", "c"]})
     filled = clean(operation, frame).loc[2]
-    assert list(filled) == [expected, "b" if operation == "Interpolate" else "c"]
+    assert list(filled) == [expected, "missing"]
 
 
 @pytest.mark.parametrize("operation", ["KNNImputer", "IterativeImputer"])
@@ -57,9 +58,9 @@ def test_neither_target_nor_identifier_fills_other_columns(people, operation):
     assert_frame_equal(ours[row["Feature"]], theirs[row["Feature"]])
 
 
-def test_texts_that_the_profiler_counts_as_gaps_are_filled():
+def test_texts_that_the_profiler_counts_as_missing_values_are_filled():
     frame = pd.DataFrame({"job": ["cook", "N/A", "cook", "None", " "]})
-    assert list(clean("Fillna", frame)["job"]) == ["cook", "cook", "cook", "None", "cook"]
+    assert list(clean("Fillna", frame)["job"]) == ["cook", "missing", "cook", "None", "missing"]
 
 
 def test_large_integers_and_infinities_survive():
@@ -74,7 +75,7 @@ def test_large_integers_and_infinities_survive():
 
 
 @pytest.mark.parametrize("operation", ["Log", "Sqrt"])
-def test_functions_keep_zeros_signs_order_and_gaps(people, operation):
+def test_functions_keep_zeros_signs_order_and_missing_values(people, operation):
     before, after = people["balance"], transform(operation, people)["balance"]
     assert_series_equal(np.sign(after), np.sign(before))
     assert_series_equal(after.rank(), before.rank())

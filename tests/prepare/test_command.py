@@ -29,9 +29,9 @@ def test_it_prints_the_plan_and_writes_the_table_and_its_code(file, people, tmp_
     assert result.stdout.startswith("cleaning 1: ")
     written = pd.read_csv(out)
     assert list(written.columns) == list(people.columns)
-    assert list(written.columns[written.isna().any()]) == ["person_id", "tall"]
+    assert list(written.columns[written.isna().any()]) == ["person_id", "smokes", "born", "tall"]
     assert set(written["tall"].dropna()) == {"yes", "no"}
-    assert written["born"].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
+    assert written["born"].dropna().str.fullmatch(r"\d{4}-\d\d-\d\d").all()
     by_code = runpy.run_path(code)["pipeline"].fit_transform(people)
     assert np.corrcoef(by_code["weight"], written["weight"])[0, 1] > 0.99
 
