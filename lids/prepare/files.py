@@ -64,7 +64,7 @@ def write_prepared(described: Described, advice: Sequence[Advice], out: Path) ->
     frame = transform(replace(described, frame=cleaned, placeholders={}), [unary, scaling])
     arrays = {
         name: written[name] if name in written and name not in texts else from_series(frame[name])
-        for name in frame
+        for name in map(str, frame)
     }
     if separator:
         table = _for_spreadsheet(arrays, {c.name: c.format for c in by_name.values()})

@@ -17,6 +17,7 @@ from .profile import ColumnProfile
 
 _ROWS_TO_JUDGE = 20  # in fewer, values differ by chance
 _MOST_GROUPS = 30  # an id with more values than this refers to rows, and not to groups
+_LONG_TAIL = 3  # skew; an exponential distribution has 2
 _SHORTEST_STEM = 4  # shorter words stand before "id" by chance, as in lipid and fluid
 
 
@@ -45,12 +46,19 @@ def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
     if column.type == "int":
         is_amount = words == ["number"] or (len(words) > 1 and AMOUNT_WORDS.intersection(words))
         is_code = (is_named_code or words[-1] in CODED_WORDS) and not is_amount
+        is_code = is_code and not _is_tally(column)
         return Role.CODE if is_code else Role.QUANTITY
     is_prose = column.type == NATURAL_LANGUAGE and column.uniqueness > 0.5
     if is_prose and column.filled >= _ROWS_TO_JUDGE:
         return Role.TEXT
     is_digits = bool(column.frequent) and all(text.isdigit() for text, _ in column.frequent)
     return Role.CODE if is_named_code or is_digits else Role.CATEGORY
+
+
+def _is_tally(column: ColumnProfile) -> bool:
+    """Whether it thins out from zero into a long tail, as lines of code do and no codes."""
+    is_spread = column.minimum == 0 and column.distinct > _MOST_GROUPS and bool(column.iqr)
+    return is_spread and (column.skew or 0) > _LONG_TAIL and column.median < column.distinct / 4
 
 
 def _identifies(column: ColumnProfile, words: list[str]) -> bool:

@@ -150,6 +150,7 @@ def test_a_stored_column_is_the_column_that_was_profiled(graph_of, tmp_path):
         ("amount paid", np.arange(200) * 37 % 1009, "quantity"),
         ("number of stores", np.arange(200) % 70, "quantity"),
         ("year", np.arange(1800, 2000), "quantity"),
+        ("source code", (2000 / np.arange(1, 201)).astype(int) - 10, "quantity"),
         ("id_card_type", ["passport", "licence"] * 100, "code"),
         ("store", np.arange(200) % 9, "code"),
         ("depot", ["0123", "4567"] * 100, "code"),
