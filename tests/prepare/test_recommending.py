@@ -12,7 +12,7 @@ from lids.prepare.described import Described
 from lids.tables.roles import Role
 
 
-def test_cleaning_gives_three_rows_that_each_fill_every_gap(people):
+def test_cleaning_gives_three_rows_that_each_fill_all_but_flags_and_dates(people):
     rows = lids.recommend_cleaning_operations(people, target="tall")
     assert rows["Cleaning Operation"].nunique() == len(rows) == 3
     assert rows["Confidence"].is_monotonic_decreasing
@@ -20,7 +20,8 @@ def test_cleaning_gives_three_rows_that_each_fill_every_gap(people):
     for _, row in rows.iterrows():
         assert row["Feature"] == list(people.columns[1:-1])
         assert "lacks" in row["Reason"]
-        assert lids.apply_cleaning_operations(row, people)[row["Feature"]].notna().all(axis=None)
+        cleaned = lids.apply_cleaning_operations(row, people)[row["Feature"]]
+        assert list(cleaned.columns[cleaned.isna().any()]) == ["smokes", "born"]
 
 
 def test_each_quantity_has_a_scaler_and_a_function_at_each_rank(people):
@@ -88,23 +89,23 @@ def test_a_whole_table_has_nothing_to_clean(people):
 
 @pytest.mark.filterwarnings("ignore::lids.LidsWarning")
 @pytest.mark.parametrize(
-    ("columns", "gaps_left"),
+    ("columns", "still_missing"),
     [
         ({"void": [None] * 3, "x": [1.5, None, 2.5]}, 3),
         ({"x": [1.5], "y": ["a"], "z": [np.nan]}, 1),
-        ({"x": ["a", None, "a"], "y": [True, None, False]}, 0),
-        ({0: [1.5, None, 3.0], ("a", 1): [1e308, -1e308, 0], "c": [[1], None, [2]]}, 0),
+        ({"x": ["a", None, "a"], "y": [True, None, False]}, 1),
+        ({0: [1.5, None, 3.0], ("a", 1): [1e308, -1e308, 0], "c": [[1], None, [2]]}, 1),
         ({"x": ["1.5", "?", "2.5"], "t": pd.to_timedelta([1, None, 3], "h")}, 0),
         ({"x": []}, 0),
     ],
 )
-def test_awkward_tables(columns, gaps_left):
+def test_awkward_tables(columns, still_missing):
     frame = pd.DataFrame(columns)
     for _, row in lids.recommend_transformation_operations(frame).iterrows():
         result = lids.apply_transformation_operations(row, frame)
         assert not np.isinf(result.select_dtypes(float)).any(axis=None)
     cleaned = lids.apply_cleaning_operations(lids.recommend_cleaning_operations(frame), frame)
-    assert cleaned.isna().sum().sum() == gaps_left
+    assert cleaned.isna().sum().sum() == still_missing
 
 
 def test_paths_and_polars_frames_get_the_same_advice(people, tmp_path):
@@ -159,7 +160,7 @@ def test_a_files_own_words_and_wide_digits_survive_cleaning(lake):
     path = lake({"t.csv": "paid,size\nyes,１２．５\nno,\nyes,−２．５\n,５\n"}) / "t.csv"
     cleaned = lids.apply_cleaning_operations({"Cleaning Operation": "Fillna"}, path)
     assert cleaned.to_dict("list") == {
-        "paid": ["yes", "no", "yes", "yes"],
+        "paid": ["yes", "no", "yes", "missing"],
         "size": [12.5, 5, -2.5, 5],
     }
 
