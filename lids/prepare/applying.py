@@ -34,6 +34,10 @@ def clean(described: Described, chosen: Mapping[Column, str]) -> pd.DataFrame:
             changed[column.position] = _with_numbers(
                 described.cells(column), np.round(guesses) if column.type == "int" else guesses
             )
+    for column in numbers:
+        if (own := described.frame.iloc[:, column.position]).dtype.kind == "m":
+            guessed = pd.to_timedelta(changed[column.position].astype(float), "s").astype(own.dtype)
+            changed[column.position] = own.reset_index(drop=True).fillna(guessed)
     others = [column for column in chosen if column.role != Role.QUANTITY]
     deciders = find_deciders(described, [c for c in others if c.role != Role.TEXT])
     for column in others:

@@ -114,3 +114,8 @@ def test_of_several_rows_the_function_comes_before_the_scaler_and_the_first_wins
 def test_bad_rows_are_explained(people, operations, message):
     with pytest.raises(lids.LidsError, match=message):
         lids.apply_cleaning_operations(operations, people)
+
+
+def test_durations_stay_durations():
+    frame = pd.DataFrame({"wait": pd.to_timedelta([1, None, 3], "h")}, [7, 7, 2])
+    assert_series_equal(clean("Fillna", frame)["wait"], frame["wait"].fillna(pd.Timedelta("2h")))
