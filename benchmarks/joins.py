@@ -2,7 +2,6 @@
 
     python benchmarks/joins.py autofj development|held-out
     python benchmarks/joins.py typos
-    python benchmarks/joins.py generated CORPUS
     python benchmarks/joins.py speed [ROWS]
 
 `autofj` and `typos` use public calls alone, so they also run on an earlier release.
@@ -113,30 +112,6 @@ def typos():
     )
 
 
-def generated(corpus):
-    """Joins that are made as in training, from the lists that were left out of it."""
-    from join_examples import read_corpus_names
-
-    from lids.profiler.encoders import load_encoders
-    from lids.sind.joins.fuzzy import load_matcher
-    from lids.training.names.examples import make_joins
-    from lids.training.names.fitting import measure_matcher
-    from lids.training.names.training import split_lists
-
-    _, held = split_lists(read_corpus_names(Path(corpus)))
-    vectors, right_rows, joined = load_encoders().words, 0, 0
-    joins = list(make_joins(held, 4 * len(held), vectors, seed=1))
-    for left, right, truth in joins:
-        pairs = zip(left, yardstick.baseline(left, [*right, ""]), strict=True)
-        found = {(name, right[at]) for name, at in pairs if at is not None}
-        right_rows, joined = right_rows + len(found & truth), joined + len(found)
-    scores = {
-        "fuzzy_join": measure_matcher(load_matcher(), joins, vectors),
-        "baseline": (right_rows / joined, right_rows / sum(len(join.truth) for join in joins)),
-    }
-    show({name: {"precision": p, "recall": r} for name, (p, r) in scores.items()})
-
-
 def speed(rows=100_000):
     """Invented people and firms. Each left name has a typo, and a third have a word more."""
     from faker import Faker
@@ -161,4 +136,4 @@ def speed(rows=100_000):
 
 
 if __name__ == "__main__":
-    {call.__name__: call for call in (autofj, typos, generated, speed)}[sys.argv[1]](*sys.argv[2:])
+    {call.__name__: call for call in (autofj, typos, speed)}[sys.argv[1]](*sys.argv[2:])

@@ -3,7 +3,7 @@
     python benchmarks/joins_fit.py CORPUS
 
 CORPUS holds the repositories of the notebook corpus. Its columns of names are the only data. Every
-fourth list is left out of the fit, for benchmarks/joins.py to score.
+fourth list is left out of the fit, as in `lids train`.
 """
 
 import sys

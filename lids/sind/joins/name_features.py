@@ -24,6 +24,7 @@ _USUALLY_KEPT = 0.7  # the share of such pairs that keep a word, until they show
 _ONE_TO_ONE_POWER = 4  # with two forms of each name, a sixteenth of that evidence is left
 _ABBREVIATING = 3  # a word that is this much shorter abbreviates another
 _CACHED = 1 << 15  # results of each kind, which bounds their memory
+_FEWEST_UNRELATED = 30  # decoys; fewer would give their share with an error of over a fifth
 _DECOYS = 600  # enough to measure a share to two points
 _QUALIFIER = re.compile(r"(?<=\w\w|.[.!?])(?: \(|, | - )")  # as in "Paris, Texas"
 
@@ -37,6 +38,7 @@ class Difference(NamedTuple):
     is_far: bool = False
 
 
+_REPLACED = Difference(adds_left=True, adds_right=True)
 _UNRELATED = Difference(adds_left=True, adds_right=True, is_far=True)
 
 
@@ -187,9 +189,13 @@ class Candidates:
             _kind(align(self.right[row], self.right[other]), alike) if other >= 0 else _UNRELATED
             for row, other, alike in zip(rows, others, similarity[:, 1], strict=True)
         )
-        related = sum(k != _UNRELATED for k, first in zip(kinds, is_first, strict=True) if first)
-        unrelated = (len(self.left) - related + 1) / len(self.left)
-        absent = min(unrelated * (len(rows) + 1) / (decoys[_UNRELATED] + 1), 1)
+        found = Counter(kind for kind, first in zip(kinds, is_first, strict=True) if first)
+        found[_UNRELATED] += len(self.left) - found.total()
+        # In a dense list hardly a name is unrelated, so a replaced word must show a lack of match.
+        is_dense = len(rows) >= _DECOYS and decoys[_UNRELATED] < _FEWEST_UNRELATED
+        signs = [_UNRELATED, _REPLACED] if is_dense else [_UNRELATED]
+        ours, theirs = (sum(counts[sign] for sign in signs) + 1 for counts in (found, decoys))
+        absent = min(ours / len(self.left) * (len(rows) + 1) / theirs, 1)
         return {
             "absent_share": np.full(len(kinds), absent),
             "kind_among_decoys": np.log([(decoys[kind] + 0.5) / (len(rows) + 1) for kind in kinds]),
