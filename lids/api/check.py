@@ -17,6 +17,7 @@ from ..errors import (
     nearest,
 )
 from ..graph import GraphFolder, graph_names
+from ..ingest.migrations import open_graph
 from ..quality import storage
 from ..quality.deliveries import find_earlier, hold_to_stored, hold_to_table
 from ..quality.notebooks import NotebookCleaning
@@ -112,9 +113,9 @@ def _open(
     if graph is not None:
         if not is_path(source):
             raise LidsError("A frame is in no graph; give the graph as `against`, not as `graph`.")
-        view = GraphFolder(graph).view()
+        view = open_graph(graph).view()
         find_table(view, source, reading.get("member"))  # one that it lacks is a mistake here
-        return [CheckedTable.from_open(open_table(source, view, **reading))], GraphFolder(graph)
+        return [CheckedTable.from_open(open_table(source, view, **reading))], open_graph(graph)
     if _is_database(source, reading):
         analysis = analyse(source, True, options)
         return open_database(analysis), analysis.database.graph
@@ -162,7 +163,7 @@ def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOpt
         return
     if os.fspath(against) in graph_names() and not os.path.exists(against):  # noqa: PTH110
         # As it stands: reading its sources again could replace the earlier delivery by this one.
-        view, among = GraphFolder(os.fspath(against)).view(), []
+        view, among = open_graph(os.fspath(against)).view(), []
     else:
         database = Database.open(against, needs_rows=False)
         view, among = database.view, database.schema.tables

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..exchange import exporting, importing
-from ..graph import GraphFolder
+from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
 from .knowledge_graph import KnowledgeGraph
 
@@ -16,6 +16,6 @@ def export_ontology(file: PathLike) -> None:
 def import_graph(file: PathLike, name: str | None = None) -> KnowledgeGraph:
     """Load an export as a new graph, by default named after the file."""
     path = Path(file).expanduser()
-    graph = GraphFolder(path.stem if name is None else name)
+    graph = open_graph(path.stem if name is None else name)
     importing.import_graph(path, graph)
     return KnowledgeGraph(graph.name)

@@ -19,7 +19,7 @@ from ..explore.exploration import Exploration
 from ..explore.subject import Subject, usable_columns
 from ..explore.table import ExploredTable
 from ..explore.tour import Tour
-from ..graph import GraphFolder
+from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
 from ..tables.opening import is_path
 from ..tables.options import ReadOptions
@@ -89,7 +89,7 @@ def explore_table(
         raise LidsError(
             "A frame is in no graph; give a table's path or name, or leave out `graph`."
         )
-    view = None if graph is None else GraphFolder(graph).view()
+    view = None if graph is None else open_graph(graph).view()
     if view:
         find_table(view, table, reading.get("member"))  # one that it lacks is a mistake here
     source = ExploredTable.from_table(open_table(table, view, settings, **reading), _listed(show))

@@ -63,7 +63,7 @@ class Privacy(StoredGraph):
         """
         from ..catalog.stored import find_table
         from ..catalog.table import load_columns
-        from ..graph.migrations import sweep_unless_busy
+        from ..graph.rewriting import sweep_unless_busy
         from ..ingest.labelling import record_label
         from ..tables.options import AUTO
 

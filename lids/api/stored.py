@@ -9,8 +9,9 @@ from urllib.parse import unquote
 from pyoxigraph import NamedNode
 
 from .. import queries
-from ..graph import GraphFolder, Rows, View, Writer
+from ..graph import Rows, View, Writer
 from ..graph.ledger import Ledger
+from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class StoredGraph:
     """A graph under `LIDS_HOME`. The first ingest creates it; each call sees the latest commit."""
 
     def __init__(self, name: str) -> None:
-        self.folder = GraphFolder(name)
+        self.folder = open_graph(name)
         self._answered: View | None = None
         self._answers: dict[str, Rows] = {}
 

@@ -57,13 +57,14 @@ def ingest(paths: tuple[str, ...], name: str | None, **options: Any) -> int:
 def list_graphs(output_format: str) -> None:
     """List the graphs, and what each was built from."""
     from ..catalog.settings import Settings
-    from ..graph import GraphFolder, graph_names
+    from ..graph import graph_names
     from ..graph.ledger import Ledger
+    from ..ingest.migrations import open_graph
 
     rows = []
     for name in graph_names():
         try:
-            view = GraphFolder(name).view()
+            view = open_graph(name).view()
         except LidsError as error:
             complain(f"warning: {error}")
             continue
@@ -98,9 +99,9 @@ def query(name: str, sparql: str, output_format: str) -> None:
     """Run a SPARQL query. The usual prefixes are declared."""
     import signal
 
-    from ..graph import GraphFolder
+    from ..ingest.migrations import open_graph
 
-    view = GraphFolder(name).view()
+    view = open_graph(name).view()
     if "{" not in sparql and sparql.lower().endswith((".rq", ".sparql")):
         from ..tables.encoding import decode
 

@@ -44,9 +44,9 @@ def train(
     """Train models on the tables of graph NAME. Use them with `--models FOLDER`."""
     from .. import queries
     from ..catalog.table import load_tables
-    from ..graph import GraphFolder
+    from ..ingest.migrations import open_graph
 
-    view = GraphFolder(name).view()
+    view = open_graph(name).view()
     tables = [Path(table.path) for table in load_tables(view)]
     ((has_keys,),) = queries.run(view, "sind/has_stated_keys")
     logger = logging.getLogger("lids")

@@ -5,7 +5,8 @@ import hashlib
 from ..catalog.stored import find_table
 from ..catalog.table import Table, load_columns
 from ..errors import LidsError
-from ..graph import GraphFolder, Writer
+from ..graph import Writer
+from ..ingest.migrations import open_graph
 from ..ontology import iris
 from ..ontology.terms import KGLIDS, PIPELINE
 from ..ontology.triples import Triples
@@ -19,7 +20,7 @@ from .sentences import storable
 
 def record(exploration: Exploration, graph: str) -> str:
     """Return the exploration's IRI. Saving the same one again changes nothing."""
-    folder, source = GraphFolder(graph), exploration.subject.source
+    folder, source = open_graph(graph), exploration.subject.source
     folder.view()  # a writer would create a graph that is not there
     with Writer(folder) as writer:
         table = find_table(writer, source.table.path, source.table.member)

@@ -13,6 +13,7 @@ import re
 import shutil
 import uuid
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -63,9 +64,17 @@ def check_format(version: object, what: str) -> None:
 
 
 class GraphFolder:
-    """The place of one named graph, which may not exist yet."""
+    """The place of one named graph, which may not exist yet.
 
-    def __init__(self, name: str, home: Path | None = None) -> None:
+    One in an earlier format opens only with `upgrade`, which `ingest.migrations.open_graph` gives.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        home: Path | None = None,
+        upgrade: "Callable[[GraphFolder], Path] | None" = None,
+    ) -> None:
         encoded = quote(name, safe="", errors="replace").replace(".", "%2E")
         if not name.strip() or len(encoded) > _LONGEST_FOLDER_NAME:
             raise LidsError(f"{name!r} cannot name a graph: it is blank or too long.")
@@ -73,6 +82,7 @@ class GraphFolder:
         self.path = (home or graphs_folder()) / encoded
         self._pointer = self.path / "current.json"
         self._view: View | None = None
+        self._upgrade = upgrade
 
     def exists(self) -> bool:
         try:
@@ -86,11 +96,11 @@ class GraphFolder:
             version, snapshot = self.read_pointer()
         except UnknownGraphError:
             return None
-        if version < FORMAT_VERSION:
-            from .migrations import upgrade
-
-            return upgrade(self)
-        return snapshot
+        if version == FORMAT_VERSION:
+            return snapshot
+        if not self._upgrade:
+            raise GraphFormatError(f"Graph {self.name!r} has to be upgraded from format {version}.")
+        return self._upgrade(self)
 
     def read_pointer(self) -> tuple[int, Path]:
         """Return the format and the snapshot, as they are stored."""

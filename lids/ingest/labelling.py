@@ -6,7 +6,7 @@ from ..catalog.settings import Settings
 from ..catalog.table import Column
 from ..graph import GraphFolder, View, Writer
 from ..graph.ledger import Ledger
-from ..graph.migrations import rewrite
+from ..graph.rewriting import rewrite
 from ..tables.options import AUTO
 from .scrubbing import copy_scrubbed
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from .. import queries
 from ..catalog.settings import Settings
 from ..errors import LidsError
-from ..graph import GraphFolder, View
+from ..graph import View
 from ..graph.ledger import digest
 from ..ontology.iris import RESERVED_NAMES
 from ..ontology.triples import storable
 from ..tables.location import PathLike, is_within, split_suffix
 from .keeping.relatives import graph_moved_to
+from .migrations import open_graph
 from .scan import Source
 
 
@@ -44,7 +45,7 @@ def default_name(path: Path) -> str:
     own = path.name if path.is_dir() and path.name.isascii() and 0 < len(path.name) < 60 else own
     free = None
     for name in (own, f"{own}-{digest(str(path))[:6]}"):
-        graph = GraphFolder(name)
+        graph = open_graph(name)
         if not graph.exists():
             free = free or name
         elif any(is_within(str(path), built) for built in Settings.from_graph(graph.view()).paths):

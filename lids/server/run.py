@@ -13,7 +13,7 @@ import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ..errors import LidsError
-from ..graph import GraphFolder
+from ..ingest.migrations import open_graph
 from .access import Access
 from .app import build_app
 from .limits import Limits
@@ -78,7 +78,7 @@ def serve(
     limits: Limits,
     on_ready: Callable[[str], None],
 ) -> None:
-    GraphFolder(name).view()
+    open_graph(name).view()
     gc.set_threshold(700)  # Python's own; the command line's is for short runs
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)

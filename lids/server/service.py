@@ -15,7 +15,8 @@ from typing import Any
 from starlette.requests import Request
 
 from ..errors import LidsError
-from ..graph import GraphFolder, View
+from ..graph import View
+from ..ingest.migrations import open_graph
 from . import copies, pages
 from .copies import Copy
 from .limits import Limits, RefusedError
@@ -37,7 +38,7 @@ class _Held:
 
 class Service:
     def __init__(self, name: str, limits: Limits, scratch: Path) -> None:
-        self.graph = GraphFolder(name)
+        self.graph = open_graph(name)
         self.queries = Pool(_QUERY_WORKERS, limits, kept_mb=limits.memory_mb / 2)
         # One worker makes all pages, since it keeps the names that are searched.
         self.pages = Pool(1, _PAGE_LIMITS, kept_mb=_PAGE_LIMITS.memory_mb / 2)
@@ -104,7 +105,7 @@ class Service:
 
     async def _copy(self) -> _Held:
         try:
-            lease = await asyncio.to_thread(GraphFolder(self.graph.name).view)
+            lease = await asyncio.to_thread(open_graph(self.graph.name).view)
         except LidsError as error:
             raise RefusedError(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from None
         del lease.store  # only the workers read

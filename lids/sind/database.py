@@ -17,6 +17,7 @@ from ..graph.home import UnwritableGraphError
 from ..graph.scratch import scratch_copy
 from ..ingest.keeping.relatives import stored_graphs
 from ..ingest.keeping.sharing import sharing_decisions
+from ..ingest.migrations import open_graph
 from ..ingest.run import Options, ingest
 from ..ingest.sources import check_paths, default_name
 from ..tables.location import PathLike, is_within
@@ -87,12 +88,12 @@ def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
     given, names = os.fspath(database), graph_names()
     if os.path.exists(os.path.expanduser(given)):  # noqa: PTH110, PTH111 - these never raise
         (path,) = check_paths([given])
-        return GraphFolder(_built_from(path) or default_name(path)), path
+        return open_graph(_built_from(path) or default_name(path)), path
     if given in names:
-        return GraphFolder(given), None
+        return open_graph(given), None
     with suppress(OSError, ValueError, RuntimeError):
         if name := _built_from(path := Path(given).expanduser().resolve()):
-            return GraphFolder(name), path
+            return open_graph(name), path
     known = f"The graphs are: {', '.join(names)}." if names else "There are no graphs yet."
     raise UnknownGraphError(f"There is no graph, folder or file called {given!r}. {known}")
 

@@ -11,7 +11,8 @@ import pytest
 from pyoxigraph import RdfFormat, Store
 
 import lids
-from lids.graph import GraphFolder, migrations
+from lids.ingest import migrations
+from lids.ingest.migrations import open_graph
 from tests.support import quads
 
 SECRETS = [
@@ -30,7 +31,7 @@ REWRITTEN = {
 def old(lids_home):
     with zipfile.ZipFile(Path(__file__).with_name("leaky-format-1.zip")) as archive:
         archive.extractall(lids_home)
-    return GraphFolder("leaky").read_pointer()[1]
+    return open_graph("leaky").read_pointer()[1]
 
 
 def quads_of(snapshot):

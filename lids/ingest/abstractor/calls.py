@@ -105,12 +105,12 @@ class Calls(Expressions, ABC):
         entry = api_index.lookup(name) if name else None
         names = entry.parameters.split() if entry else []
         nodes = node.args if len(node.args) == len(args) else []
-        spelled = {keyword.arg: keyword.value for keyword in node.keywords}
+        as_text = {keyword.arg: keyword.value for keyword in node.keywords}
         arguments = [
             self.argument(parameter or "", value, argument)
             for value, parameter, argument in zip_longest(args, names[: len(args)], nodes)
         ]
-        arguments += [self.argument(k, value, spelled.get(k)) for k, value in keywords.items()]
+        arguments += [self.argument(k, value, as_text.get(k)) for k, value in keywords.items()]
         self.trace.credentials.notice_call(self.trace.step, node, purpose, arguments)
 
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value:

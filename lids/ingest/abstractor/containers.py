@@ -4,6 +4,7 @@ import ast
 
 from . import strings
 from .indexing import combine, remove, reshape
+from .pieces import concatenate, join_path
 from .trace import Invocation, Trace
 from .values import (
     HOLE,
@@ -161,11 +162,11 @@ def operate(left: Value, operator: ast.operator, right: Value, trace: Trace) -> 
         case Text(), ast.Mod(), _:
             return strings.percent_format(left, right)
         case (Text(), ast.Div(), _) | (_, ast.Div(), Text()):
-            return strings.join_path([left, right], is_path=True)
+            return join_path([left, right], is_path=True)
         case (Labels(single=True), ast.Add(), str()) | (str(), ast.Add(), Labels(single=True)):
-            return strings.concatenate([HOLE])
+            return concatenate([HOLE])
         case (str(), ast.Add(), _) | (_, ast.Add(), str()):
-            return strings.concatenate([left, right])
+            return concatenate([left, right])
         case (list() | Labels(), ast.Add(), _) | (_, ast.Add(), list() | Labels()):
             parts = [part if isinstance(part, list) else [part] for part in (left, right)]
             return [*parts[0], *parts[1]][:MAX_ITEMS]

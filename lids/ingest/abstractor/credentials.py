@@ -10,10 +10,11 @@ from ...privacy.commands import IS_SQL
 from ...privacy.masking import MASK, is_secret, mask
 from ...privacy.secret_names import Secrecy, secrecy
 from ...privacy.tokens import looks_generated, looks_like_password
-from . import literals, logins, strings
+from . import literals, logins
 from .cells import printable
 from .logins import Purpose
 from .outline import Step
+from .pieces import concatenate
 from .source import MaskedCode
 from .values import HOLE, Instance, Text, Value, leaves
 
@@ -113,7 +114,7 @@ class Credentials:
         if len(texts) < 2:
             return
         if any(text.startswith("-") for text in texts):  # a command line
-            self.notice_assembled(strings.concatenate([p for item in items for p in (item, " ")]))
+            self.notice_assembled(concatenate([p for item in items for p in (item, " ")]))
         for place in range(len(items) - 1):
             name, value = items[place : place + 2]
             is_pair = len(items) == 2 or (is_call and place == len(items) - 2)

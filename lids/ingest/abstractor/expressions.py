@@ -10,6 +10,7 @@ from ...privacy.masking import TABLE_SUFFIXES
 from . import api_index, containers, indexing, labels, library, strings
 from .credentials import Argument, is_telling
 from .outline import Outline
+from .pieces import as_text, concatenate
 from .scope import Scope
 from .source import ELLIPSIS
 from .trace import Trace
@@ -135,12 +136,12 @@ class Expressions:
             if isinstance(before, Text) and isinstance(value, Text) and before.endswith(" "):
                 items: list[Value] = [Text(before[:-1].rpartition(" ")[2]), value]
                 self.trace.credentials.notice_items(self.trace.step, items, is_call=False)
-        return strings.concatenate(pieces)
+        return concatenate(pieces)
 
     def _on_FormattedValue(self, node: ast.FormattedValue) -> Value:
         value = self.evaluate(node.value)
         spec = self.evaluate(node.format_spec) if node.format_spec else ""
-        return value if isinstance(value, str) else strings.spelled(value, strings.spelled(spec))
+        return value if isinstance(value, str) else as_text(value, as_text(spec))
 
     def _on_Name(self, node: ast.Name) -> Value:
         name = node.id

@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Sequence
 
-from . import strings
 from .assignments import Assignments, Narrowed
 from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
+from .pieces import concatenate
 from .scope import Binding, Scope
 from .trace import Trace
 from .values import Api, Function, Marker, Object, Text, Value, either
@@ -94,7 +94,7 @@ class Interpreter(Assignments):
         if len(pieces) > 1:
             bindings = (self.scope.find(str(name)) for name in pieces[1::2])
             pieces[1::2] = [binding and binding.value for binding in bindings]
-            self.trace.credentials.notice_assembled(strings.concatenate(pieces))
+            self.trace.credentials.notice_assembled(concatenate(pieces))
         self.run_block(step.magic_body)
 
     def _on_Return(self, node: ast.Return) -> bool:

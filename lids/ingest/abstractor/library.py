@@ -2,6 +2,7 @@
 
 from . import api_index, containers, estimators, frames, labels, readers, strings
 from .indexing import REMOVED_METHODS, type_name
+from .pieces import concatenate
 from .trace import Invocation
 from .values import (
     ARRAY,
@@ -91,7 +92,7 @@ def made(type: str, call: Invocation | None = None) -> Value:
     if type in (FRAME, SERIES, ARRAY):
         return FrameValue((), type)
     if type == "builtin.str":
-        return strings.concatenate([None])
+        return concatenate([None])
     return Instance(type, call.args, call.keywords) if call else Instance(type)
 
 

@@ -3,7 +3,8 @@
 import re
 
 from ...privacy.masking import TABLE_SUFFIXES
-from .strings import kaggle_path, spelled
+from .pieces import as_text
+from .strings import kaggle_path
 from .trace import Invocation
 from .values import ARRAY, FRAME, HOLE, FrameValue, Instance, Marker, Value, as_names, leaves
 from .views import View
@@ -78,7 +79,7 @@ def _from_file(path: Value, sheet: Value, call: Invocation, frame: str) -> Value
     paths = [path for path in paths if path.strip(f"{HOLE}/.") and "\n" not in path.strip()]
     if sheet is Marker.NONE or isinstance(sheet, list):
         sheet = HOLE
-    member = spelled(sheet) if sheet is not None else None
+    member = as_text(sheet) if sheet is not None else None
     views = [call.trace.read(path.strip(), member) for path in paths]
     table = FrameValue(tuple(_shaped(view, call) for view in views if view), frame)
     if {"chunksize", "iterator"} & call.keywords.keys():
@@ -106,8 +107,8 @@ def _shaped(view: View, call: Invocation) -> View:
 
 
 def _from_sql(call: Invocation, frame: str) -> FrameValue:
-    query = spelled(call.get(0, "sql", "query", "table_name")).strip()
-    database = spelled(_location(call.get(1, "con", "connection", "uri")))
+    query = as_text(call.get(0, "sql", "query", "table_name")).strip()
+    database = as_text(_location(call.get(1, "con", "connection", "uri")))
     aliases = set(_SQL_ALIAS.findall(query))
     tables = [quoted or bare for quoted, bare in _SQL_TABLE.findall(query)]
     views = [

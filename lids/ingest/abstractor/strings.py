@@ -1,18 +1,14 @@
-"""Work out strings and paths from their pieces. An unknown piece leaves a hole."""
+"""What the methods and functions of strings and paths return."""
 
 import posixpath
 import re
-from collections.abc import Iterable
 
+from .pieces import MAX_TEXT, as_text, built, concatenate, join_path
 from .trace import Invocation
 from .values import HOLE, MAX_ITEMS, Text, Value, as_names
 
-MAX_TEXT = 4_096
-_MAX_ORIGINS = 50
-_HOLES = re.compile(f"{HOLE}{HOLE}+")
 _PERCENT_FIELD = re.compile(r"%(?:\((\w++)\))?([-+ #0]*+\d{0,2}(?:\.\d{1,2})?[a-z%])")
 _BRACE_FIELD = re.compile(r"\{\{|\}\}|\{([^{}:!]*+)(?:![rsa])?(?::([^{}]*+))?\}")
-_PADDING = re.compile(r"0?\d?d?")
 _PLAIN_METHODS = frozenset(
     {"lower", "upper", "title", "capitalize", "strip", "lstrip", "rstrip", "removesuffix"}
     | {"removeprefix", "startswith", "endswith", "split", "rsplit"}
@@ -24,32 +20,6 @@ _SAME_PATH = frozenset(
 _PATH_CLASSES = frozenset({"Path", "PurePath", "PosixPath", "WindowsPath", "PureWindowsPath"})
 
 
-def built(content: str, sources: Iterable[Value], *, is_path: bool = False) -> Text:
-    text = Text(_HOLES.sub(HOLE, content) if len(content) <= MAX_TEXT else HOLE)
-    origins = [
-        origin for source in sources if isinstance(source, Text) for origin in source.origins
-    ]
-    text.origins, text.is_path = tuple(origins[:_MAX_ORIGINS]), is_path
-    return text
-
-
-def spelled(value: Value, spec: str = "") -> str:
-    """Return `value` as it would appear in a formatted string."""
-    if isinstance(value, str):
-        return value
-    if type(value) is int and abs(value) < 10**18 and _PADDING.fullmatch(spec):
-        return format(value, spec)
-    return HOLE
-
-
-def concatenate(pieces: list[Value]) -> Text:
-    return built("".join(spelled(piece)[: MAX_TEXT + 1] for piece in pieces), pieces)
-
-
-def join_path(pieces: list[Value], *, is_path: bool = False) -> Text:
-    return built(posixpath.join("", *map(spelled, pieces)), pieces, is_path=is_path)
-
-
 def percent_format(template: Text, operand: Value) -> Text:
     values = operand if isinstance(operand, list) else [operand]
     remaining = iter(values)
@@ -58,7 +28,7 @@ def percent_format(template: Text, operand: Value) -> Text:
         if field[2] == "%":
             return "%"
         value = operand.get(field[1]) if isinstance(operand, dict) else next(remaining, None)
-        return spelled(value, field[2])[:MAX_TEXT]
+        return as_text(value, field[2])[:MAX_TEXT]
 
     return built(_PERCENT_FIELD.sub(fill, template[: MAX_TEXT + 1]), [template, *values])
 
@@ -72,7 +42,7 @@ def _brace_format(template: Text, call: Invocation) -> Text:
             return field[0][0]
         position = int(name) if name.isdecimal() and len(name) < 4 else None
         value = call.get(position, name) if name else next(remaining, None)
-        return spelled(value, field[2] or "")[:MAX_TEXT]
+        return as_text(value, field[2] or "")[:MAX_TEXT]
 
     content = _BRACE_FIELD.sub(fill, template[: MAX_TEXT + 1])
     return built(content, [template, *call.args, *call.keywords.values()])
@@ -92,11 +62,11 @@ def method(text: Text, call: Invocation) -> Value:
         case "format":
             return _brace_format(text, call)
         case "join" if isinstance(first, list) and len(text) <= MAX_TEXT:
-            return built(text.join(spelled(item)[:MAX_TEXT] for item in first), [text, *first])
+            return built(text.join(as_text(item)[:MAX_TEXT] for item in first), [text, *first])
         case "joinpath":
             return join_path([text, *call.args], is_path=True)
         case "with_suffix":
-            return built(posixpath.splitext(text)[0] + spelled(first), [text], is_path=True)
+            return built(posixpath.splitext(text)[0] + as_text(first), [text], is_path=True)
         case "with_name":
             return join_path([posixpath.dirname(text), first], is_path=True)
         case "glob" | "rglob" | "iterdir":
@@ -149,9 +119,9 @@ def function(full_name: str, call: Invocation) -> Value:
 
 def kaggle_path(section: str, handle: Value, file: Value) -> Text:
     """Spell a kagglehub download as the path that it has on Kaggle itself."""
-    folder = f"/kaggle/input/{section}/{spelled(handle).partition('/versions/')[0]}"
+    folder = f"/kaggle/input/{section}/{as_text(handle).partition('/versions/')[0]}"
     return join_path([folder, file] if isinstance(file, str) and file else [folder])
 
 
 def _files(pattern: Value, *, is_path: bool = False) -> list[Value]:
-    return [built(spelled(pattern).replace("*", HOLE), [pattern], is_path=is_path)]
+    return [built(as_text(pattern).replace("*", HOLE), [pattern], is_path=is_path)]

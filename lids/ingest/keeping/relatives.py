@@ -10,6 +10,7 @@ from ...errors import LidsError
 from ...graph import GraphFolder, View, Writer, graph_names
 from ...graph.ledger import Ledger
 from ...tables.location import is_within
+from ..migrations import open_graph
 from ..scan import Entry, ScanCache, Source, scan
 from .moves import History, has_gone, path_of, renames
 
@@ -19,8 +20,8 @@ def stored_graphs(but: str = "") -> Iterator[tuple[GraphFolder, View, Settings]]
     for name in graph_names():
         with suppress(LidsError):
             if name != but:
-                view = GraphFolder(name).view(as_stored=True)
-                yield GraphFolder(name), view, Settings.from_graph(view)
+                view = open_graph(name).view(as_stored=True)
+                yield open_graph(name), view, Settings.from_graph(view)
 
 
 def are_nested(ours: Iterable[str], theirs: Collection[str]) -> bool:

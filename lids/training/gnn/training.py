@@ -15,7 +15,7 @@ from ...gnn.features import FeatureTable
 from ...gnn.inputs import Inputs, to_inputs
 from ...gnn.network import Network, load_networks, log_softmax
 from ...gnn.operations import OPERATIONS
-from ...graph import GraphFolder
+from ...ingest.migrations import open_graph
 from ...models import find_model
 from ..cards import Card, Comparison, publish
 from .corpus import Corpus
@@ -36,7 +36,7 @@ def train_preparation(
 
     On a graph without trials, the shipped networks go on to learn the habits of its notebooks.
     """
-    view, schedule = GraphFolder(graph_name).view(), schedule or Schedule()
+    view, schedule = open_graph(graph_name).view(), schedule or Schedule()
     corpus, evidence = Corpus.from_graph(view), Evidence.from_graph(view)
     if not evidence.votes and not evidence.gains:
         raise LidsError(f"No notebook in graph {graph_name!r} prepares one of its tables.")

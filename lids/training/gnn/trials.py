@@ -13,7 +13,8 @@ from ... import queries
 from ...catalog.table import Table
 from ...errors import LidsError
 from ...gnn.operations import CLEANING, INTERPOLATE, OPERATIONS, SCALING
-from ...graph import GraphFolder, Writer
+from ...graph import Writer
+from ...ingest.migrations import open_graph
 from ...ontology import iris
 from ...ontology.terms import PIPELINE
 from ...ontology.triples import Triples
@@ -40,7 +41,7 @@ class Trial:
 
 def add_trials(graph_name: str) -> None:
     """Try the tables that have no trials yet. Of copies, only the most and least complete count."""
-    folder = GraphFolder(graph_name)
+    folder = open_graph(graph_name)
     corpus = Corpus.from_graph(folder.view())
     done = {table for table, *_ in queries.run(folder.view(), "preparation/trials")}
     groups: dict[str, dict[frozenset[str], list[CorpusTable]]] = defaultdict(dict)

@@ -7,7 +7,8 @@ import numpy as np
 from ...catalog.rows import read_batches, to_frame
 from ...catalog.table import load_columns, load_tables
 from ...errors import LidsError
-from ...graph import GraphFolder, View
+from ...graph import View
+from ...ingest.migrations import open_graph
 from ...profiler.encoders import load_encoders
 from ...sind.joins.fuzzy import MODEL_FILE, load_matcher
 from ..cards import Card, Comparison, publish
@@ -25,7 +26,7 @@ def split_lists(lists: list[list[str]]) -> tuple[list[list[str]], list[list[str]
 
 def train_names(graph: str, out: Path, *, seed: int = 0) -> Path:
     """Write the model and its card into OUT/names, and return that folder."""
-    fitted, held = split_lists(_read_lists(GraphFolder(graph).view()))
+    fitted, held = split_lists(_read_lists(open_graph(graph).view()))
     if not fitted:
         raise LidsError(f"The graph has fewer than two columns of {SHORTEST_LIST} distinct names.")
     vectors, folder = load_encoders().words, Path(out) / "names"
