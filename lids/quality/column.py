@@ -21,7 +21,7 @@ from .arrays import Floats, Integers, Mask, matches, sample, totals
 _MICROSECONDS_A_DAY = 86_400e6
 _EXACT_FLOATS = 2**53
 _PROBED_ROWS = 300
-_LEAST_FIT = 0.7  # of a text column's cells, for it to be checked as numbers or dates
+_LEAST_FIT, _CLOSE_FIT = 0.7, 0.9  # of a text column's cells, to check it as numbers or dates
 _TRUTHS = Format("boolean", truth_words=("False", "True"))
 _LIKELY_FORMATS = (
     Format("float"),
@@ -37,7 +37,12 @@ class CheckedColumn:
     def __init__(self, profile: Column, cells: pa.Array, name: str | None = None) -> None:
         self.profile, self.name = profile, name or profile.name
         self.is_written = "string" in str(cells.type)  # and not typed, as in Parquet
-        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        if self.is_written and profile.distinct == len(cells) and not cells.null_count:
+            self.distinct, indices = cells, pa.array(np.arange(len(cells), dtype=np.int32))
+        elif self.is_written:
+            coded = cells.fill_null("").dictionary_encode()
+            self.distinct, indices = coded.dictionary, coded.indices
+        elif pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
             coded = cells.dictionary_encode(null_encoding="encode")
             self.distinct, indices = coded.dictionary, coded.indices
         else:
@@ -73,8 +78,11 @@ class CheckedColumn:
         if fits[best] < _LEAST_FIT:
             return own
         best = best._replace(missing_tokens=own.missing_tokens)
-        fitting = self.counts[parse_texts(self.texts, best)[1]].sum()
-        return best if fitting >= _LEAST_FIT * self.profile.filled else own
+        fit = parse_texts(self.texts, best)[1]
+        # Many different texts beside numbers, as among ticket numbers, are values too.
+        is_varied = best.type == "float" and np.count_nonzero(~fit) > 8
+        needed = _CLOSE_FIT if is_varied else _LEAST_FIT
+        return best if self.counts[fit].sum() >= needed * self.profile.filled else own
 
     def _has_only_truths(self) -> bool:
         """Whether no other answer is common, as "maybe" would be."""
@@ -118,11 +126,18 @@ class CheckedColumn:
     def is_missing(self) -> Mask:
         return np.isnan(self.values) if self.is_plain else find_missing(self.texts, self.format)
 
-    @property
+    @cached_property
     def live(self) -> Integers:
         """How many rows hold each distinct cell, leaving out the missing and the suspect."""
-        flagged = np.bincount(self.codes[self.is_suspect], minlength=len(self.counts))
-        return np.where(self.is_missing, 0, self.counts - flagged)
+        return np.where(
+            self.is_missing,
+            0,
+            self.counts - np.bincount(self.codes[self.is_suspect], minlength=len(self.counts)),
+        )
+
+    def flag(self, rows: Integers) -> None:
+        self.is_suspect[rows] = True
+        vars(self).pop("live", None)
 
     @cached_property
     def groups(self) -> Integers:
@@ -136,10 +151,10 @@ class CheckedColumn:
         groups = np.unique(self.values, return_inverse=True, equal_nan=False)[1]
         return groups.astype(np.int32)
 
-    def keys(self) -> Integers:
+    def keys(self, rows: Integers | slice = slice(None)) -> Integers:
         """Each row's group, or -1 where its cell is missing or suspect."""
-        keys = np.where(self.is_missing, np.int32(-1), self.groups)[self.codes]
-        keys[self.is_suspect] = -1
+        keys = np.where(self.is_missing, np.int32(-1), self.groups)[self.codes[rows]]
+        keys[self.is_suspect[rows]] = -1
         return keys
 
     def row_values(self, rows: Integers | slice = slice(None)) -> Floats:
@@ -188,7 +203,8 @@ class CheckedColumn:
     @cached_property
     def probe(self) -> pa.Array:
         """The texts of a sample of the filled rows."""
-        places = sample(self.codes[~self.is_missing[self.codes]], _PROBED_ROWS)
+        codes = self.codes[~self.is_missing[self.codes]] if self.is_missing.any() else self.codes
+        places = sample(codes, _PROBED_ROWS)
         return as_texts(self.distinct.take(places))
 
 

@@ -1,6 +1,7 @@
 """A table under check, and what the checks have found in it so far."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Self
@@ -57,12 +58,20 @@ class CheckedTable:
         names = [column.name for column in opened.columns]
         with wrap_read_errors(opened.table.path):
             cells = gather(select_columns(opened.reader, names), names)
-        columns = []
-        for profile in opened.columns:
-            if not profile.is_opaque and "duration" not in str(cells[profile.name].type):
-                columns.append(CheckedColumn(profile, cells[profile.name]))
-                if columns[-1].is_written:
-                    del cells[profile.name]
+
+        def read(profile: Column) -> CheckedColumn:
+            column = CheckedColumn(profile, cells[profile.name])
+            if column.is_written:
+                del cells[profile.name]
+            return column
+
+        plain = [
+            c
+            for c in opened.columns
+            if not c.is_opaque and "duration" not in str(cells[c.name].type)
+        ]
+        with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+            columns = list(pool.map(read, plain))
         table, labels = opened.table, dict[str, object](opened.labels)
         return cls(table, name or table.stem, opened.view, opened.columns, columns, cells, labels)
 
@@ -84,7 +93,7 @@ class CheckedTable:
             return
         self.issues.append(issue)
         if issue.column and issue.severity != NOTE:
-            issue.column.is_suspect[issue.rows] = True
+            issue.column.flag(issue.rows)
             self.suggest(issue.column, issue.rows, issue.suggestions)
 
     @staticmethod

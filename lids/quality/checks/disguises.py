@@ -14,12 +14,12 @@ from .context import is_explained
 
 # Nobody means these as an answer.
 _MARKERS = (
-    r"n[./ ]a\.?|null|\(null\)|nil|undefined|missing|\(blank\)|#error!?|-{2,}|\?+|_+|-9{2,}"
+    r"n[./ ]a\.?|null|\(null\)|nil|undefined|\(blank\)|#error!?|-{2,}|\?+|_+|-9{2,}"
     r"|0000-00-00( 00:00:00)?|00/00/0000"
 )
 # These can be one more category.
 _ANSWERS = (
-    r"unknown|unk|none|empty|blank|tb[acd]|no data|unspecified|unavailable|x{3,}"
+    r"unknown|missing|unk|none|empty|blank|tb[acd]|no data|unspecified|unavailable|x{3,}"
     r"|not (available|applicable|known|specified|provided|given|reported|recorded|stated)"
 )
 _ADVICE = "Treat them as missing values."

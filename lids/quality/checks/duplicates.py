@@ -17,7 +17,7 @@ from ..table import CheckedTable
 
 _NEARLY_UNIQUE = 0.95
 _FEWEST_ROWS = 20
-_MOST_LEFT_OUT = 3  # columns that are left out in turn, to see how often the rest agrees
+_MOST_LEFT_OUT = 6  # columns that are left out in turn, to see how often the rest agrees
 
 Hashes = NDArray[np.uint64]
 
@@ -76,7 +76,10 @@ def _rows(
             if chance < 0.9:
                 near = _pairs(hashes - _hash_rows([column])) - exact
                 # Given the others, a column that repeats agrees more often than it does alone.
-                odds = max(chance / (1 - chance), 0.05 * (column.profile.uniqueness < 0.9))
+                odds = max(
+                    chance / (1 - chance),
+                    0.2 * (column.profile.distinct < 0.9 * (len(hashes) - len(rows))),
+                )
                 expected = max(expected, near * odds + chance / 20)
         if np.prod([_chance_of_agreeing(column) for column in columns]) * len(hashes) > 0.01:
             expected = np.inf  # so few combinations are there

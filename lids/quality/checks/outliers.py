@@ -63,7 +63,9 @@ def _far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
         if not found:
             continue
         step = min(found, key=lambda each: (not each.is_sure, each.first))
-        if column.is_date and ordered[step.first] - ordered[step.first - 1] < 5 * _YEAR:
+        low, high = (quantile(ordered, weights, share) for share in (0.25, 0.75))
+        least = 5 * _YEAR if column.is_date else high - low if ordered[0] < 0 < ordered[-1] else 0
+        if ordered[step.first] - ordered[step.first - 1] < least:
             continue
         rows = column.rows_of(sign * column.values >= ordered[step.first])
         yield _issue(table, column, rows, step, sign * ordered[: step.first], weights[: step.first])
@@ -88,7 +90,9 @@ def _find_step(sizes: Floats, counts: Integers, *, has_digits: bool) -> _Step | 
         if has_digits:
             own, theirs = last_digit(sizes[first:]).min(), last_digit(sizes[below])
             is_rounded = np.median(np.log10(sizes[below]) - theirs) < _DIGITS_OF_A_MEASUREMENT
-            if is_rounded and own >= np.quantile(theirs, 0.2) + 2:
+            # Counts such as "2K" are rounded from some size on, and the first of those is common.
+            is_cut = theirs[-1] >= own and counts[first - 1] > 2 * np.median(counts[below])
+            if is_rounded and not is_cut and own >= np.quantile(theirs, 0.2) + 2:
                 chance = (np.count_nonzero(theirs >= own) + 1) / (len(theirs) + 2)
                 digit_surprise = -outside * np.log(chance)
         steps.append(_Step(first, ratio, surprise, digit_surprise))

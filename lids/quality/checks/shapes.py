@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -129,10 +130,32 @@ def _templates(rows: Counter[str]) -> dict[str, str | None]:
     templates: dict[str, str | None] = {}
     for shape in rows:
         alike = proper.get(skeleton := _skeleton(shape))
-        if alike and shape not in alike and len(skeleton) >= 4 and not _is_decimal(shape):
-            ((best, count),) = alike.most_common(1)
-            templates[shape] = best if count >= 0.95 * alike.total() else None
+        if (
+            not alike
+            or shape in alike
+            or len(skeleton) < 4
+            or "9" not in shape
+            or _is_decimal(shape)
+        ):
+            continue
+        # The separators were replaced, or all dropped, or added to a code that has none.
+        cuts, is_simple = _cuts(shape), len(set(shape) & set(_SEPARATORS)) == 1
+        fitting = Counter(
+            {
+                s: n
+                for s, n in alike.items()
+                if cuts in ([], _cuts(s)) or (is_simple and not _cuts(s))
+            }
+        )
+        if fitting:
+            ((best, count),) = fitting.most_common(1)
+            templates[shape] = best if count >= 0.95 * fitting.total() else None
     return templates
+
+
+def _cuts(shape: str) -> list[int]:
+    """After how many letters and digits each separator stands."""
+    return list(accumulate(map(len, re.findall(f"[^{re.escape(_SEPARATORS)}]+", shape))))[:-1]
 
 
 def _is_decimal(shape: str) -> bool:

@@ -102,7 +102,10 @@ def _changed(text: str, common: str) -> list[str]:
     is_near = all(OSA.distance(a, b) <= 1 + len(b) // 7 for a, b in pairs) or len(pairs) > 2
     # In a long value a short word will do, unless it is in capitals and so a code or a numeral.
     shortest = _SHORTEST_WORD - (len(common) >= 10)
-    is_long = any(len(b) >= (_SHORTEST_WORD if b.upper() in common else shortest) for _, b in pairs)
+    is_long = any(
+        len(b) >= (_SHORTEST_WORD + 2 * (not _is_known(b)) if b.upper() in common else shortest)
+        for _, b in pairs
+    )
     return [a for a, _ in pairs] if is_near and is_long else []
 
 

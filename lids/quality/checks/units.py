@@ -77,7 +77,7 @@ def _decorations(column: CheckedColumn) -> Iterator[Issue]:
         column.values < 0,
     ):  # 1,234 and (5.00) are usual there
         if 2 * live[is_odd & some].sum() > live[some].sum():
-            is_odd &= ~some | matches(column.texts, r"[*†\pL]")
+            is_odd &= ~some | ~matches(column.texts, r"^[-(]?[\d,.' \x{a0}]+[-)]?%?$")
     if (
         column.format.notation not in CLOCKS
         and column.format.decimal_mark == POINT

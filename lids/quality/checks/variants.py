@@ -16,9 +16,9 @@ from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
 
 _MOST_DISTINCT = 200_000
-_MOST_CATEGORIES = 60  # among more, an abbreviation fits one of them by chance
+_MOST_CATEGORIES, _MOST_INITIALS = 60, 8  # among more, an abbreviation fits one of them by chance
 # Marks between digits, and signs such as + and <, change the meaning.
-_PUNCTUATION = re.compile(r"(?<=[^\W\d])[-_](?=\s*\w)|(?<= )- |(?<!\d)[.,]|[.,](?!\d)|['’`\"]")
+_PUNCTUATION = re.compile(r"(?<=[^\W\d])[-_](?=\s*\w)|(?<= )- |(?<!\d)[.,]|[.,](?!\d)|\"")
 _SPACES = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
 _GARBLED = r"[ÃÂ][\x{80}-\x{BF}]|â€|\x{FFFD}"
 _ADVICE = "Write each in one way."
@@ -31,7 +31,8 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         if column.format.type == "boolean":
             yield _truth_words(column)
         elif column.is_text:
-            yield _garbled(column)
+            if not pc.all(pc.string_is_ascii(column.texts)).as_py():
+                yield _garbled(column)
             if column.profile.uniqueness < 0.9 and len(column.counts) <= _MOST_DISTINCT:
                 yield from _variants(column)
                 yield from _abbreviations(column)
@@ -63,6 +64,7 @@ def _garbled(column: CheckedColumn) -> Issue:
 
 def _essence(text: str) -> str:
     text = html.unescape(text).replace(" & ", " and ") if "&" in text else text
+    text = text.replace("’", "'")
     return _SPACES.sub("", _PUNCTUATION.sub("", strip_accents(text).casefold()))
 
 
@@ -73,17 +75,26 @@ def _variants(column: CheckedColumn) -> Iterator[Issue]:
     for at, text, count in zip(*column.live_texts(), strict=True):
         alike[_essence(text) or text].append((count, at, text))
     sure, likely, possible = (dict[int, str | None]() for _ in range(3))
+    is_padded = (
+        column.counts[matches(column.distinct, r"^\s|\s$")].sum() > 0.9 * column.profile.filled
+    )
     is_free_text = len(alike) > _MOST_CATEGORIES and column.profile.uniqueness > 0.3
     for essence, group in alike.items():
         if len(group) < 2:
             continue
         (most, usual, usual_text), *others = sorted(group, key=lambda each: (-each[0], each[1]))
+        meant = column.distinct[usual].as_py()
+        if meant.strip() != meant and not is_padded:  # then the commonest is wrong as well
+            likely |= {
+                at: usual_text for _, at, _ in group if column.distinct[at].as_py() != usual_text
+            }
+            continue
         for count, at, text in others:
             is_rare = 5 * count <= most
             # In a short code, case can be what tells two things apart.
             is_code = len(essence) <= 2 and text != usual_text and not (is_rare and count < 50)
             found = possible if is_code or (is_free_text and most < 5) else likely
-            suggestion = column.distinct[usual].as_py() if most > count else None
+            suggestion = meant if most > count or text == usual_text else None
             (sure if found is likely and is_rare else found)[at] = suggestion
     what = "Differs from a commoner value only by case, spaces or punctuation"
     severity = ERROR if sure and not is_free_text else WARNING
@@ -101,6 +112,8 @@ def _abbreviations(column: CheckedColumn) -> Iterator[Issue]:
     cells: dict[int, str | None] = {}
     for text, (at, count) in rows.items():
         meant = [other for other in rows if _abbreviates(text, other)]
+        if len(text) == 1 and len(rows) > _MOST_INITIALS:
+            continue
         if len(meant) == 1 and sum(_abbreviates(other, meant[0]) for other in rows) == 1:
             other_at, other_count = rows[meant[0]]
             if other_count >= max(2 * count, 5):

@@ -14,7 +14,7 @@ from ..issues import Rule
 from ..writing import write_groups
 
 _MOST_COLUMNS = 300  # the search takes time by their square
-_PROBED_PAIRS, _FEWEST_PAIRS = 1500, 12
+_PROBED_ROWS, _PROBED_PAIRS, _FEWEST_PAIRS = 50_000, 1500, 12
 _MOST_OUTVOTED, _MOST_SWAPPED = 0.05, 0.02  # of the rows
 _MOST_OF_CHANCE = 0.12  # of the rows that guessing the commonest value would get wrong
 _QUORUM, _PROOF = 3, 4  # rows that have to agree, to flag another and to correct it
@@ -33,16 +33,18 @@ def find_agreeing(
     columns = sorted(columns[:_MOST_COLUMNS], key=lambda column: -column.profile.distinct)
     if len(columns) < 2:
         return
-    keys = np.stack([column.keys() for column in columns], axis=1)
+    shuffled = np.random.default_rng(0).permutation(
+        sample(np.arange(len(columns[0].codes)), _PROBED_ROWS)
+    )
+    keys = np.stack([column.keys(shuffled) for column in columns], axis=1)
     shares = (totals(column.groups, column.live) for column in columns)
     chance = np.array([np.square(each / max(each.sum(), 1)).sum() for each in shares])
-    shuffled = np.random.default_rng(0).permutation(sample(np.arange(len(keys)), 200_000))
     for at, key in enumerate(columns):
-        own = keys[shuffled, at]
+        own = keys[:, at]
         order = np.argsort(own, kind="stable")
         is_pair = (own[order[1:]] == own[order[:-1]]) & (own[order[1:]] >= 0)
         pairs = sample(np.flatnonzero(is_pair), _PROBED_PAIRS)
-        first, second = keys[shuffled[order[pairs]]], keys[shuffled[order[pairs + 1]]]
+        first, second = keys[order[pairs]], keys[order[pairs + 1]]
         are_filled = (first >= 0) & (second >= 0)
         compared = are_filled.sum(axis=0)
         agreement = ((first == second) & are_filled).sum(axis=0) / np.maximum(compared, 1)
@@ -50,6 +52,14 @@ def find_agreeing(
         needed = np.where(chance > 0.7, least / 3, least)
         is_close = (agreement - chance >= needed * (1 - chance)) & (compared >= _FEWEST_PAIRS)
         yield from ((key, columns[n]) for n in np.flatnonzero(is_close & (chance < 1)) if n != at)
+
+
+def _count(numbers: Integers) -> tuple[Integers, Integers]:
+    """The distinct numbers and their counts; without sorting where they are small."""
+    if numbers.max(initial=0) > 2 * len(numbers):
+        return np.unique(numbers, return_counts=True)
+    counts = np.bincount(numbers)
+    return np.flatnonzero(counts), counts[counts > 0]
 
 
 class Vote:
@@ -61,7 +71,7 @@ class Vote:
         self.rule = Rule("dependency", names, text=f"{key.name} decides {dependent.name}")
         keys, values, width = key.keys(), dependent.keys(), len(dependent.counts)
         rows = np.flatnonzero((keys >= 0) & (values >= 0))
-        pairs, counts = np.unique(keys[rows] * np.int64(width) + values[rows], return_counts=True)
+        pairs, counts = _count(keys[rows] * np.int64(width) + values[rows])
         order = np.argsort(counts, kind="stable")  # so that the commonest is written last
         self._keys, self._values = np.divmod(pairs[order], width)
         self._counts = counts[order]
@@ -95,6 +105,8 @@ class Vote:
             return False
         if swapped and by_value.max() > 0.9 * rows:
             return False
+        if 0 < swapped < 3 and self.key.is_amount and self.groups > 2 * len(set(winners.tolist())):
+            return False  # two things can have the same size and yet be of different kinds
         return self._losers[self._is_mixed].sum() <= 0.3 * wrong and not self._is_threshold()
 
     @cached_property
