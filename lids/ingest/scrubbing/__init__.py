@@ -12,12 +12,13 @@ from ...graph import View, Writer
 from ...graph.home import FORMAT_VERSION
 from ...graph.ledger import Ledger
 from ...ontology import iris
-from ...ontology.terms import KGLIDS, PIPELINE, RDF
+from ...ontology.terms import DATA, KGLIDS, PIPELINE, RDF
 from ..links import adopt_links
 from .columns import Edits, scrub_table
 from .explorations import scrub_exploration
 from .feature_plans import scrub_feature_plan
 from .notebooks import scrub_notebook
+from .rules import scrub_rules
 
 
 def copy_scrubbed(
@@ -53,6 +54,8 @@ def _quads(
             quads = scrub_exploration(quads, sensitive)
         elif PIPELINE.hasPlanDefinition in predicates:
             quads = scrub_feature_plan(quads, sensitive)
+        elif DATA.hasRuleCategories in predicates:
+            quads = scrub_rules(quads, sensitive)
         for quad in quads:
             if (changed := edits.get(quad.subject)) is None:
                 yield quad

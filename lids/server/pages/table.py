@@ -58,6 +58,7 @@ def page(reader: Reader, given: Given) -> Page:
         "advice": advice,
         "no_advice": no_advice,
         "explorations": _explorations(reader, table, outdated),
+        "check": reader.ask("quality/issues", table=table),
         "has_outdated_advice": any(iri.endswith("-recommendations") for iri in outdated),
         "outdated_decisions": sum("/@decided-key-" in iri for iri in outdated),
     }
