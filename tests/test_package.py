@@ -4,6 +4,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from lids.models import NAMES, SHIPPED
+
 ROOT = Path(__file__).resolve().parents[1]
 MOST_MODEL_BYTES = 40_000_000
 
@@ -33,6 +35,5 @@ def test_the_wheel_holds_every_file_of_the_package_and_its_notices(tmp_path):
 
 
 def test_every_model_has_a_card():
-    folders = [path for path in (ROOT / "lids/models").iterdir() if path.is_dir()]
-    assert len(folders) == 6
-    assert all((folder / "CARD.md").is_file() for folder in folders)
+    folders = {path.name for path in SHIPPED.glob("[!_]*") if path.is_dir()}
+    assert folders == set(NAMES) == {card.parent.name for card in SHIPPED.glob("*/CARD.md")}
