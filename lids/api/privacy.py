@@ -63,7 +63,6 @@ class Privacy(StoredGraph):
         """
         from ..catalog.stored import find_table
         from ..catalog.table import load_columns
-        from ..graph.rewriting import sweep_unless_busy
         from ..ingest.labelling import record_label
         from ..tables.options import AUTO
 
@@ -78,7 +77,4 @@ class Privacy(StoredGraph):
         path = Path(stored.path)
         if files := [each for each in path.parents if each.is_file()] or [path] * path.exists():
             self.ingest(files[0], progress=False)
-        # This object itself may be the last reader of the snapshot that held the cells.
-        self._answered = self.view()
-        self._answers = {}
-        sweep_unless_busy(self.folder)
+        self._release_old_snapshots()

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import unquote
 
-from pyoxigraph import NamedNode
-
 from .. import queries
-from ..graph import Rows, View, Writer
-from ..graph.ledger import Ledger
+from ..graph import Rows, View
+from ..graph.rewriting import sweep_unless_busy
 from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
 
@@ -122,7 +120,8 @@ class StoredGraph:
     def remove_outdated(self) -> int:
         """Delete the saved results and decisions that are out of date, and return their number.
 
-        Nothing else ever deletes them, since their files may come back.
+        Nothing else ever deletes them, since their files may come back. The store is written anew,
+        which also erases from its files the texts of all that was dropped before.
 
         Examples
         --------
@@ -130,14 +129,16 @@ class StoredGraph:
         2
         """
         self.view()  # a writer would create a graph that is not there
-        with Writer(self.folder) as writer:
-            ledger, outdated = Ledger.from_graph(writer), queries.run(writer, "outdated")
-            for (saved,) in outdated:
-                writer.replace(NamedNode(saved))
-            ledger.bases.clear()
-            ledger.save(writer)
-            writer.commit()
-        return len(outdated)
+        from ..ingest.keeping.removal import remove_outdated
+
+        removed = remove_outdated(self.folder)
+        self._release_old_snapshots()
+        return removed
+
+    def _release_old_snapshots(self) -> None:
+        """This object may be the last reader of a snapshot that holds what was just taken out."""
+        self._answered, self._answers = self.view(), {}
+        sweep_unless_busy(self.folder)
 
     def run_stored(self, name: str, /, *, show_query: bool, **bindings: queries.Binding) -> Rows:
         text = queries.text(name, **bindings)

@@ -28,6 +28,16 @@ def rewrite(graph: GraphFolder, copy: Copier) -> Path:
     return snapshot
 
 
+def rewrite_as_writer(graph: GraphFolder, copy: Copier) -> None:
+    """Rewrite under the writer's lock, and delete the snapshots that this replaces."""
+    lock = graph.lock()
+    try:
+        rewrite(graph, copy)
+        graph.sweep()
+    finally:
+        lock.release()
+
+
 def sweep_unless_busy(graph: GraphFolder) -> None:
     """Delete the snapshots that a rewrite replaced. A writer that has the graph does so itself."""
     with suppress(GraphBusyError):

@@ -6,7 +6,7 @@ from ..catalog.settings import Settings
 from ..catalog.table import Column
 from ..graph import GraphFolder, View, Writer
 from ..graph.ledger import Ledger
-from ..graph.rewriting import rewrite
+from ..graph.rewriting import rewrite_as_writer
 from ..tables.options import AUTO
 from .scrubbing import copy_scrubbed
 
@@ -25,9 +25,4 @@ def record_label(graph: GraphFolder, column: Column, label: str) -> None:
         ledger.save(writer)
         copy_scrubbed(old, writer, settings, column.table.node)
 
-    lock = graph.lock()
-    try:
-        rewrite(graph, copy)
-        graph.sweep()
-    finally:
-        lock.release()
+    rewrite_as_writer(graph, copy)

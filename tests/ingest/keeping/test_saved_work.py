@@ -99,6 +99,23 @@ def test_outdated_work_goes_only_when_a_user_says_so(shop):
     assert (ingest(shop).remove_outdated(), notes(graph)) == (1, [("items.csv", False)])
 
 
+def test_removing_outdated_work_erases_a_dropped_file_from_the_store(shop):
+    def is_on_disk(graph):
+        files = (path for path in graph.folder.path.rglob("*") if path.is_file())
+        return any(word.encode()[8:24] in path.read_bytes() for path in files)
+
+    word = "Zq7xWv3kJp9mRt5nBy1cHd8fLs4gUe6a"
+    (shop / "more.csv").write_text("kind,n\n" + f"{word} x,1\nother,2\n" * 9)
+    ingest(shop).label_column("more", "kind", "none")
+    graph = ingest(shop)
+    (shop / "more.csv").unlink()
+    assert is_on_disk(ingest(shop))
+    kept = set(graph.view().store)
+    graph.remove_outdated()
+    assert set(graph.view().store) == kept
+    assert not is_on_disk(graph)
+
+
 def test_only_its_own_content_and_reading_outdate_a_result(shop):
     save_note(ingest(shop))
     (shop / "orders.csv").chmod(0o600)
