@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 
+from ..privacy.masking import is_harmless
 from .engine import Engine
 from .expressions import NEVER, as_keys, equal, greatest, keys_of
 from .plan import Link, Time, Value
@@ -61,7 +62,11 @@ class History:
             f"FROM {self._rows(table, column)} GROUP BY v) "
             f"WHERE v IS NOT NULL AND n >= {_FEWEST_TO_STORE} ORDER BY n DESC, v LIMIT {most}"
         )
-        return [(value, share) for value, _, share in rows if type(value) in (str, int)]
+        return [
+            (value, share)
+            for value, _, share in rows
+            if type(value) is int or (type(value) is str and is_harmless(value))
+        ]
 
     def missing_shares(self, table: str, values: Sequence[Value]) -> dict[str, float]:
         cells = self._script.columns("t", table, [value.column for value in values])

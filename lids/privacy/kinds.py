@@ -17,6 +17,7 @@ class Kind(StrEnum):
     NATIONAL_ID = "national id"
     ACCOUNT_NUMBER = "card or account number"
     IP_ADDRESS = "IP address"
+    DEVICE_ADDRESS = "device address"
 
     @property
     def label(self) -> str:

@@ -9,7 +9,7 @@ import re
 from . import commands
 from .identifiers import PHONE, SOCIAL_SECURITY_NUMBER, is_card_number, is_iban
 from .secret_names import Secrecy, secrecy
-from .tokens import KNOWN_TOKEN, PRIVATE_KEY, is_random, looks_generated
+from .tokens import KNOWN_TOKEN, PRIVATE_KEY, is_random, looks_generated, looks_like_password
 
 MASK = "***"
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xls", ".xlsx", ".json", ".txt", ".data")
@@ -78,6 +78,19 @@ def mask(text: str, *, keeps_random: bool = False) -> str:
         text = _ACCOUNT.sub(_without_account, SOCIAL_SECURITY_NUMBER.sub(MASK, text))
         text = PHONE.sub(MASK, text)
     return text if keeps_random else _LONG_RUN.sub(_without_random_pieces, text)
+
+
+def is_harmless(cell: str) -> bool:
+    """Tell whether a graph may keep this cell of a column that is neither secret nor personal."""
+    return mask(cell) == cell and not looks_like_password(cell)
+
+
+def quotes_credential(text: str) -> bool:
+    """Recognise "Bearer ..." and the likes of `password=...`, also inside JSON."""
+    is_pair = ":" in text or "=" in text
+    return _SCHEME.sub(_without_bearer, text) != text or (
+        is_pair and _without_named_values(text) != text
+    )
 
 
 def is_secret(name: str, value: str) -> bool:

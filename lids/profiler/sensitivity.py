@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..privacy import identifiers, tokens
 from ..privacy.kinds import NEITHER, Kind
-from ..privacy.masking import EMAIL
+from ..privacy.masking import EMAIL, quotes_credential
 from ..privacy.personal_names import may_name_people, names_people, names_things, suggested_kinds
 from ..privacy.secret_names import Secrecy, secrecy
 from ..tables.words import split_words
@@ -39,6 +39,7 @@ _URL_WITH_PASSWORD = re.compile(r"://[^\s/:]*+:\S+@")
 _LOCAL_IP = re.compile(
     r"(?:0|10|127|169\.254|172\.(?:1[6-9]|2\d|3[01])|192\.168|22[4-9]|2[3-5]\d)\.|f|:"
 )
+_MAC_ADDRESS = re.compile(r"(?i)[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}")
 _TOKEN_WORDS = frozenset({"key", "token", "cookie", "jwt", "auth", "apikey", "authorization"})
 _EXPLICIT = re.compile(
     r"(?:api|access|secret|private|auth|licen[cs]e|session|refresh|reset|encryption|ssh|signing|app)"
@@ -79,9 +80,11 @@ _BY_CELLS: list[tuple[Kind, Test, float]] = [
     (Kind.NATIONAL_ID, identifiers.is_national_id, _MOST),
     (Kind.PHONE, identifiers.PHONE.fullmatch, _MOST),
     (Kind.IP_ADDRESS, lambda cell: not _LOCAL_IP.match(cell) and _is_ip(cell), _MOST),
+    (Kind.DEVICE_ADDRESS, _MAC_ADDRESS.fullmatch, _MOST),
     (Kind.ADDRESS, _STREET.match, _MOST / 2),
     (Kind.USER_NAME, _HANDLE.fullmatch, _MOST),
     (Kind.PASSWORD, tokens.looks_like_password, _MOST),
+    (Kind.TOKEN, quotes_credential, _MOST),
 ]
 # What a cell must be like for the column's name to be believed: `has_phone` holds no number.
 _BY_NAME: dict[Kind, Test] = {

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..privacy.kinds import NEITHER, SECRET, Kind
-from ..privacy.masking import mask
-from ..privacy.tokens import looks_like_password
+from ..privacy.masking import is_harmless
 from .profile import RUN, ColumnProfile
 
 # With fewer values than this, or one that is common, their mean vector is close to one of them.
@@ -23,7 +22,7 @@ def withhold(column: ColumnProfile) -> ColumnProfile:
         if column.declared_sensitivity == NEITHER or not column.is_text:
             return column
         # Any text may quote a credential now and then, as a log's messages do.
-        harmless = (pair for pair in column.frequent if _is_harmless(pair[0]))
+        harmless = (pair for pair in column.frequent if is_harmless(pair[0]))
         return replace(column, frequent=tuple(harmless))
     # With three rows, the mean and the spread say as much as the extremes do.
     statistics: dict[str, Any] = dict.fromkeys(
@@ -58,10 +57,6 @@ def sample_to_embed(column: ColumnProfile) -> Any:
     if column.type == "date":
         return np.floor(numbers / _DECADE_SECONDS) * _DECADE_SECONDS
     return np.array([float(f"{number:.0e}") for number in numbers])
-
-
-def _is_harmless(cell: str) -> bool:
-    return mask(cell) == cell and not looks_like_password(cell)
 
 
 def _shape_of(character: str) -> str:

@@ -11,6 +11,7 @@ from ..graph import GraphFolder, View, Writer
 from ..ontology import iris
 from ..ontology.terms import DATA
 from ..ontology.triples import Triples
+from ..privacy.masking import is_harmless
 from .checks.expectations import CATEGORY_RULES
 from .issues import Rule
 from .table import CheckedTable
@@ -33,7 +34,9 @@ def describe_rules(triples: Triples, checked: CheckedTable) -> Triples:
     sensitive = {column.name for column in checked.profiles if column.sensitivity}
     rejected = [rule for rule in checked.held if rule.id in checked.rejected]  # to be restored
     for rule in (*checked.rules_in_force, *rejected):
-        if rule.name in CATEGORY_RULES and rule.columns[0] in sensitive:
+        if rule.name in CATEGORY_RULES and (
+            rule.columns[0] in sensitive or not all(map(is_harmless, rule.terms))
+        ):
             continue
         node = iris.aside(table, f"rule-{rule.id}")
         triples.add(table, DATA.hasRule, node)

@@ -50,6 +50,16 @@ def test_a_graph_holds_counts_and_still_joins_and_advises(graph_of):
     ]
 
 
+def test_no_saved_result_quotes_a_secret(graph_of):
+    graph = graph_of(FILES)
+    assert len(lids.check("lake").rules)
+    lids.plan_features("lake", "people").save("plan")
+    lids.explore_table("logins", focus="seconds", steps=2, graph="lake").record("lake")
+    stored = "\n".join(quads(graph))
+    assert all(term in stored for term in ("hasRule", "FeaturePlan", "explores"))
+    assert [quad for quad in quads(graph) if leaked(quad)] == []
+
+
 def test_an_embedding_does_not_tell_near_values_apart(graph_of):
     files = {
         f"{n}.csv": f"dob,ssn,password\n195{n}-04-1{n},98765432{n},{word}\n"
