@@ -18,6 +18,7 @@ from .profile import ColumnProfile
 _ROWS_TO_JUDGE = 20  # in fewer, values differ by chance
 _MOST_GROUPS = 30  # an id with more values than this refers to rows, and not to groups
 _LONG_TAIL = 3  # skew; an exponential distribution has 2
+_LARGEST_MEASURE = 2**53  # nothing is measured to more digits than a float holds
 _SHORTEST_STEM = 4  # shorter words stand before "id" by chance, as in lipid and fluid
 
 
@@ -71,6 +72,8 @@ def _identifies(column: ColumnProfile, words: list[str]) -> bool:
         return False
     if column.type != "int" or column.minimum is None:
         return column.uniqueness >= 0.97
+    if column.minimum > _LARGEST_MEASURE and is_distinct and TIME_WORDS.isdisjoint(words):
+        return True
     is_dense = column.maximum - column.minimum < 1.1 * column.distinct
     is_counter = is_dense and column.distinct > 0.98 * column.total
     is_serial = column.uniqueness == 1 and column.maximum < 1.5 * column.minimum  # as in `pid`
