@@ -11,8 +11,14 @@ from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
 from ...tables.location import COMPRESSED_SUFFIXES
+from ..scan.kaggle import is_generic
 
 _KAGGLE_INPUT = re.compile(r"(?:^/?kaggle|^\.\.|/kaggle)/input/(.+)")
+_KAGGLE_ID = re.compile(r"(?:competition|dataset|version)/\d+")
+# Thousands of Kaggle's datasets have a file of such a name.
+_COMMON_FILE = re.compile(r"(?:[xy]_)?(?:train|test|val|valid|data|dataset|labels)\b|.*submission")
+_ARCHIVE = re.compile(r"(?i).*\.zip(?=/)")
+_WORD = re.compile(r"[^\W_]+")
 _PACKED = re.compile(rf"({'|'.join(map(re.escape, (*COMPRESSED_SUFFIXES, '.zip')))})$")
 
 
@@ -23,6 +29,12 @@ class KnownDataset:
     owner: str | None
     version: int
     names: frozenset[str]  # the handle and Kaggle identifiers by which metadata may name it
+
+    def may_be(self, handle: str) -> bool:
+        """A bare zip, or an organisation's metadata, says nothing of the owner."""
+        is_dataset = any(name.startswith("dataset/") for name in self.names)
+        is_unowned = all(map(_KAGGLE_ID.fullmatch, self.names))
+        return is_unowned and not (is_dataset and handle.startswith("competitions/"))
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ class Resolver:
                 self._index(table)
             self._in_file[table.path].append(table)
         self._named: dict[str, list[KnownDataset]] = defaultdict(list)
+        self._filled = {tables[0].dataset.iri for tables in self._in_file.values()}
         for dataset in datasets:
             for name in (*dataset.names, dataset.slug):
                 self._named[name].append(dataset)
@@ -59,16 +72,19 @@ class Resolver:
             self._in_folder[folder, name].append(table.path)
         path = _slashed(table.path)
         self._exact[path].append(table.path)
-        if archive := re.match(r"(?i).*\.zip(?=/)", path):  # pandas reads a zip that holds one file
+        if archive := _ARCHIVE.match(path):  # pandas reads a zip that holds one file
             self._exact[archive[0]].append(table.path)
 
     def datasets(self, names: Iterable[str]) -> list[KnownDataset]:
         """Return the datasets that a notebook's metadata names, each in its latest version."""
         found = []
         for name in names:
-            # A download that is only a zip file says nothing of its owner.
-            bare = (d for d in self._named.get(name.rpartition("/")[2], ()) if not d.names)
-            found += _latest(self._named.get(name) or list(bare))
+            named, slug = self._named.get(name, []), name.rpartition("/")[2]
+            alike = self._named.get(slug, ()) if not _KAGGLE_ID.fullmatch(name) else ()
+            unowned = [dataset for dataset in alike if dataset.may_be(name)]
+            # Meta Kaggle describes datasets whose tables lie elsewhere, or nowhere.
+            filled = [dataset for dataset in named if dataset.iri in self._filled]
+            found += _latest(filled) or _latest(named) + _latest(unowned)
         return found
 
     def resolve(
@@ -79,20 +95,26 @@ class Resolver:
         folder = posixpath.dirname(_slashed(notebook))
         files = self._exact.get(posixpath.normpath(posixpath.join(folder, path)), [])
         if len(files) != 1 and (steps := _steps(path)):
-            files = self._narrow(self._candidates(path, steps[-1], declared), steps, folder)
+            files = self._candidates(path, steps[-1], declared, folder)
+            files = self._narrow(files, steps, folder)
         return self._member(self._in_file[files[0]], member) if len(files) == 1 else None
 
-    def _candidates(self, path: str, name: str, declared: Sequence[str]) -> list[str]:
+    def _candidates(self, path: str, name: str, declared: Sequence[str], folder: str) -> list[str]:
         own = self.datasets(declared)
         slug, owner = _kaggle_dataset(path)
+        ids = [each for each in declared if _KAGGLE_ID.fullmatch(each)]
         named = [
             d for d in self._named.get(slug or "", ()) if not owner or d.owner in (owner, None)
         ]
         if homes := [d for d in named if d in own] or _latest(named) or own:
             if slug and not named:
                 # The first folder was not a dataset after all, unless the metadata says it is one.
-                homes = [] if any(each.endswith(f"/{slug}") for each in declared) else homes
-            return [file for home in homes for file in self._in_dataset.get((home.iri, name), ())]
+                is_absent = any(each.endswith(f"/{slug}") for each in declared)
+                homes = [] if is_absent or len(own) < len(ids) else homes
+            files = [f for home in homes for f in self._in_dataset.get((home.iri, name), ())]
+            # An identifier that matches nothing here may stand for any dataset that has none.
+            if files or named or len(ids) < len(declared):
+                return list(dict.fromkeys(files))
         if slug and (in_folder := self._in_folder.get((slug, name))):
             files = in_folder
         elif "*" in name and len(name.partition(".")[0].replace("*", "")) > 2:
@@ -102,10 +124,40 @@ class Resolver:
             ]
         else:
             files = self._by_name.get(name, [])
-        if slug or declared:
-            # The notebook says which dataset it means, so no other Kaggle dataset's file will do.
-            files = [file for file in files if not self._in_file[file][0].dataset.names]
-        return files
+        slugs = [slug] if slug else [d.rpartition("/")[2] for d in declared if d not in ids]
+        if slugs:
+            # The notebook says which dataset it means, so no other dataset's file will do.
+            return [file for file in files if self._may_be_of(file, slugs, folder)]
+        return [file for file in files if self._may_have_id(file, ids)] if ids else files
+
+    def _may_be_of(self, file: str, slugs: Sequence[str], folder: str) -> bool:
+        """Tell whether a file may be a copy from an absent dataset, kept for the notebook."""
+        dataset, path = self._in_file[file][0].dataset, _slashed(file)
+        if dataset.names:
+            return False
+        *above, name = _steps(path)
+        archive = _ARCHIVE.match(path)
+        home = archive[0] if archive else posixpath.dirname(path)
+        if f"{folder}/".startswith(f"{home}/") or not set(slugs).isdisjoint(above):
+            return True
+        is_download = archive and not _PACKED.sub("", home.lower()).endswith(name)
+        if not is_download and not _COMMON_FILE.match(name):
+            return True
+        # `titanic/data/train.csv` is Titanic's, unless the notebook is in `titanic` too.
+        shared = posixpath.commonprefix([path.split("/"), folder.split("/")])
+        for step in reversed(_steps("/".join(path.split("/")[len(shared) : -1]))):
+            if not is_generic(step) and step != name:
+                words = set(_WORD.findall(step))
+                return any(words <= set(_WORD.findall(slug)) for slug in slugs)
+        return True
+
+    def _may_have_id(self, file: str, ids: Sequence[str]) -> bool:
+        names = self._in_file[file][0].dataset.names
+        own = {name.partition("/")[0] for name in names}
+        wanted = {each.partition("/")[0] for each in ids}
+        if "competitions" in own:
+            return "competition" in wanted - own
+        return not names or (wanted != {"competition"} and not {"dataset"} <= own & wanted)
 
     def _narrow(self, files: list[str], steps: list[str], folder: str) -> list[str]:
         """Keep the files whose folders agree most with the path, then those by the notebook."""

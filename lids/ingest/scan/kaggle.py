@@ -10,9 +10,16 @@ from ...errors import UnreadableFileError
 from ...tables.failures import ARCHIVE_ERRORS, cause
 from ...tables.location import split_suffix
 from ...tables.suffixes import TABLES
-from . import metadata
+from . import croissant, metadata
 from .entries import DatasetFacts, NotebookFacts
 from .walk import Found, Parts
+
+_SPLITS = ("train", "test")
+# What a folder or an archive is called when its name says nothing of the dataset in it.
+_GENERIC_NAMES = frozenset(
+    {"archive", "data", "dataset", "datasets", "input", "inputs", "raw", "csv", "files", "images"}
+    | {"download", "downloads", "valid", "val", "validation", *_SPLITS}
+)
 
 
 @dataclass(frozen=True)
@@ -29,31 +36,53 @@ class Layouts:
     def __init__(self, files: Sequence[Found]) -> None:
         self._children: dict[Parts, set[str]] = defaultdict(set)
         self._metadata: dict[Parts, metadata.Json] = {}
+        self._described: dict[Parts, list[DatasetFacts]] = defaultdict(list)
         self._folders: dict[Parts, DatasetFolder | None] = {(): None}
         for found in files:
             parts = found.parts
             while parts and parts[-1] not in (siblings := self._children[parts[:-1]]):
                 siblings.add(parts[-1])
                 parts = parts[:-1]
-            if found.parts[-1] in metadata.METADATA_FILES and not found.failure:
-                try:
-                    self._metadata[found.parts] = metadata.read_metadata(found.location)
-                except (
-                    UnreadableFileError,
-                    OSError,
-                    NotImplementedError,
-                    *ARCHIVE_ERRORS,
-                ) as error:
-                    found.failure = cause(error)
+        for found in files:
+            name = found.parts[-1]
+            if (_is_metadata(name) or croissant.may_be_croissant(name)) and not found.failure:
+                self._read(found)
         self._kglids_sources = {
             parts[:-4]
             for parts in self._metadata
             if parts[-1] == metadata.PIPELINE_FILE and parts[-3:-2] == ("notebooks",)
         }
 
+    def _read(self, found: Found) -> None:
+        name = found.parts[-1]
+        try:
+            if not (_is_metadata(name) or croissant.begins_as_croissant(found.location)):
+                return
+            content = metadata.read_metadata(found.location)
+        except (UnreadableFileError, OSError, NotImplementedError, *ARCHIVE_ERRORS) as error:
+            if _is_metadata(name):  # any other file may still hold a table
+                found.failure = cause(error)
+            return
+        if croissant.is_croissant(content):
+            self._describe(found.parts[:-1], croissant.croissant_facts(content))
+        elif name == metadata.DATASET_FILE:
+            self._describe(found.parts[:-1], metadata.dataset_facts(content))
+        elif not _is_metadata(name):
+            return
+        self._metadata[found.parts] = content
+
+    def _describe(self, folder: Parts, facts: DatasetFacts) -> None:
+        """Two files in one folder may describe the same dataset."""
+        known = self._described[folder]
+        for place, other in enumerate(known):
+            if other.slug == facts.slug or not (other.slug and facts.slug):
+                known[place] = facts.over(other)
+                return
+        known.append(facts)
+
     def is_content(self, parts: Parts) -> bool:
         """Metadata, markers, models and notebooks' outputs are neither tables nor notebooks."""
-        if parts[-1] in metadata.METADATA_FILES or parts[-1].endswith(".complete"):
+        if _is_metadata(parts[-1]) or parts in self._metadata or parts[-1].endswith(".complete"):
             return False
         return not any(
             (name == "models" or (name == "notebooks" and "output" in parts[at + 3 : at + 6]))
@@ -66,7 +95,7 @@ class Layouts:
     def dataset(self, folder: Parts) -> DatasetFolder | None:
         """Return the Kaggle dataset that `folder` is, or lies in."""
         if folder not in self._folders:
-            outer = self.dataset(folder[:-1])
+            outer = None if self._is_other_download(folder) else self.dataset(folder[:-1])
             marked = self._marked(folder)
             # An archive is a dataset only where nothing says more.
             self._folders[folder] = marked or outer or self._archive(folder)
@@ -87,26 +116,42 @@ class Layouts:
         return metadata.kernel_facts(info) if named == parts[-1] or is_only else NotebookFacts()
 
     def _marked(self, folder: Parts) -> DatasetFolder | None:
-        by_path = self._by_path(folder)
-        info = self._metadata.get((*folder, metadata.DATASET_FILE))
-        if info is None and folder[-1].lower().endswith(".zip"):
-            beside = self._metadata.get((*folder[:-1], metadata.DATASET_FILE))
-            is_named = beside and metadata.dataset_facts(beside).slug == folder[-1][:-4]
-            info = beside if is_named and self._is_shelf(folder[:-1]) else None
-        elif self._is_shelf(folder) and not by_path:
-            info = None
-        if info is None:
+        by_path, described = self._by_path(folder), self._described.get(folder, [])
+        if by_path:
+            described = [facts for facts in described if facts.slug == by_path.facts.slug] or (
+                described if len(described) == 1 else []
+            )
+        elif self._is_shelf(folder):
+            described = []
+        elif not described and self._is_shelf(folder[:-1]):
+            name = folder[-1].removesuffix(".zip")
+            described = [facts for facts in self._described[folder[:-1]] if facts.slug == name]
+        if not described:
             return by_path
-        facts = metadata.dataset_facts(info).over(by_path.facts if by_path else DatasetFacts())
+        facts = described[0].over(by_path.facts if by_path else DatasetFacts())
         if by_path:
             return DatasetFolder(folder, by_path.name, facts, by_path.has_data_folder)
         return DatasetFolder(folder, facts.slug or folder[-1], facts)
 
     def _is_shelf(self, folder: Parts) -> bool:
-        """Whether several datasets were downloaded here, so that the metadata fits only one."""
-        info = self._metadata.get((*folder, metadata.DATASET_FILE))
-        archives = [name for name in self._children[folder] if _is_dataset_archive(name)]
-        return bool(info) and len(archives) > 1 and f"{_slug(info)}.zip" in archives
+        """Whether several datasets were downloaded here, so that metadata fits only its own."""
+        described, inside = self._described.get(folder, ()), self._children[folder]
+        if len(described) != 1:
+            return bool(described)
+        is_packed = f"{described[0].slug}.zip" in inside
+        return is_packed and any(self._is_other_download((*folder, name)) for name in inside)
+
+    def _is_other_download(self, archive: Parts) -> bool:
+        """The CLI names a zip after its dataset, so one of another name is not the metadata's."""
+        name, above = archive[-1][:-4], archive[:-1]
+        if not _is_dataset_archive(archive[-1]) or is_generic(name):
+            return False
+        if above[-1:] == (name,) and above not in self._described:
+            above = above[:-1]
+        slugs = {facts.slug for facts in self._described.get(above, ())}
+        listed = metadata.listed_files(self._metadata.get((*above, metadata.DATASET_FILE), {}))
+        is_inside = any(map(_is_dataset_archive, above[-1:]))
+        return any(slugs) and name not in slugs and not is_inside and archive[-1] not in listed
 
     def _by_path(self, folder: Parts) -> DatasetFolder | None:
         name, inside = folder[-1], self._children[folder]
@@ -148,12 +193,9 @@ class Layouts:
         if not _is_dataset_archive(folder[-1]):
             return None
         inside = self._children[folder]
-        if all(_is_dataset_archive(name) and name not in _SPLITS for name in inside):
+        if all(_is_dataset_archive(name) and name[:-4] not in _SPLITS for name in inside):
             return None  # a bundle of downloads
         return DatasetFolder(folder, folder[-1][:-4], DatasetFacts())
-
-
-_SPLITS = ("train.zip", "test.zip")
 
 
 def _is_dataset_archive(name: str) -> bool:
@@ -161,5 +203,12 @@ def _is_dataset_archive(name: str) -> bool:
     return name.lower().endswith(".zip") and split_suffix(name[:-4])[1] not in TABLES
 
 
-def _slug(info: metadata.Json | None) -> str | None:
-    return metadata.dataset_facts(info or {}).slug
+def _is_metadata(name: str) -> bool:
+    return name in metadata.METADATA_FILES or (
+        name.lower().endswith(".jsonld") and croissant.may_be_croissant(name)
+    )
+
+
+def is_generic(name: str) -> bool:
+    """A browser saves a second `archive.zip` as `archive (1).zip`."""
+    return name.lower().rstrip(" ()0123456789_-") in _GENERIC_NAMES

@@ -1,6 +1,7 @@
 """Look notebooks up in Meta Kaggle, whose tables are streamed and never held whole."""
 
 import csv
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
@@ -13,6 +14,13 @@ from .metadata import notebook_url, to_date, to_integer, to_number, to_text, uni
 from .walk import Found, Parts
 
 MARKERS = {"KernelVersions.csv", "Kernels.csv"}
+_TABLE = re.compile(
+    r"(?:Competition(?:s|Tags)|Datasources|Dataset(?:s|Tags|Tasks|TaskSubmissions|Versions|Votes)"
+    r"|Episode(?:s|Agents)|Forum(?:s|Topics|Messages|MessageVotes|MessageReactions)"
+    r"|Kernel(?:s|AcceleratorTypes|Languages|Tags|Votes|Versions|Version[A-Z][A-Za-z]+)"
+    r"|Model(?:s|Tags|Variations|VariationVersions|Versions|Votes)|Organizations|Submissions"
+    r"|Tags|Team(?:s|Memberships)|User(?:s|Achievements|Followers|Organizations))\.csv"
+)
 
 Row = Mapping[str, str]
 _NO_ROW: Row = {}
@@ -22,6 +30,12 @@ class Lookup(msgspec.Struct):
     notebooks: dict[str, NotebookFacts] = {}  # by version id
     datasets: dict[str, DatasetFacts] = {}  # by handle
     failures: dict[str, str] = {}  # by table's file name
+    superseded: set[str] = set()  # versions of a notebook of which a later one is at hand
+
+
+def is_meta_table(parts: Parts, meta_folder: Parts | None) -> bool:
+    """Tell Meta Kaggle's own tables from what a user keeps beside them."""
+    return parts[:-1] == meta_folder and _TABLE.fullmatch(parts[-1]) is not None
 
 
 def version_id(parts: Parts) -> str | None:
@@ -43,7 +57,12 @@ class MetaKaggle:
             "KernelVersions", ids, "ScriptId AuthorUserId Title CreationDate ScriptLanguageId"
         )
         kernel_ids = _values(versions.values(), "ScriptId")
-        kernels = self._by_id("Kernels", kernel_ids, "CurrentUrlSlug TotalVotes")
+        kernels = self._by_id(
+            "Kernels", kernel_ids, "CurrentUrlSlug TotalVotes CurrentKernelVersionId"
+        )
+        self._lookup.superseded = _superseded(versions, kernels)
+        ids = versions.keys() - self._lookup.superseded
+        versions = {key: versions[key] for key in sorted(ids)}
         languages = self._by_id(
             "KernelLanguages", _values(versions.values(), "ScriptLanguageId"), "DisplayName"
         )
@@ -144,6 +163,19 @@ class MetaKaggle:
             except (OSError, ValueError, KeyError, EOFError, csv.Error) as error:
                 self._lookup.failures[location.name] = cause(error)
         return groups
+
+
+def _superseded(versions: Mapping[str, Row], kernels: Mapping[str, Row]) -> set[str]:
+    """A notebook counts once: in its current version or, without that, in the last one here."""
+    by_kernel = defaultdict(list)
+    for key, version in versions.items():
+        by_kernel[version.get("ScriptId") or f"version {key}"].append(key)
+    superseded: set[str] = set()
+    for kernel, keys in by_kernel.items():
+        current = kernels.get(kernel, _NO_ROW).get("CurrentKernelVersionId")
+        kept = current if current in keys else max(keys, key=int)
+        superseded.update(key for key in keys if key != kept)
+    return superseded
 
 
 def _matching_rows(

@@ -48,6 +48,12 @@ def dataset_facts(content: Json) -> DatasetFacts:
     )
 
 
+def listed_files(content: Json) -> tuple[str, ...]:
+    """Return the files that a dataset's metadata says it has."""
+    info = content["info"] if isinstance(content.get("info"), dict) else content
+    return _names(info.get("data")) + _names(info.get("resources"), "path")
+
+
 def kernel_facts(content: Json) -> NotebookFacts:
     owner, slug = _split_id(content)
     sources = [
@@ -117,9 +123,9 @@ def unique(texts: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(sorted(set(filter(None, texts))))
 
 
-def _names(values: Any) -> tuple[str, ...]:
+def _names(values: Any, key: str = "name") -> tuple[str, ...]:
     listed = values if isinstance(values, list) else []
-    return unique(to_text(v.get("name") if isinstance(v, dict) else v) for v in listed)
+    return unique(to_text(v.get(key) if isinstance(v, dict) else v) for v in listed)
 
 
 def _split_id(content: Json) -> tuple[str | None, str | None]:
