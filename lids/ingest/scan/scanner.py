@@ -15,9 +15,10 @@ from ...ontology.triples import storable
 from ...tables import suffixes
 from ...tables.location import Location
 from ...tables.shards import are_shards, logged_folder, sharded_folder
+from .croissant import may_be_croissant
 from .entries import Dataset, DatasetFacts, Entry, NotebookFacts
 from .kaggle import Layouts
-from .meta_kaggle import MARKERS, Lookup, MetaKaggle, version_id
+from .meta_kaggle import MARKERS, Lookup, MetaKaggle, is_meta_table, version_id
 from .walk import Found, Listings, Parts, walk
 
 
@@ -59,7 +60,8 @@ def scan(
     files: dict[Path, list[Found]] = {top: [] for top in tops}
     for top, kept in files.items():
         for found in walk(top, cache.listings):
-            if found.suffix not in suffixes.NOT_READ or found.failure or found.parts == top.parts:
+            is_read = found.suffix not in suffixes.NOT_READ or may_be_croissant(found.parts[-1])
+            if is_read or found.failure or found.parts == top.parts:
                 kept.append(found)
             elif passed_over is not None:
                 kind = suffixes.NOT_READ[found.suffix]
@@ -78,8 +80,11 @@ def scan(
             if found.failure:
                 kind = "unreachable" if found.may_pass else "failed"
                 tables.append(_entry(source, found, kind=kind, detail=found.failure))
-            elif found.parts[:-1] == meta_folder or not layouts.is_content(found.parts):
+            elif is_meta_table(found.parts, meta_folder) or not layouts.is_content(found.parts):
                 continue
+            elif version_id(found.parts) in lookup.superseded:
+                if passed_over is not None:
+                    passed_over.append((storable(str(found.location)), "it is an earlier version"))
             elif found.suffix in suffixes.NOTEBOOKS or found.suffix in suffixes.OTHER_LANGUAGES:
                 notebooks.append((source, found))
             elif folder := _folder_of_table(found, top, logged):
@@ -111,8 +116,8 @@ def _look_up_meta_kaggle(files: Sequence[Found], cache: ScanCache) -> tuple[Look
     ids = sorted({key for found in files if (key := version_id(found.parts))}) if folder else []
     if not ids:
         return Lookup(), None
-    tables = [found for found in files if found.parts[:-1] == folder and not found.failure]
-    key = digest([found.stamp for found in tables], ids)
+    tables = [found for found in files if is_meta_table(found.parts, folder) and not found.failure]
+    key = digest(Lookup.__struct_fields__, [found.stamp for found in tables], ids)
     if cache.lookup_key != key:
         cache.lookup_key, cache.lookup = key, MetaKaggle(tables).look_up(ids)
     for found in tables:
