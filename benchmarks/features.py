@@ -3,6 +3,7 @@
     python benchmarks/features.py              # tasks on other databases, to develop with
     python benchmarks/features.py --training   # the yardstick's training periods alone
     python benchmarks/features.py --test       # the yardstick's test periods
+    python benchmarks/features.py --shuffle    # whether shuffling the future changes a feature
 
 Each task's rows are split by time, and scored by the yardstick's forest.
 """
@@ -15,6 +16,7 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from timing import fresh_home
 
@@ -106,15 +108,41 @@ def report(task):
     )
 
 
+def shuffle():
+    """Shuffle each column of Formula 1 from 2000 on by itself, and let the keys be found anew."""
+    time, draw = pd.Timestamp("2000-01-01"), np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
+        folders = [yardstick._copy("ergast_f1", Path(work)) for work in (one, other)]
+        races = read(folders[1], "races")
+        later = races["raceId"][pd.to_datetime(races["date"]) >= time]
+        for path in folders[1].glob("*.parquet"):
+            if "raceId" in (table := pd.read_parquet(path)):
+                rows = np.flatnonzero(table["raceId"].isin(later))
+                for place in range(table.shape[1]):
+                    table.iloc[rows, place] = table.iloc[draw.permutation(rows), place].array
+                table.to_parquet(path)
+        drivers = read(folders[0], "drivers")[["driverId"]]
+        rows = pd.concat([drivers.assign(at=at) for at in (time - pd.Timedelta(days=2000), time)])
+        before, after = (
+            lids.build_features(each, "drivers", rows, "at", jobs=0) for each in folders
+        )
+    pd.testing.assert_frame_equal(before, after, rtol=1e-12)
+    print(f"The same {before.shape[1] - 2} features, with the same values.")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--training", dest="tasks", action="store_const", const=training_periods)
     parser.add_argument("--test", dest="tasks", action="store_const", const=yardstick.tasks)
-    tasks = parser.parse_args().tasks or development_tasks
+    parser.add_argument("--shuffle", action="store_true")
+    options = parser.parse_args()
     warnings.simplefilter("ignore", lids.LidsWarning)
     with fresh_home(), tempfile.TemporaryDirectory() as work:
-        for task in tasks(Path(work)):
-            report(task)
+        if options.shuffle:
+            shuffle()
+        else:
+            for task in (options.tasks or development_tasks)(Path(work)):
+                report(task)
 
 
 if __name__ == "__main__":

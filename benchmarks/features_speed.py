@@ -112,8 +112,8 @@ def run(label, builder, folder, python=sys.executable):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", metavar="PYTHON")
-    parser.add_argument("--orders", type=int, default=200_000)
-    parser.add_argument("--cutoffs", type=int, nargs="+", default=[12, 365])
+    parser.add_argument("--orders", type=int, default=100_000)
+    parser.add_argument("--cutoffs", type=int, nargs="+", default=[12, 180, 540])
     parser.add_argument("--run", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.run:

@@ -46,6 +46,7 @@ _NUMBER_RANGES: dict[TimeUnit, tuple[float, float]] = {
     "milliseconds": (1e11, 4e12),
 }
 _YEARS = (1000, 2200)
+_WIDEST_YEARS = 200  # between the quartiles; more is an amount, such as a rent per year
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def read_as_time(column: Column, columns: Sequence[Column], is_named: bool = Fal
         return None
     # A personal column has no median in the graph.
     is_year = column.median is None or _YEARS[0] <= column.median <= _YEARS[1]
+    is_year = is_year and (column.iqr or 0) <= _WIDEST_YEARS
     others = _besides(column, _CALENDAR_PARTS[0])
     if is_year and (others is not None or is_named):
         parts = [column.name]
