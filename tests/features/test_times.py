@@ -175,3 +175,11 @@ def test_a_time_before_the_parents_does_not_date_a_row_alone(tmp_path):
     path = write_database(tmp_path / "db.sqlite", tables, schema)
     found = lids.build_features(path, "users", ROWS, "at", max_features=20, jobs=0)
     np.testing.assert_allclose(found["mean(bids.amount)"], mean_before(TIMES))
+
+
+def test_an_amount_per_year_is_no_year(tmp_path):
+    rents = child(rent_per_year=(AMOUNTS * 14 + 400).astype(int), amount=AMOUNTS**2)
+    path = database_of(tmp_path / "db.sqlite", {"users": users(), "leases": rents})
+    found = lids.build_features(path, "users", ROWS, "at", jobs=0)
+    whole = mean_before(TIMES - pd.DateOffset(years=9), AMOUNTS**2)
+    np.testing.assert_allclose(found["mean(leases.amount)"], whole)
