@@ -41,6 +41,8 @@ _DATE_WORDS = {"date", "day", "when", "created", "updated", "born", "dob", "datu
 _PLURALS = {"date": "dates", BOOLEAN: "truth values", TIME_OF_DAY: "times", DURATION: "durations"}
 _PROBED = 64
 _NAMED_STRAYS = 5
+# Of 20 decimals that may drop their last zero, some nearly always would.
+_FEWEST_BARE, _FEWEST_MARKED = 3, 20
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,8 @@ def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
     first = next(iter(readings), TEXT)
     if all(tally is readings[first] for tally in readings.values()):
         return first, False
+    if first in (POINT, COMMA) and _commas_mark_thousands(readings):
+        return POINT, False
     if len(shown := habits.readings & readings.keys()) == 1:
         return shown.pop(), False
     if first not in (POINT, COMMA):
@@ -161,6 +165,15 @@ def _choose(readings: dict[str, Tally], habits: _Habits) -> tuple[str, bool]:
     if habits.separator == ";":
         return (COMMA if has_commas else POINT), True
     return POINT, has_commas and habits.separator != ","
+
+
+def _commas_mark_thousands(readings: dict[str, Tally]) -> bool:
+    """Whoever writes 37 for 37,000 would write 1,5 for 1,500, and so leave no doubt."""
+    if readings[POINT].values.dtype.kind == "f":
+        return False
+    sizes = np.abs(readings[POINT].values)
+    bare, marked = np.count_nonzero(sizes[sizes < 1000]), np.count_nonzero(sizes >= 1000)
+    return bool(bare >= _FEWEST_BARE and marked >= _FEWEST_MARKED)
 
 
 def _truth_words(words: frozenset[str]) -> tuple[str, str]:

@@ -200,3 +200,10 @@ def test_times_stay_local(zone, tmp_path):
     for same in (frame, read):
         pd.testing.assert_frame_equal(lids.Preparer().fit_transform(same), features)
         pd.testing.assert_frame_equal(preparer.transform(same), features)
+
+
+def test_a_columns_own_small_numbers_count_before_its_neighbours_decimal_commas():
+    amounts = [f"{n * 137:,}" for n in range(40)]
+    table = pd.DataFrame({"amount": amounts, "litres": amounts[20:] * 2, "rate": ["1,5"] * 40})
+    read = lids.read_table(table)
+    assert (read["amount"].max(), read["litres"].max()) == (5343, 5.343)
