@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
@@ -77,7 +77,7 @@ def results(table, **graph):
     }
 
 
-@settings(max_examples=5)
+@settings(max_examples=5, phases=[Phase.generate])  # shrinking would take minutes
 @given(
     st.lists(st.sampled_from(sorted(FORMATS)), min_size=4, unique=True),
     st.sampled_from(["", "N/A", "null"]),

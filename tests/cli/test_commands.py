@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_a_graph_is_built_listed_queried_and_removed(lake):
-    folder = lake({"t.csv": "=cmd(),\x1b[2Jb\n1,2\n", "bad.csv": ""})
+    folder = lake({"t.csv": "=cmd(),\x1b[2Jb\n" + "1,2\n" * 50, "bad.csv": ""})
     built = run_lids("ingest", folder)
     assert (built.returncode, "1 table and 0 notebooks" in built.stdout) == (3, True)
     assert f"{folder / 'bad.csv'}: it is empty" in built.stderr

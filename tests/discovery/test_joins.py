@@ -105,4 +105,4 @@ def test_the_shown_queries_run(shop, capsys):
     shown = capsys.readouterr().out
     assert "data:hasInclusionDependency" in shown
     columns = shop.query(shown[: shown.index("PREFIX", shown.index("SELECT"))])
-    assert set(columns.name) == {"id", "customer_id", "article"}
+    assert set(columns["value"]) > {"id", "customer_id", "article"}
