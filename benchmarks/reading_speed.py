@@ -13,12 +13,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-try:
+import lids
+
+# An editable install would lend release 0.1 the newer package, so an ImportError is no test.
+if Path(lids.__file__).with_name("tables").is_dir():
     from lids.tables.readers import open_tables
-except ImportError:  # release 0.1
+else:
     from lids.ingest.readers import open_tables
 
-ROWS, REPEATS = 500_000, 5
+ROWS, REPEATS = 500_000, 3
 
 
 def write_files(folder):
@@ -41,6 +44,7 @@ def write_files(folder):
     frame[: ROWS // 5].to_json(folder / "lines.jsonl", orient="records", lines=True)
     frame[: ROWS // 25].to_excel(folder / "sheet.xlsx", index=False)
     frame.to_parquet(folder / "columns.parquet")
+    pd.DataFrame(rng.normal(size=(1000, 2400)).round(4)).add_prefix("c").to_csv(folder / "wide.csv")
     (folder / "200-small").mkdir()
     for number in range(200):
         frame[number * 500 :][:500].to_csv(folder / "200-small" / f"{number}.csv", index=False)

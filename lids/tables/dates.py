@@ -25,7 +25,7 @@ _DATE = re.compile(
 # What stands before a two-digit year, the year, and what follows it.
 YEAR_LAST = (
     rf"(?i)^(?P<before>(?:[a-z]{{3,9}},? )?(?:\d\d?[-/.]\d\d?[-/.]|\d\d?\.?[-/ ]?{MONTH},?[-/ ]?)"
-    rf"|{MONTH}[-/' ])(?P<year>%s)(?P<after>$|[T, ] ?\d\d?:)"
+    rf"|{MONTH}[-/' ])(?P<year>%s)(?P<after>$|[T,: ] ?\d\d?:)"
 )
 YEAR_IN_FRONT = r"^(?P<before>)(?P<year>%s)(?P<after>[-/.]\d\d[-/.]\d\d(?:$|[T, ] ?\d\d?:))"
 # A month or a quarter stands for its first day.
@@ -39,6 +39,16 @@ _PERIODS = [
         for q in (1, 2, 3, 4)
     ),
 ]
+# Other ways to write a day, as pandas knows it: SAS's, web servers', Twitter's, East Asia's.
+_REWRITES = [
+    (r"(?i)^(\d\d?)/?([a-z]{3})/?(\d{4}|\d\d)(?:$|:(\d\d:\d\d.*))", r"\1 \2 \3 \4"),
+    (r"(?i)^[a-z]{3} ([a-z]{3}) +(\d\d?) ([\d:]{8})(?: \+0000| UTC)? (\d{4})$", r"\2 \1 \4 \3"),
+    (r"(?i)^((?:[a-z]{3,9},? ){0,2}\d\d?)(?:st|nd|rd|th)(?: of)?(,? )", r"\1\2"),
+    (r"^(\d{4})(?:年|년 ?|\. )(\d\d?)(?:月|월 ?|\. )(\d\d?)[日일.]", r"\1-\2-\3"),
+    (r"^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d),(\d)", r"\1.\2"),
+]
+_TO_REWRITE = "|".join(f"(?:{pattern.removeprefix('(?i)')})" for pattern, _ in _REWRITES)
+_REWRITABLE = re.compile(_TO_REWRITE, re.IGNORECASE)
 _LONGEST_PERIOD = len("September, 2024")
 _POSIX_FIRST_YEAR = 1969
 _SPREADSHEET_1970 = 25_569  # spreadsheets number the days from the end of 1899
@@ -47,7 +57,19 @@ _PROBED = 24
 
 
 def looks_like_date(text: str) -> bool:
+    if _REWRITABLE.match(text):
+        for pattern, replacement in _REWRITES:
+            text = re.sub(pattern, replacement, text).rstrip()
     return _DATE.match(text) is not None
+
+
+def _rewritten(texts: pa.Array) -> pa.Array:
+    if pc.any(pc.match_substring_regex(texts, _TO_REWRITE, ignore_case=True)).as_py():
+        for pattern, replacement in _REWRITES:
+            texts = pc.utf8_rtrim_whitespace(
+                pc.replace_substring_regex(texts, pattern, replacement)
+            )
+    return texts
 
 
 def read_dates(texts: pa.Array) -> tuple[dict[str, NDArray[np.int64]], bool]:
@@ -60,7 +82,7 @@ def read_dates(texts: pa.Array) -> tuple[dict[str, NDArray[np.int64]], bool]:
     if (iso := _parse_iso(texts)) is not None:
         instants = iso.cast(pa.int64()).to_numpy()
         return {DAY_FIRST: instants, MONTH_FIRST: instants}, iso.type.tz is not None
-    readings = {}
+    readings, texts = {}, _rewritten(texts)
     if not pc.any(pc.match_substring_regex(texts, YEAR_LAST % r"\d\d")).as_py():
         for order in (DAY_FIRST, MONTH_FIRST):
             instants, fits = _parse_written(texts, order, stops_early=True)
@@ -75,7 +97,7 @@ def parse_dates(
     """Return the instants that fit `order`, and which texts those are."""
     if (iso := _parse_iso(texts)) is not None:
         return iso.cast(pa.int64()).to_numpy(), np.ones(len(texts), bool)
-    texts = _with_centuries(texts, order, first_year or _POSIX_FIRST_YEAR)
+    texts = _with_centuries(_rewritten(texts), order, first_year or _POSIX_FIRST_YEAR)
     instants, fits = _parse_written(texts, order, is_declared=is_declared)
     if is_declared:
         is_day = pc.match_substring_regex(texts, r"^\d{5}(\.\d+)?$").to_numpy(zero_copy_only=False)
@@ -148,7 +170,7 @@ def _guess_format(text: str, order: str) -> str | None:
     # pandas takes an hour for a 24-hour one unless it is in the morning and not twelve.
     morning = re.sub(r"\d\d?(:[\d:.]+ ?)[ap]m", r"01\1AM", text, flags=re.IGNORECASE)
     with warnings.catch_warnings(action="ignore"):
-        layout = guess_datetime_format(morning)
+        layout = guess_datetime_format(re.sub(f"(?i){MONTH}", lambda m: m[0].title(), morning))
     if layout is None or "%Y" not in layout or re.search("%Y.%d", layout):
         return None
     if swappable := re.search(r"%[dm](.)%[dm]\1%Y", layout):

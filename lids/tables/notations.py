@@ -5,9 +5,12 @@ import pyarrow.compute as pc
 
 from .format import ABBREVIATED, CREDITS, FLAGGED, LEDGER
 
-CURRENCY = "[$€£¥₹₩₽]"
+CURRENCY = (
+    r"(?:(?:US|AU?|CA?|HK|MX|NZ|R|S)?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]|zł|Kč"
+    r"|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|kr)\b)"
+)
 # A footnote's mark, or the letters of SDMX's observation flags, such as p for provisional.
-FLAG = r"( ?[*#†‡]{1,3}| ?[(\[][a-zA-Z0-9]{1,2}[)\]]| [bcdefnprsuz]{1,3})$"
+FLAG = r"( ?[*#†‡]{1,3}| ?[(\[][a-zA-Z0-9]{1,2}[)\]]| [bcdefnprsuz]{1,3}| [EPR]| ?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)$"
 MAGNITUDES = {"[kK]": 3, "M": 6, "B|bn": 9}
 _SPACE = r"[ \x{a0}]*"
 _SIGNS = [
@@ -28,7 +31,7 @@ def without_notation(texts: pa.Array, notation: str | None) -> pa.Array:
             texts = pc.replace_substring_regex(texts, rf"([0-9]) ?(?:{letters})$", rf"\1e+{power}")
     if notation not in (LEDGER, CREDITS):
         return texts
-    texts = pc.replace_substring(texts, "−", "-")
+    texts = pc.replace_substring_regex(texts, "[−–]", "-")
     negative = "cr" if notation == CREDITS else "dr"
     words = [(rf"(?i)^([^-+]+?) ?{negative}\.?$", r"-\1"), (r"(?i)^(.+?) ?[cd]r\.?$", r"\1")]
     for pattern, replacement in (*words, *_SIGNS):

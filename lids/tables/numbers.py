@@ -14,8 +14,8 @@ from .texts import matches, text_bytes
 
 _SPACERS = " \u00a0\u202f'’"
 _UNIT = re.compile(f"{CURRENCY}|%")
-_LOOKALIKES = "−－．，０１２３４５６７８９"  # a true minus, and what East Asian keyboards type
-_TO_ASCII = str.maketrans(_LOOKALIKES, "--.,0123456789")
+_LOOKALIKES = "−–－．，０１２３４５６７８９"  # a true minus, a dash, and East Asian forms
+_TO_ASCII = str.maketrans(_LOOKALIKES, "---.,0123456789")
 _EXACT_FLOATS = 2**53
 _PROBED_NUMBERS = 24
 # No program writes a number so: 10E100 is a code, unless its column shows otherwise.

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, count, pairwise
 from statistics import median_high
 
-from .kinds import DATE, TEXT, TRUTH, Row, filled, kind_of, pattern_of
+from .kinds import DATE, PROBED_COLUMNS, TEXT, TRUTH, Row, filled, key_shape, kind_of, pattern_of
 
 STRAY_CELL = 3.0  # a word among numbers
 BLANK_ROW = 4.0  # shared among the columns that other rows fill
@@ -20,6 +20,8 @@ NEW_WORDS = 3.0  # at most, for words that columns of categories never hold
 VALUE_AS_NAME = 5.0  # half of it above cells of another kind
 RECURRING_NAME = 3.0  # a name that is also a cell of its column
 NAME_LIKE_CELLS = 2.0  # `A1` under the header and above `A2`
+DIGIT_IN_NAME = 1.5  # for each one, as in `C001` above `C002`
+KEY_AS_NAME = 50.0  # a card number above others; nothing may outweigh it, since names are stored
 ODD_NAME = 1.0  # `yes`, `Exported:`, or a series such as 2019, 2020, 2021
 SENTENCE = 1.5  # for each word, where spaces have cut prose into just as many cells
 
@@ -27,7 +29,6 @@ TITLE_ROW, TITLE_CELL = 2.0, 1.5  # for leaving out a row that is as full as the
 SPARSE_TITLE = 4.5  # at most, for leaving out any other row
 LEFT_OUT = 0.01  # so that a row that does as well as data is kept, unless it has a stray cell
 
-PROBED_COLUMNS = 48
 _TITLE_CELLS = 8  # a title with more is no rarer
 _OFTEN = 3
 _USUAL = 0.2  # a number of cells that this share of the rows has is not ragged
@@ -119,7 +120,9 @@ class Columns:
         if self.is_sparse(row):
             return min(strays + self.misfit(row), SPARSE_TITLE) + LEFT_OUT * (-1 if strays else 1)
         is_comment = row[0].startswith("#") and row[0] != "#"
-        return TITLE_ROW + TITLE_CELL * (1 if is_comment else min(filled(row), _TITLE_CELLS))
+        cost = TITLE_ROW + TITLE_CELL * (1 if is_comment else min(filled(row), _TITLE_CELLS))
+        # A full row is no title either if it holds a key, unless that is `label,detail`.
+        return cost + (self.as_cells(row) if strays > cost and filled(row) > 2 else 0)
 
     def as_names(self, row: Row, *, is_repeated: bool = False) -> float:
         """`is_repeated` says that the whole row recurs, as a header does on each page."""
@@ -152,6 +155,23 @@ class Columns:
             if kind == TEXT and 2 * len(self._cells[at]) > self._cells[at].total():
                 alike = [*map(pattern_of, cells)].count(pattern_of(cell))
                 cost = max(cost, NAME_LIKE_CELLS * alike / len(cells))
+        return cost
+
+    def as_cells(self, row: Row) -> float:
+        """The cost, as names, of what has the digits or the shape of the cells below it."""
+        cost = 0.0
+        for at, cell, kind in _cells_of(row):
+            if cell.isalpha():
+                continue
+            below = [*self._cells[at]][-8:]
+            if shape := key_shape(cell):
+                is_sure = below or shape == "@" or ("a" not in shape and not _YEAR.match(cell))
+                if is_sure and 2 * [*map(key_shape, below)].count(shape) >= len(below):
+                    return KEY_AS_NAME
+            elif kind == TEXT and len(below) > 1:
+                digits = sum(map(str.isdigit, _YEAR.sub("", cell)))
+                if digits > 1 and {*map(pattern_of, below)} == {pattern_of(cell)}:
+                    cost = max(cost, DIGIT_IN_NAME * digits)
         return cost
 
     def is_series(self, row: Row) -> bool:

@@ -1,7 +1,7 @@
 """Clear a grid of text of what is not data: empty rows, repeated headers, totals and footnotes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -17,7 +17,16 @@ _SHORT = "rows with fewer cells than the header, filled with missing values"
 
 def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Table:
     """Return `width` columns, and one more for whatever rows hold beyond those."""
-    fitted = []
+    fitted = list(rows)
+    if {*map(len, fitted)} != {width}:
+        fitted = [*_fit(fitted, width, notes)]
+    columns = list(zip_longest(*fitted, fillvalue=""))
+    arrays = [pa.array(column, pa.string()) for column in columns]
+    arrays += [pa.repeat("", len(fitted))] * (width + 1 - len(columns))
+    return pa.table(arrays, names=[str(position) for position in range(width + 1)])
+
+
+def _fit(rows: Iterable[Row], width: int, notes: Counter[str]) -> Iterator[Row]:
     for row in rows:
         if len(row) not in (0, width) and row[0].startswith("# "):
             notes["comment lines, left out"] += 1
@@ -28,11 +37,7 @@ def rows_to_table(rows: Iterable[Row], width: int, notes: Counter[str]) -> pa.Ta
             notes["rows with more cells than the header, kept in one more column"] += bool(extra)
         elif len(row) < width and (len(row) > 1 or "".join(row).strip()):
             notes[_SHORT] += 1
-        fitted.append(row)
-    columns = list(zip_longest(*fitted, fillvalue=""))
-    columns += [("",) * len(fitted)] * (width + 1 - len(columns))
-    arrays = [pa.array(column, pa.string()) for column in columns]
-    return pa.table(arrays, names=[str(position) for position in range(width + 1)])
+        yield row
 
 
 def to_batch(
@@ -45,9 +50,7 @@ def to_batch(
     is_last: bool,
 ) -> Batch:
     """`source` is the text that the cells were parsed from."""
-    starts = pa.array(["", "" if names[0].startswith(UNNAMED) else names[0]])
-    first = pc.ascii_trim_whitespace(cells.column(0))
-    suspects = np.flatnonzero(pc.is_in(first, starts).to_numpy())
+    suspects = _may_be_filler(cells.column(0), names[0])
     blank = _rows_equal_to(cells, [""] * cells.num_columns, suspects)
     if len(blank) and source is not None:
         # Other readers pass over an empty line too, but keep a row of empty cells.
@@ -71,6 +74,19 @@ def to_batch(
         kept[blank] = kept[repeats] = False
         cells = cells.filter(kept)
     return Batch(cells.num_rows, _named(cells, names), +notes)
+
+
+def _may_be_filler(column: pa.ChunkedArray, name: str) -> np.ndarray:
+    """Return the rows whose cell may be blank or the column's name, to judge by its first byte."""
+    found = [np.zeros(0, bool)]
+    for chunk in column.chunks:
+        _, offsets, data = chunk.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+        first = np.frombuffer(data or b" ", np.uint8).take(starts[:-1], mode="clip")
+        found.append(
+            (first <= ord(" ")) | (first == name.encode()[0]) | (starts[1:] == starts[:-1])
+        )
+    return np.flatnonzero(np.concatenate(found))
 
 
 def _named(cells: pa.Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:

@@ -83,15 +83,17 @@ def _load(file: TextFile, notes: Counter[str]) -> Any:
 
 
 def _at(document: Any, path: Sequence[str]) -> Any:
-    return _at(document[path[0]], path[1:]) if path else document
+    for key in path:
+        document = document[int(key) if isinstance(document, list) else key]
+    return document
 
 
 def _count(value: Any, depth: int = 2 * _DEEPEST) -> int:
-    """Estimate the number of plain values, taking the items of a list to be like its first."""
+    """Estimate the number of plain values, taking the items of a list to be like its last."""
     if depth and isinstance(value, dict):
         return sum(_count(each, depth - 1) for each in value.values())
     if depth and isinstance(value, list) and value:
-        return len(value) * _count(value[0], depth - 1)
+        return len(value) * _count(value[-1], depth - 1)
     return 1
 
 
@@ -104,6 +106,8 @@ def _find_tables(
             yield path, RecordsReader(columns=[], records=value, notes=notes)
         elif not path and len(value) > 1 and _are_rows(value):
             yield path, _from_rows(value, options)
+        elif not path and len(value) == 2:  # some services send details, and then the records
+            yield from _find_tables(value[1], ("1",), options, notes)
     elif isinstance(value, dict) and value:
         if table := _from_pandas(value):
             yield path, table

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from ..booleans import TRUTHS
 from ..dates import looks_like_date
@@ -15,9 +16,13 @@ NUMBER, DATE, TRUTH, ADDRESS, TEXT = "number", "date", "truth", "address", "text
 
 _LONGEST_VALUE = 100
 _SURE_ROWS = 30
+PROBED_COLUMNS = 48
+# So many digits make a key, a telephone number or the like. Plain numbers name columns as 20240131.
+_KEY_DIGITS, _KEY_NUMBER_DIGITS = 7, 9
 _DIGITS = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d+)?[*#]?")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+$|https?://")
+_MAILBOX = re.compile(r"\w@[\w-]+\.\w")
 _RULE = re.compile(r"[-=_+:|*~ ]*")
 _RUNS = [(re.compile(run), mark) for run, mark in [(r"\d+", "9"), ("[A-Z]+", "A"), ("[a-z]+", "a")]]
 
@@ -53,6 +58,29 @@ def pattern_of(cell: str) -> str:
     for run, mark in _RUNS:
         cell = run.sub(mark, cell)
     return cell
+
+
+@lru_cache(maxsize=1 << 12)
+def key_shape(cell: str) -> str | None:
+    """Reduce an email address or a long run of digits to its punctuation. Other cells have none."""
+    if "@" in cell and _MAILBOX.search(cell):
+        return "@"
+    if len(cell) < _KEY_DIGITS or (kind := kind_of(cell)) == DATE:
+        return None
+    digits = sum(map(str.isdigit, cell))
+    if kind == NUMBER:
+        return "9" if digits >= _KEY_NUMBER_DIGITS and not {*cell} & {*".,"} else None
+    changes = sum(a.isdigit() != b.isdigit() for a, b in pairwise(cell))  # as in a token or a hash
+    if max(digits, changes + 1) < max(_KEY_DIGITS, len(cell) / 5):
+        return None
+    return "".join(sorted({"a" if c.isalpha() else "9" if c.isdigit() else c for c in cell}))
+
+
+def are_alike(row: Row, other: Row) -> bool:
+    """Whether two rows have the same width and, where both hold something, the same kinds."""
+    pairs = zip(row[:PROBED_COLUMNS], other, strict=False)
+    kinds = ({kind_of(a.strip()), kind_of(b.strip())} - {None} for a, b in pairs)
+    return len(row) == len(other) and all(len(each) < 2 for each in kinds)
 
 
 def filled(row: Row) -> int:

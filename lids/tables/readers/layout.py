@@ -2,10 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from .consistency import STRAY_CELL, Columns
-from .kinds import Row, extent, filled, is_rule, is_value, surest_data
+from .kinds import (
+    DATE,
+    NUMBER,
+    PROBED_COLUMNS,
+    TEXT,
+    Row,
+    extent,
+    filled,
+    is_rule,
+    is_value,
+    kind_of,
+    surest_data,
+)
 
 HEAD_ROWS = 400
 _FIRST_ROWS = 21  # enough where the first is plainly the header; a third of it in wider tables
@@ -43,6 +55,7 @@ class _Costs:
     strays: float
     new_words: float
     likeness: float
+    cells: float
 
 
 def find_layout(head: Sequence[Row], header: int | str | None = None) -> Layout:
@@ -52,12 +65,34 @@ def find_layout(head: Sequence[Row], header: int | str | None = None) -> Layout:
     """
     if isinstance(header, int):
         head = head[:_PROBED_ROWS]
-    elif not header and len(head[0]) == len(head[-1]) and filled(head[0]) >= filled(head[-1]):
+    elif (
+        not header and len(head[0]) == len(head[-1]) and filled(head[0][1:]) >= filled(head[-1][1:])
+    ):
+        if is_plain_header(head):
+            return Layout([name.strip() for name in head[0]], 0, 1, 1, is_plain=True)
         layout = _lay_out(head[: _FIRST_ROWS if len(head[0]) <= 2 else _FIRST_ROWS // 3], header)
         is_named = layout and layout.body == 1 and len({"", *head[0][1:]}) == len(head[0])
         if layout and is_named and layout.is_plain and not layout.runner_up:
             return layout
     return _lay_out(head[:HEAD_ROWS], header) or Layout(list(head[0]), 0, 1, 1)
+
+
+def is_plain_header(rows: Sequence[Row]) -> bool:
+    """The quick way to the cheapest layout of most files: words above full columns of one kind."""
+    rows, width = rows[: _FIRST_ROWS // 3], len(rows[0])
+    if len(rows) < 4 or width < 3 or any(len(row) != width for row in rows):
+        return False
+    has_values = False
+    for at, (name, *cells) in enumerate(islice(zip(*rows, strict=True), PROBED_COLUMNS)):
+        kind, *others = {kind_of(cell.strip()) for cell in cells}
+        are_values = kind in (NUMBER, DATE)
+        is_word = name.isidentifier() and kind_of(name) == TEXT and name not in cells
+        if others or not kind or not (is_word or not (at or name)):
+            return False
+        if not are_values and any(map(str.isdigit, name)):
+            return False
+        has_values |= are_values and is_word
+    return has_values and len({*rows[0]}) == width
 
 
 def _lay_out(head: Sequence[Row], header: int | str | None) -> Layout | None:
@@ -131,11 +166,10 @@ def _costs(rows: Sequence[Row], columns: Columns, *, has_names: bool) -> list[_C
             has_names and names < 3 * STRAY_CELL
         )  # the rest is slow, and then beside the point
         words = (columns.new_words(row), columns.likeness(row)) if is_wordy else (0, 0)
-        costs.append(
-            _Costs(
-                strays + columns.misfit(row), columns.as_title(row, strays), names, strays, *words
-            )
-        )
+        # Only a row that could pass for names needs a closer look.
+        cells = columns.as_cells(row) if has_names and (strays or names <= 2 * STRAY_CELL) else 0
+        data, title = strays + columns.misfit(row), columns.as_title(row, strays)
+        costs.append(_Costs(data, title, names, strays, words[0], words[1], cells))
         columns.add(row)
     return costs[::-1]
 
@@ -156,7 +190,9 @@ def _headers(
         return
     cost = costs[top].names - costs[top].new_words
     is_labelled = costs[top].strays > 0.9 * STRAY_CELL and not columns.is_sparse(rows[top])
-    yield 1, (min(cost, _MIXED_NAMES) if is_labelled else cost) + _unnamed(rows[top], columns)
+    alone = min(cost, _MIXED_NAMES) if is_labelled else cost
+    yield 1, alone + costs[top].cells + _unnamed(rows[top], columns)
+    cost += costs[top].cells
     if rows[top][0] and filled(rows[top]) == 1 < columns.width / 2:
         return  # it heads no group of columns
     is_whole = not _lacking(rows[top], columns)
@@ -174,6 +210,7 @@ def _headers(
         cost += (
             costs[at].names + costs[at].likeness - costs[at].new_words * (size > 2 or not is_whole)
         )
+        cost += costs[at].cells
         has_keys = all(row[0] for row in rows[at + 1 :])
         cost -= _NO_KEY * (size == 2 and has_keys and not rows[at][0] and bool(rows[top][0]))
         cost += _FURTHER_HEADER_ROW if size > 2 else _UNITS_ROW if is_whole else _SECOND_LEVEL

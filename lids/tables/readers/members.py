@@ -39,14 +39,23 @@ def name_members(
 
 
 def layout_warnings(
-    section: Section, options: TextOptions, line_of: Callable[[int], int]
+    section: Section,
+    options: TextOptions,
+    line_of: Callable[[int], int],
+    line_at: Callable[[int], int],
 ) -> list[str]:
-    """`line_of` gives the number by which a user knows one of the section's rows."""
+    """`line_of` gives the number by which a user knows one of the section's rows.
+
+    `line_at` does the same for a position.
+    """
     layout, warnings = section.layout, []
     if layout.titles:
         warnings.append(f"rows above the table, left out: {len(layout.titles)}")
     if section.left_out:
         warnings.append(f"rows of details apart from the table, left out: {section.left_out}")
+    if section.doubts:
+        line = line_at(section.doubts[0])
+        warnings.append(f"line {line} could head another table; header={line} reads from there")
     if layout.nameless:
         warnings.append(f"columns that the header has no cell for, left unnamed: {layout.nameless}")
     if layout.header_rows > 1:

@@ -1,12 +1,14 @@
 """Tell apart the tables that stand under one another in a file or a sheet."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, pairwise
 
 from .consistency import RAGGED_ROW, STRAY_CELL, Columns, learn
-from .kinds import Row, extent, filled, is_rule, is_value
+from .kinds import Row, are_alike, extent, filled, is_rule, is_value
 from .layout import HEAD_ROWS, Layout, find_layout
 
 # A position is a row's index or a byte's offset. Reading gives each row with the position after it.
@@ -17,9 +19,11 @@ _PROBED_ROWS = 30
 _MOST_BREAKS = 2000
 _LEAST_CELLS = 6  # of data; a smaller block beside a table is a list of details, or a note
 _LONGEST_NAME = 80
+MOST_CHANGES = 20  # of the kinds of cells, where no empty row or title marks them
 
 # The evidence for a new table, in the unit of `consistency`, beside that of its header's cells.
 _EMPTY_ROW, _TITLE, _ENOUGH = 1.5, 1.5, 4.4
+_STRAY = 0.9 * STRAY_CELL  # a cell of a kind that its column hardly has
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Section:
     top: int  # that of the first title, from which the layout counts its rows
     is_table: bool  # otherwise it is all that the sheet holds, such as a cover or notes
     left_out: int = 0  # rows of the small blocks around it
+    doubts: tuple[int, ...] = ()  # positions of rows that could as well head another table
 
     @property
     def title(self) -> str:
@@ -41,14 +46,25 @@ def find_breaks(rows: Sequence[Row]) -> list[int]:
     """Return the rows that are unlike the one above: empty, of one cell, or of another width."""
     # Full rows, which are most, are told by their length alone.
     shapes = [len(r) + 2 if (n := len(r) - r.count("")) > 1 else n for r in rows]
-    return [at for at in range(1, len(rows)) if shapes[at] != shapes[at - 1] != 0]
+    is_even = len({*shapes}) == 1
+    breaks = [] if is_even else [n for n in range(1, len(rows)) if shapes[n] != shapes[n - 1] != 0]
+    return breaks + _changes_of_kinds(rows)
+
+
+def _changes_of_kinds(rows: Sequence[Row]) -> list[int]:
+    """Bisect, from the end, for the rows below which the cells are of other kinds."""
+    found, last = list[int](), len(rows) - 1
+    while last > 2 and len(found) < MOST_CHANGES and not are_alike(rows[1], row := rows[last]):
+        found.append(bisect_left(rows, True, 2, last, key=partial(are_alike, row)) - 1)
+        last = found[-1] - 1
+    return found
 
 
 def find_sections(
     read: ReadRecords, start: int, breaks: Iterable[int], header: int | str | None
 ) -> list[Section]:
     """Return the tables from `start` on, trying each of `breaks`. `header` is the first one's."""
-    cuts, above, resume = [start], None, start
+    cuts, doubts, above, resume = [start], list[int](), None, start
     for position in [] if header == "none" else sorted(set(breaks))[:_MOST_BREAKS]:
         if position < resume:
             continue
@@ -57,6 +73,8 @@ def find_sections(
         if above.columns and (data := above.is_followed(read(position, _PROBED_ROWS))):
             cuts.append(position)
             above, resume = None, data
+        elif above.doubt is not None:
+            doubts.append(above.doubt)
     sections, sizes = [], []
     for top, stop in zip(cuts, [*cuts[1:], None], strict=True):
         records = [record for record in read(top, HEAD_ROWS) if stop is None or record[0] <= stop]
@@ -64,7 +82,8 @@ def find_sections(
         layout = find_layout(rows, header if top == start else None)
         body = [top, *(end for end, _ in records)][layout.body]
         is_table = bool(header and top == start) or _is_table(layout, rows, is_last=not stop)
-        sections.append(Section(layout, body, stop, top, is_table))
+        own = tuple(at for at in doubts if body < at < (stop or at + 1))
+        sections.append(Section(layout, body, stop, top, is_table, doubts=own))
         sizes.append(sum(map(any, rows)))
     kept = [at for at, each in enumerate(sections) if each.is_table] or [sizes.index(max(sizes))]
     first, *others = (sections[at] for at in kept)
@@ -99,6 +118,7 @@ class _Table:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.is_short = len(rows) < _PROBED_ROWS
         self.columns: Columns | None = None
+        self.doubt: int | None = None  # a header at the last break that may as well be a row
         if sum(map(any, rows)) > 1:
             self._layout = find_layout(rows)
             self._header = rows[self._layout.top]
@@ -108,7 +128,7 @@ class _Table:
     def is_followed(self, records: Records) -> int | None:
         """If the rows below the break are another table, return a position in its data."""
         assert self.columns is not None
-        rows = _rows(records)
+        rows, self.doubt = _rows(records), None
         full = [at for at, row in enumerate(rows) if filled(row) > 1 and not is_rule(row)]
         # A title may hold a separator, but then the row under it has another width.
         pairs = (pair for pair in pairwise(full) if len(rows[pair[0]]) == len(rows[pair[1]]))
@@ -138,9 +158,16 @@ class _Table:
         is_unlike |= width != max(self.columns.extent, extent(self._header)) and is_titled
         if is_unlike and is_apart and len(data) > 2 and self.columns.is_ragged(header):
             return records[second][0]  # it needs no header
+        is_unlike |= len(data) > 2 and all(self.columns.strays(row) > _STRAY for row in data)
         if not (gap or is_unlike):
             return None
         evidence += RAGGED_ROW * is_unlike - own.as_names(header)
         evidence += max(own.strays(header), 0 if is_unlike else self.columns.strays(header))
         evidence += STRAY_CELL * own.is_series(header) + STRAY_CELL * (header == self._header)
-        return records[second][0] if evidence >= _ENOUGH else None
+        if evidence >= _ENOUGH:
+            return records[second][0]
+        # Among nothing but text, all that marks a header is that its words do not recur.
+        is_wordy = not any(is_value(cell) for row in rows for cell in row)
+        if is_wordy and is_apart and filled(header) == width and evidence >= _EMPTY_ROW:
+            self.doubt = None if self.columns.as_names(header) else records[first - 1][0]
+        return None

@@ -82,7 +82,8 @@ class TextFile:
                 ahead = read(_TAIL_BYTES)
                 is_last = len(ahead) < _TAIL_BYTES
                 cut = len(fresh) if is_last else fresh.rfind(b"\n") + 1 or fresh.rfind(b"\r") + 1
-                block = b"".join([rest, memoryview(fresh)[: cut or None], ahead * is_last])
+                pieces = (rest, memoryview(fresh)[: cut or None], ahead * is_last)
+                block = b"".join(pieces) if rest or ahead else fresh
                 # Only the first line can have grown over several reads.
                 if len(block) > LONGEST_RECORD and not _LINE_END.search(block, 0, LONGEST_RECORD):
                     raise UnreadableFileError(f"a line is longer than {LONGEST_RECORD >> 20} MB")

@@ -20,9 +20,11 @@ from .grid import rows_to_table, to_batch
 from .kinds import filled
 from .layout import find_layout
 from .members import layout_warnings, name_members
+from .merged_cells import has_merged_cells, load_sheet
 from .objects import to_text
+from .padded_numbers import find_padding, pad
 from .sections import Records, Section, find_breaks, find_sections
-from .sheet_formats import CellRange, has_merged_cells, load_sheet, padded_numbers
+from .sheet_markup import CellRange
 
 # A sheet is unpacked into memory whole.
 MOST_SHEET_BYTES = 2 << 30
@@ -53,21 +55,29 @@ class _Area:
     def records(self, position: int, count: int) -> Records:
         return list(enumerate(self.rows[position : position + count], position + 1))
 
+    def line_at(self, position: int) -> int:
+        return self.top + position + 1
+
 
 def open_workbook(location: Location, options: TextOptions) -> list[TableReader]:
     tables: list[SheetReader] = []
     with location.on_disk() as path, path.open("rb") as stream:
         _check_size(path)
-        workbook, padded = CalamineWorkbook.from_filelike(stream), padded_numbers(path)
-        is_merged = has_merged_cells(path)
-        for name in (s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
+        workbook = CalamineWorkbook.from_filelike(stream)
+        names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        is_merged, padding = has_merged_cells(path), find_padding(path, names)
+        for name in names:
             sheet, merged = load_sheet(workbook, name, path, is_merged=is_merged)
             if sheet.height * sheet.width > MOST_SHEET_CELLS:
                 raise UnreadableFileError(f"a sheet has over {MOST_SHEET_CELLS:,} cells")
-            rows = _to_texts(sheet.to_python())
+            values: list[list[Any]] = sheet.to_python()
             top, left = sheet.start or (0, 0)
-            for (row, column), text in padded.get(name, {}).items():
-                rows[row - top][column - left] = text
+            for (row, column), pattern in padding.get(name, {}).items():
+                if 0 <= row - top < len(values) and 0 <= column - left < len(values[0]):
+                    values[row - top][column - left] = pad(
+                        values[row - top][column - left], pattern
+                    )
+            rows = _to_texts(values)
             above = max(options.header - 1 - top, 0) if isinstance(options.header, int) else 0
             tables += _sheet_tables(name, _Area(rows[above:], top + above, left), merged, options)
     if not tables:
@@ -118,7 +128,9 @@ def _reader(
         member=name,
         is_table=section.is_table,
         separator=",",  # numbers are written here, with a decimal point
-        warnings=layout_warnings(section, options, lambda row: area.top + section.top + row + 1),
+        warnings=layout_warnings(
+            section, options, lambda row: area.line_at(section.top + row), area.line_at
+        ),
         cells=rows_to_table(rows, width, Counter()),
     )
 
@@ -156,8 +168,15 @@ def _to_texts(rows: list[list[Any]]) -> Grid:
     has_commas = any(
         "," in c and _DECIMAL_COMMA.fullmatch(c) for r in rows for c in r if type(c) is str
     )
-    write = _unmistakable_text if has_commas else _cell_text
-    return [[cell if type(cell) is str else write(cell) for cell in row] for row in rows]
+    if has_commas:
+        return [[_unmistakable_text(cell) for cell in row] for row in rows]
+    return [
+        [
+            c if type(c) is str else repr(c) if type(c) is float and c % 1 else _cell_text(c)
+            for c in row
+        ]
+        for row in rows
+    ]
 
 
 def _cell_text(cell: Any) -> str:

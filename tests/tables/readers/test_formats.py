@@ -122,3 +122,8 @@ def test_declared_keys_reach_the_graph_and_the_database_is_untouched(tmp_path):
 def test_a_damaged_file_is_named(lake, name, content):
     with pytest.raises(lids.LidsError, match=f"Cannot read .*{name}: "):
         lids.profile(lake({name: content}) / name)
+
+
+def test_json_records_behind_their_details(read):
+    found = read('[{"page": 1}, [{"a": 1, "b": 2}, {"a": 3, "b": 4}]]', "t.json")
+    assert found.cells == {"a": [1, 3], "b": [2, 4]}

@@ -1,10 +1,12 @@
 """Headers, titles, spaced columns and several tables in a file."""
 
+import random
+
 import pandas as pd
 import pytest
 
 import lids
-from lids.tables.readers import text_tables
+from lids.tables.readers import layout, text_tables
 
 
 def lines(template, count=12):
@@ -190,11 +192,61 @@ def test_a_table_beyond_the_head_is_found(read_all, encoding):
     assert [len(table.rows) for table in tables] == [30_000, 4]
 
 
-def test_a_plain_file_is_searched_only_so_far(read_all, monkeypatch):
+@pytest.mark.parametrize("rows", [30, 1000, 40_000])
+@pytest.mark.parametrize("between", ["", "\n", "Towns\n"])
+@pytest.mark.parametrize("header", ["day,town,people", "day,town,people,area"])
+def test_a_table_at_any_depth_is_not_pooled(read_all, monkeypatch, rows, between, header):
     monkeypatch.setattr(text_tables, "SEARCHED_BYTES", 0)
-    content = HEADER + lines("A{n},{x},{n}", 40_000) + "\n" + TOWNS
-    assert len(read_all("Report\n" + content)) == 2
-    assert "fewer cells than the header" in read_all(content)[0].told
+    monkeypatch.setattr(text_tables, "_TAIL_BYTES", 0)
+    below = lines("2020-01-01,T{n},{n}" + ",7" * ("area" in header), 1500)
+    tables = read_all(HEADER + lines("A{n},{x},{n}", rows) + between + header + "\n" + below)
+    assert [len(table.rows) for table in tables] == [rows, 1500]
+
+
+def test_blocks_of_text_that_may_be_two_tables_are_told_of(read):
+    people = "name,city\nAnn,Rome\nBo,Oslo\nCy,Rome\nDi,Rome\n\n"
+    assert "header=7" in read(people + "product,colour\npen,red\nink,red\ncap,blue\n").told
+    assert not read(people + "Ed,Rome\nFlo,Oslo\nGus,Oslo\n").told
+
+
+@pytest.mark.parametrize("rows", [2, 20])
+@pytest.mark.parametrize(
+    "key",
+    [
+        "user{}@example.org",
+        "Ann Lee <ann{}@example.org>",
+        "4111 1111 1111 10{:02}",
+        "41111111111110{:02}",
+        "123-45-67{:02}",
+        "+1 (555) 010-10{:02}",
+        "DE893704004405320130{:02}",
+    ],
+)
+def test_a_first_row_with_a_key_like_those_below_is_data(read, key, rows):
+    """Even where its other cells are words above numbers: a name would be stored."""
+    rest = ["unknown,tbd,none yet", *(f"{n},{n}.5,2020-01-01" for n in range(1, rows))]
+    found = read("".join(f"{key.format(n)},{cells}\n" for n, cells in enumerate(rest)))
+    assert (found.names[0], len(found.rows)) == ("column_1", rows)
+    assert len(read("".join(f"{key.format(n)}\n" for n in range(rows))).rows) == rows
+
+
+@pytest.mark.parametrize("name", ["GSM1234567", "B01001_001E", "ann@example.org", "20240131"])
+def test_a_key_above_other_cells_is_a_name(read, name):
+    assert read(f"n,item,{name}\n" + lines("{n},A{n},{x}", 20)).names == ["n", "item", name]
+
+
+def test_the_quick_way_finds_the_cheapest_layout():
+    pick, quick = random.Random(0), 0
+    names = ["id", "name", "x1", "C001", "the", "of", "yes", "red", "Total", "a_b", ""]
+    cells = ["{}", "{}.5", "2020-01-1{}", "C00{}", "red", "u{}@example.org", "true", "19{}0"]
+    for _ in range(600):
+        columns = pick.choices(cells, k=pick.randint(3, 5))
+        rows = [pick.sample(names, len(columns))]
+        rows += [[cell.format(n) for cell in columns] for n in range(pick.randint(3, 6))]
+        if layout.is_plain_header(rows):
+            quick, found = quick + 1, layout._lay_out(rows, None)
+            assert (found.names, found.body) == (rows[0], 1), rows
+    assert quick > 50
 
 
 @pytest.mark.parametrize(
@@ -236,3 +288,8 @@ def test_without_a_member_the_largest_table_is_read_and_the_others_are_named(lak
 def test_a_survey_of_mostly_words_has_three_header_rows(read):
     head = "Start,Q1,Q2\nStart Date,What is your name?,Colour?\n{start},{QID1},{QID2}\n"
     assert len(read(head + lines("2024-{n:02}-01,N{n},Red")).rows) == 12
+
+
+@pytest.mark.parametrize("name", ["Cases_in_14_days_of_COVID-19_per_100000", "2010-2020"])
+def test_digits_above_an_empty_column_are_a_name(read, name):
+    assert read(f"item,n,{name}\n" + lines("A{n},{n},", 20)).names == ["item", "n", name]

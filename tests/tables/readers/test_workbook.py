@@ -1,9 +1,11 @@
 """What a sheet shows, and the tables that share one."""
 
+import struct
 import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 
 import lids
 
@@ -32,29 +34,79 @@ def test_merged_titles_headers_and_cells(read, sheet_file):
     assert found.cells["Region"] == ["North"] * 3 + ["South", ""]
 
 
-def test_merged_cells_in_open_document(read, tmp_path):
-    def cell(text, more=""):
-        return f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'  # noqa: E501
+def ods_cell(text, attributes='office:value-type="string"'):
+    return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
 
-    rows = [
-        cell("shop") + cell("region"),
-        cell("a") + cell("North", ' table:number-rows-spanned="2"'),
-        cell("b") + "<table:covered-table-cell/>",
-    ]
+
+def write_ods(path, rows, styles=""):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
     )
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    with zipfile.ZipFile(tmp_path / "b.ods", "w") as archive:
+    with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("styles.xml", styles)
         archive.writestr(
             "content.xml",
             f'<office:document-content {spaces}><table:table table:name="S">{body}</table:table>'
             "</office:document-content>",
         )
-    assert read(tmp_path / "b.ods").cells["region"] == ["North", "North"]
+    return path
+
+
+def test_merged_cells_in_open_document(read, tmp_path):
+    north = ods_cell("North", 'office:value-type="string" table:number-rows-spanned="2"')
+    rows = [
+        ods_cell("shop") + ods_cell("region"),
+        ods_cell("a") + north,
+        ods_cell("b") + "<table:covered-table-cell/>",
+    ]
+    assert read(write_ods(tmp_path / "b.ods", rows)).cells["region"] == ["North", "North"]
+
+
+def test_zeros_in_open_document(read, tmp_path):
+    numbers = [
+        ods_cell(shown, f'office:value-type="float" office:value="{value}"')
+        for shown, value in [("00501", 501), ("0.50", 0.5), ("0", 0)]
+    ]
+    rows = [ods_cell("zip") + ods_cell("share") + ods_cell("n"), "".join(numbers)]
+    path = write_ods(tmp_path / "b.ods", rows, '<number min-integer-digits="5"/>')
+    assert read(path).rows == [["00501", "0.5", "0"]]
+
+
+def test_zeros_in_xls(read, tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for column, (name, number_format) in enumerate([("zip", "00000"), ("n", "0.00")], 1):
+        sheet.write(1, column, name)
+        sheet.write(2, column, 501, xlwt.easyxf(num_format_str=number_format))
+    book.save(tmp_path / "b.xls")
+    assert read(tmp_path / "b.xls").cells == {"zip": ["00501"], "n": ["501"]}
+
+
+def test_zeros_in_xlsb(read, tmp_path):
+    def record(kind, layout="", *values, texts=()):
+        data = struct.pack("<" + layout, *values)
+        data += b"".join(struct.pack("<I", len(t)) + t.encode("utf-16-le") for t in texts)
+        return (
+            bytes([*([kind] if kind < 128 else [kind % 128 + 128, kind // 128]), len(data)]) + data
+        )
+
+    styles = record(615, "I", 1) + record(44, "H", 164, texts=["00000"]) + record(617, "I", 2)
+    styles += record(47, "HH12x", 0, 0) + record(47, "HH12x", 0, 164)
+    sheet = record(148, "4I", 0, 1, 0, 1) + record(145) + record(0, "I13x", 0)
+    sheet += record(6, "II", 0, 0, texts=["zip"]) + record(6, "II", 1, 0, texts=["n"])
+    sheet += record(0, "I13x", 1) + record(5, "IId", 0, 1, 501) + record(5, "IId", 1, 0, 501)
+    book = record(156, "II", 0, 1, texts=["r1", "S"]) + record(144) + record(132)
+    link = '<Relationships><Relationship Id="r1" Target="worksheets/sheet1.bin"/></Relationships>'
+    with zipfile.ZipFile(tmp_path / "b.xlsb", "w") as archive:
+        archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/_rels/workbook.bin.rels", link)
+        archive.writestr("xl/styles.bin", styles)
+        archive.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
+    assert read(tmp_path / "b.xlsb").cells == {"zip": ["00501"], "n": ["501"]}
 
 
 @pytest.mark.parametrize(
