@@ -6,15 +6,22 @@ from contextlib import contextmanager
 
 from lids.errors import UnreadableFileError
 
-from .cells import read_cells
+from .cells import read_cells, read_script
 from .interpreter import Interpreter
 from .model import Notebook
 from .outline import Outline
 from .report import report
 
 
-def abstract(content: bytes, suffix: str) -> Notebook:
-    """Describe the notebook (".ipynb") or script (".py") whose bytes are `content`."""
+def abstract(content: bytes, suffix: str, name: str = "query") -> Notebook:
+    """Describe the notebook (".ipynb") or script (".py", ".sql") whose bytes are `content`.
+
+    `name` is the file's stem, by which a dbt model or a file of one query is known.
+    """
+    if suffix.lower() == ".sql":
+        from .sql import abstract_script
+
+        return abstract_script(read_script(content), name)
     language, cells = read_cells(content, suffix)
     if language != "python":
         return Notebook((), (), {}, language)

@@ -49,9 +49,13 @@ def read_cells(content: bytes, suffix: str) -> tuple[str, dict[int, str]]:
         case ".ipynb":
             return _read_notebook(content)
         case ".py":
-            pieces = _CELL_MARK.split(_tidy(_decode_script(content)))
+            pieces = _CELL_MARK.split(read_script(content))
             return "python", dict(enumerate(piece for piece in pieces if piece.strip()))
     raise UnreadableFileError("only .ipynb and .py files hold code that can be analysed")
+
+
+def read_script(content: bytes) -> str:
+    return _tidy(_decode_script(content))
 
 
 def printable(text: str) -> str:

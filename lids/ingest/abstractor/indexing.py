@@ -1,6 +1,6 @@
 """Attributes and subscripts of tables and of their column labels."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from . import api_index
 from .trace import Trace

@@ -2,12 +2,14 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from ...privacy.masking import MASK
 from . import api_index
-from .model import ApiKind, Call, Input, Notebook, Operation, Selection, Statement
+from .concealing import Conceal, concealed
+from .model import ApiKind, Call, Notebook, Operation, Statement
 from .outline import CallSite, Outline, Step, inner_statements
 from .source import ELLIPSIS, MAX_LITERAL_CHARACTERS, MaskedCode, shorten
 from .trace import Trace
@@ -18,8 +20,6 @@ MAX_PARAMETER_CHARACTERS = 300
 
 _COMMENT = re.compile(r"\s#.*")
 
-Conceal = Callable[[str], str]
-
 
 def report(outline: Outline, trace: Trace) -> Notebook:
     conceal = settle_credentials(outline, trace)
@@ -28,10 +28,7 @@ def report(outline: Outline, trace: Trace) -> Notebook:
         if end - start > MAX_LITERAL_CHARACTERS:
             step.source.cut_data(step.node)
     statements = tuple(_statement(step, span, conceal) for step, span in spans.items())
-    inputs = tuple(
-        Input(conceal(source.path), source.member and conceal(source.member))
-        for source in trace.inputs
-    )
+    inputs = concealed(tuple(trace.inputs), conceal)
     names = {call.name for statement in statements for call in statement.calls}
     return Notebook(
         statements, inputs, _apis(names, trace), unparsed_cells=tuple(sorted(outline.unparsed))
@@ -82,7 +79,7 @@ def _statement(step: Step, span: tuple[int, int], conceal: Conceal) -> Statement
         tuple(step.reads),
         tuple((source, conceal(name)) for source, name in step.columns) if step.columns else (),
         _operations(step.operations, conceal) if step.operations else (),
-        tuple(_concealed(target, conceal) for target in step.targets) if step.targets else (),
+        concealed(tuple(step.targets), conceal) if step.targets else (),
     )
 
 
@@ -113,22 +110,9 @@ def _operations(operations: Iterable[Operation], conceal: Conceal) -> tuple[Oper
     for operation in operations:
         groups.setdefault(operation.name, []).append(operation)
     return tuple(
-        replace(group[0], columns=_concealed(selection, conceal))
+        replace(group[0], columns=concealed(selection, conceal))
         for group in groups.values()
         for selection in united(operation.columns for operation in group)
-    )
-
-
-def _concealed(selection: Selection, conceal: Conceal) -> Selection:
-    between = selection.between
-    return replace(
-        selection,
-        names=selection.names and tuple(map(conceal, selection.names)),
-        excluded=tuple(map(conceal, selection.excluded)),
-        between=between
-        and (between[0] and conceal(between[0]), between[1] and conceal(between[1])),
-        within=selection.within and _concealed(selection.within, conceal),
-        without=tuple(_concealed(other, conceal) for other in selection.without),
     )
 
 

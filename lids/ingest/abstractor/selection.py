@@ -60,12 +60,12 @@ def _find(names: Sequence[str], columns: Sequence[tuple[str, bool]]) -> Iterable
     loose: dict[str, list[int]] = {}
     for place, (name, _) in enumerate(columns):
         exact.setdefault(name, []).append(place)
-        loose.setdefault(_loosely(name), []).append(place)
+        loose.setdefault(loosely(name), []).append(place)
     for name in names:
-        similar = loose.get(_loosely(name), [])
+        similar = loose.get(loosely(name), [])
         yield from exact.get(name, similar if len(similar) == 1 else ())
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     """Notebooks often strip, lower-case and snake-case a header before they use it."""
     return "_".join(name.casefold().split())

@@ -1,10 +1,11 @@
 """Which columns of an input a frame holds, and under which names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
-from .model import Selection
+from msgspec.structs import replace
+
+from .model import Record, Selection
 from .selection import at_positions
 
 _MAX_NESTING = 6
@@ -13,8 +14,7 @@ _MAX_NAMES = 2_000
 Kind = Literal["numeric", "text"]
 
 
-@dataclass(frozen=True, slots=True)
-class View:
+class View(Record, frozen=True):
     base: Selection
     names: tuple[str, ...] | None = None  # as the notebook calls them, where all are known
     aliases: tuple[tuple[str, Selection], ...] = ()  # columns that go by a name of the notebook's

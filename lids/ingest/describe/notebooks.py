@@ -10,8 +10,10 @@ from ...ontology.terms import DATA, KGLIDS, PIPELINE, PROV, RDFS, SCHEMA
 from ...ontology.triples import Triples
 from ...privacy.masking import mask
 from ..abstractor import Call, Notebook, Selection, Statement
+from ..abstractor.source import shorten
 from ..scan import Entry
 from .files import describe_file
+from .lineage import describe_lineage
 
 CALLS = {
     "Library": PIPELINE.callsLibrary,
@@ -24,7 +26,11 @@ _FAMILIES = {
     "cleaning": PIPELINE.CleaningOperation,
     "scaling": PIPELINE.ScalingOperation,
     "unary": PIPELINE.UnaryOperation,
+    "encoding": PIPELINE.EncodingOperation,
+    "dropping": PIPELINE.DroppingOperation,
+    "replacing": PIPELINE.ReplacingOperation,
 }
+_LONGEST_LIST = 200
 _api = lru_cache(maxsize=1 << 14)(iris.api)
 _context = lru_cache(iris.resource)
 
@@ -43,16 +49,28 @@ def describe_notebook(entry: Entry, notebook: Notebook) -> Triples:
     triples.add(node, PIPELINE.hasScore, facts.score)
     triples.add(node, PIPELINE.hasSourceURL, facts.url and mask(facts.url))
     triples.add_all(node, PIPELINE.hasTag, facts.tags)
-    triples.add_all(node, PIPELINE.declaresSource, facts.sources)
+    triples.add_all(node, PIPELINE.declaresSource, sorted({*facts.sources, *notebook.sources}))
     triples.add_all(node, DATA.hasWarning, notebook_warnings(notebook))
     _summarise_calls(triples, notebook)
     _Code(triples, notebook).describe()
     return triples
 
 
+def input_iri(pipeline: NamedNode, number: int) -> NamedNode:
+    return iris.aside(pipeline, f"i{number + 1}")
+
+
 def notebook_warnings(notebook: Notebook) -> list[str]:
-    cells = ", ".join(map(str, notebook.unparsed_cells))
-    return [f"cells that do not parse, left out: {cells}"] if cells else []
+    unparsed = "lines whose statements" if notebook.language == "sql" else "cells that"
+    omissions = {
+        f"{unparsed} do not parse": notebook.unparsed_cells,
+        "cells in another language": notebook.foreign_cells,
+    }
+    return [
+        f"{what}, left out: {shorten(', '.join(map(str, places)), _LONGEST_LIST)}"
+        for what, places in omissions.items()
+        if places
+    ]
 
 
 def _summarise_calls(triples: Triples, notebook: Notebook) -> None:
@@ -71,7 +89,7 @@ class _Code:
         pipeline = triples.graph
         count = len(notebook.statements)
         self._statements = [NamedNode(f"{pipeline.value}/s{n + 1}") for n in range(count)]
-        self._inputs = [iris.aside(pipeline, f"i{n + 1}") for n in range(len(notebook.inputs))]
+        self._inputs = [input_iri(pipeline, n) for n in range(len(notebook.inputs))]
         # Statements share equal arguments and selections, which are most of a notebook's triples.
         self._arguments: dict[tuple[str, str, str], NamedNode] = {}
         self._selections: dict[Selection, NamedNode] = {}
@@ -88,6 +106,7 @@ class _Code:
         ):
             triples.add(node, PIPELINE.hasNextStatement, after)
             self._describe_statement(node, statement)
+        describe_lineage(triples, triples.graph, self._notebook, self._statements)
 
     def _describe_statement(self, node: NamedNode, statement: Statement) -> None:
         triples = self._triples
@@ -114,21 +133,21 @@ class _Code:
         triples, api = self._triples, _api(call.name)
         triples.add(statement, CALLS[self._notebook.apis[call.name]], api)
         for name, value in call.parameters:
+            triples.add(statement, PIPELINE.hasParameter, name)
+            if value is None:
+                continue
             if (argument := self._arguments.get((call.name, name, value))) is None:
                 argument = iris.aside(triples.graph, f"a{len(self._arguments) + 1}")
                 self._arguments[call.name, name, value] = argument
                 triples.add(argument, PIPELINE.isPassedTo, api)
                 triples.add(argument, PIPELINE.withParameterName, name)
                 triples.add(argument, PIPELINE.withParameterValue, value)
-            triples.add(statement, PIPELINE.hasParameter, name)
             triples.add(statement, PIPELINE.hasArgument, argument)
 
     def _selection(self, selection: Selection) -> NamedNode:
         if (node := self._selections.get(selection)) is None:
             node = iris.aside(self._triples.graph, f"c{len(self._selections) + 1}")
             self._selections[selection] = node
-            fields = msgspec.to_builtins(selection)
-            given = {k: v for k, v in fields.items() if v is not None and (v != () or k == "names")}
             self._triples.add(node, PIPELINE.selectsFrom, self._inputs[selection.input])
-            self._triples.add(node, PIPELINE.hasSelector, msgspec.json.encode(given).decode())
+            self._triples.add(node, PIPELINE.hasSelector, msgspec.json.encode(selection).decode())
         return node

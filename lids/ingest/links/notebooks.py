@@ -1,7 +1,6 @@
 """Link statements and operations to the tables and columns that they use."""
 
 from collections import defaultdict
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -16,7 +15,9 @@ from ...ontology.triples import Triples
 from ...progress import progress_bar
 from ..abstractor import Selection
 from ..abstractor.selection import select
+from ..describe.notebooks import input_iri
 from ..scan.entries import DatasetFacts
+from . import lineage
 from .resolver import KnownDataset, KnownTable, Resolver
 
 _FILE = "notebook-links.json"
@@ -48,44 +49,63 @@ class _State(msgspec.Struct):
     tables: _Answers = msgspec.field(default_factory=_Answers)
     datasets: _Answers = msgspec.field(default_factory=_Answers)
     written: dict[str, str] = {}  # a digest of all that each notebook's links were made from
+    lineage: dict[str, str] = {}  # a digest of the lineage graph of each pipeline and view
+    columns: dict[str, tuple[str, list[tuple[str, bool]]]] = {}  # by table, with its file's stamp
 
 
 def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[str, str]:
     """Relink each notebook that changed, or whose tables did. Return a digest for each one."""
     path, stamps = writer.file(_FILE), ledger.stamps("notebook")
     state = msgspec.json.decode(path.read_bytes(), type=_State) if path else _State()
-    if not state.written and not stamps:
+    if not (state.written or state.lineage or stamps or queries.run(writer, "lineage/summaries")):
         return {}
     state.inputs.update(writer, "notebook_inputs", stamps)
     state.tables.update(writer, "file_tables", ledger.stamps("tables"))
     state.datasets.update(writer, "dataset_names", ledger.datasets)
-    resolver, columns = _build_resolver(state), _Columns(writer)
-    rewritten = dict.fromkeys(state.written.keys() - stamps.keys(), b"")
+    resolver, columns = _build_resolver(state), _Columns(writer, ledger, state)
+    declared = {g: [row[-1] for row in rows if row[-1]] for g, rows in state.inputs.rows.items()}
+    resolved = {
+        graph: {
+            read: table
+            for read, path, member, _ in rows
+            if read
+            and (table := resolver.resolve(path, member, ledger.files[graph].path, declared[graph]))
+        }
+        for graph, rows in state.inputs.rows.items()
+    }
+    codes = lineage.load_codes(writer, ledger, resolved, resolver, columns.of)
+    for code in codes:
+        for number, each in enumerate(code.reads):
+            if each.stored and code.node.value in resolved:
+                resolved[code.node.value][input_iri(code.node, number).value] = each.stored
+    rewritten = dict.fromkeys(map(_links_graph, state.written.keys() - stamps.keys()), b"")
     earlier, state.written = state.written, {}
     with progress_bar("Linking notebooks", len(stamps), shown=progress) as bar:
-        for graph, rows in state.inputs.rows.items():
-            notebook, declared = ledger.files[graph], [source for *_, source in rows if source]
-            tables = {
-                read: table
-                for read, written, member, _ in rows
-                if read and (table := resolver.resolve(written, member, notebook.path, declared))
-            }
-            homes = resolver.datasets(declared) + [table.dataset for table in tables.values()]
+        for graph, tables in resolved.items():
+            homes = resolver.datasets(declared[graph]) + [each.dataset for each in tables.values()]
             datasets = sorted({dataset.iri for dataset in homes})
             basis = [(read, t.iri, ledger.files[t.graph].stamp) for read, t in tables.items()]
-            state.written[graph] = digest(notebook.stamp, basis, datasets)
+            state.written[graph] = digest(ledger.files[graph].stamp, basis, datasets)
             if state.written[graph] != earlier.get(graph):
-                rewritten[graph] = bytes(_describe_links(writer, graph, tables, datasets, columns))
+                links = _describe_links(writer, graph, tables, datasets, columns)
+                rewritten[links.graph] = bytes(links)
             bar.update()
+    described = lineage.describe_links(codes, columns.of)
+    earlier, state.lineage = state.lineage, {o: digest(quads) for o, quads in described.items()}
+    for owner in earlier.keys() | described.keys():
+        if earlier.get(owner) != state.lineage.get(owner):
+            rewritten[lineage.lineage_graph(owner)] = described.get(owner, b"")
     # Written last, since each query would otherwise wait for a load of its own.
-    for graph, quads in rewritten.items():
-        writer.replace(_links_graph(graph), quads)
+    for name, quads in rewritten.items():
+        writer.replace(name, quads)
     writer.write_file(_FILE, msgspec.json.encode(state))
     return state.written
 
 
 def adopt_notebook_links(writer: Writer, ledger: Ledger) -> None:
-    writer.write_file(_FILE, msgspec.json.encode(_State(written=ledger.stamps("notebook"))))
+    owners = {owner: "" for owner, *_ in queries.run(writer, "lineage/summaries")}
+    state = _State(written=ledger.stamps("notebook"), lineage=owners)
+    writer.write_file(_FILE, msgspec.json.encode(state))
 
 
 def _links_graph(notebook: str) -> NamedNode:
@@ -108,13 +128,22 @@ def _build_resolver(state: _State) -> Resolver:
 
 
 class _Columns:
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self.of = lru_cache(maxsize=1024)(self._load)
+    """Remembers them from run to run, since lineage is worked out anew each time."""
 
-    def _load(self, table: str) -> list[tuple[str, bool]]:
-        rows = queries.run(self._view, "table_columns", table=NamedNode(table))
-        return [(name, is_numeric) for name, is_numeric in rows]
+    def __init__(self, view: View, ledger: Ledger, state: _State) -> None:
+        self._view, self._ledger = view, ledger
+        self._earlier, state.columns = state.columns, {}
+        self._known = state.columns
+
+    def of(self, table: KnownTable) -> list[tuple[str, bool]]:
+        if table.iri not in self._known:
+            stamp = self._ledger.files[table.graph].stamp
+            earlier, columns = self._earlier.get(table.iri, (None, []))
+            if earlier != stamp:
+                rows = queries.run(self._view, "table_columns", table=NamedNode(table.iri))
+                columns = [(name, is_numeric) for name, is_numeric in rows]
+            self._known[table.iri] = stamp, columns
+        return self._known[table.iri][1]
 
 
 def _describe_links(
@@ -134,7 +163,7 @@ def _describe_links(
         if selector is None:
             triples.add(node, PIPELINE.readsTable, target)
             continue
-        names = select(msgspec.json.decode(selector, type=Selection), columns.of(target.value))
+        names = select(msgspec.json.decode(selector, type=Selection), columns.of(tables[read]))
         triples.add_all(node, _COLUMN_LINKS[role], (iris.child(target, name) for name in names))
         if step:
             steps[user.rpartition("/")[0], step].append((node, target, bool(names)))

@@ -10,14 +10,18 @@ from glob import escape
 from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
-from ...tables.location import COMPRESSED_SUFFIXES
+from ...tables.location import COMPRESSED_SUFFIXES, split_suffix
+from ...tables.suffixes import DATABASES
+from ..abstractor.model import BUILT_IN, UNKNOWN, Input
 from ..scan.kaggle import is_generic
 
+DEFAULT_SCHEMAS = frozenset({"", "main", "public", "dbo", "default"})
 _KAGGLE_INPUT = re.compile(r"(?:^/?kaggle|^\.\.|/kaggle)/input/(.+)")
 _KAGGLE_ID = re.compile(r"(?:competition|dataset|version)/\d+")
 # Thousands of Kaggle's datasets have a file of such a name.
 _COMMON_FILE = re.compile(r"(?:[xy]_)?(?:train|test|val|valid|data|dataset|labels)\b|.*submission")
 _ARCHIVE = re.compile(r"(?i).*\.zip(?=/)")
+_SERVER = re.compile(r"(?!s3|gc?s|abfs|az|http|file)[a-z][\w+]*+://[^/]*+/([^/?]*+)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _PACKED = re.compile(rf"({'|'.join(map(re.escape, (*COMPRESSED_SUFFIXES, '.zip')))})$")
 
@@ -46,6 +50,15 @@ class KnownTable:
     member: str | None = None
     position: int | None = None
 
+    @property
+    def spelling(self) -> Input:
+        """How code would name it."""
+        suffix = split_suffix(self.path)[1]
+        if not self.member or not (suffix in DATABASES or _SERVER.match(self.path)):
+            return Input(self.path, self.member)
+        schema, _, name = self.member.rpartition(".")
+        return Input(self.path, name, schema)
+
 
 class Resolver:
     def __init__(self, tables: Iterable[KnownTable], datasets: Iterable[KnownDataset]) -> None:
@@ -54,7 +67,12 @@ class Resolver:
         self._in_dataset: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._in_folder: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._exact: dict[str, list[str]] = defaultdict(list)
-        for table in tables:
+        self._on_server: dict[tuple[str, str], list[KnownTable]] = defaultdict(list)
+        self.tables = list(tables)
+        for table in self.tables:
+            if table.member and _SERVER.match(table.path):
+                name = (table.spelling.member or "").lower()
+                self._on_server[database_name(table.path), name].append(table)
             if table.path not in self._in_file:
                 self._index(table)
             self._in_file[table.path].append(table)
@@ -70,7 +88,7 @@ class Resolver:
         self._in_dataset[table.dataset.iri, name].append(table.path)
         for folder in set(folders):
             self._in_folder[folder, name].append(table.path)
-        path = _slashed(table.path)
+        path = slashed(table.path)
         self._exact[path].append(table.path)
         if archive := _ARCHIVE.match(path):  # pandas reads a zip that holds one file
             self._exact[archive[0]].append(table.path)
@@ -91,13 +109,47 @@ class Resolver:
         self, written: str, member: str | None, notebook: str, declared: Sequence[str] = ()
     ) -> KnownTable | None:
         """Return the table meant by a path in the notebook at `notebook`, if only one can be."""
-        path = _slashed(unquote(urlsplit(written).path) if _is_url(written) else written)
-        folder = posixpath.dirname(_slashed(notebook))
-        files = self._exact.get(posixpath.normpath(posixpath.join(folder, path)), [])
+        files = self._files(written, notebook, declared)
+        return self._member(self._in_file[files[0]], member) if len(files) == 1 else None
+
+    def at(self, written: str, member: str | None, notebook: str) -> KnownTable | None:
+        """Return the table that lies exactly where the path leads from the notebook."""
+        files = self._exactly(slashed(written), posixpath.dirname(slashed(notebook)))
+        return self._member(self._in_file[files[0]], member) if len(files) == 1 else None
+
+    def in_database(self, name: Input, notebook: str) -> KnownTable | None:
+        """Return the table that a name in SQL means, if its database is known and stored."""
+        wanted, database = (name.member or "").lower(), database_name(name.path)
+        if _SERVER.match(name.path):
+            tables = self._on_server.get((database, wanted), [])
+        else:
+            files = self._files(name.path, notebook, ()) if database else []
+            tables = self._in_file[files[0]] if len(files) == 1 else []
+            tables = [t for t in tables if (t.spelling.member or "").lower() == wanted]
+        schemas = {(name.schema or "").lower()}
+        if schemas <= DEFAULT_SCHEMAS:
+            schemas = set(DEFAULT_SCHEMAS)
+        exact = [table for table in tables if (table.spelling.schema or "").lower() in schemas]
+        # Without a schema, a name is sought along a path that the code does not show.
+        found = exact or [t for t in tables if not (name.schema and t.spelling.schema)]
+        return found[0] if len(found) == 1 else None
+
+    def _exactly(self, path: str, folder: str) -> list[str]:
+        whole = path if _is_url(path) else posixpath.normpath(posixpath.join(folder, path))
+        return self._exact.get(whole) or self._exact.get(whole.replace(":/", "://", 1), [])
+
+    def _files(self, written: str, notebook: str, declared: Sequence[str]) -> list[str]:
+        if written.startswith(BUILT_IN):
+            return []
+        if files := self._exact.get(written):
+            return files
+        path = slashed(unquote(urlsplit(written).path) if _is_url(written) else written)
+        folder = posixpath.dirname(slashed(notebook))
+        files = self._exactly(path, folder)
         if len(files) != 1 and (steps := _steps(path)):
             files = self._candidates(path, steps[-1], declared, folder)
             files = self._narrow(files, steps, folder)
-        return self._member(self._in_file[files[0]], member) if len(files) == 1 else None
+        return files
 
     def _candidates(self, path: str, name: str, declared: Sequence[str], folder: str) -> list[str]:
         own = self.datasets(declared)
@@ -132,7 +184,7 @@ class Resolver:
 
     def _may_be_of(self, file: str, slugs: Sequence[str], folder: str) -> bool:
         """Tell whether a file may be a copy from an absent dataset, kept for the notebook."""
-        dataset, path = self._in_file[file][0].dataset, _slashed(file)
+        dataset, path = self._in_file[file][0].dataset, slashed(file)
         if dataset.names:
             return False
         *above, name = _steps(path)
@@ -166,7 +218,7 @@ class Resolver:
         for step in reversed(steps[:-1]):
             inside = set(self._in_folder.get((step, steps[-1]), ()))
             files = [file for file in files if file in inside] or files
-        near = [file for file in files if _slashed(file).startswith(f"{folder}/")]
+        near = [file for file in files if slashed(file).startswith(f"{folder}/")]
         files = near or files
         if len({self._in_file[file][0].dataset.slug for file in files}) > 1:
             return files
@@ -186,17 +238,29 @@ class Resolver:
         return next(iter(named or placed), None)
 
 
+def database_name(path: str) -> str:
+    """Return what code and the graph both call a database, or nothing if it is unknown."""
+    server = _SERVER.match(path)
+    name = server[1] if server else slashed(path).rpartition("/")[2]
+    return "" if UNKNOWN in name or name == ":memory:" else name.lower()
+
+
+def is_remote(path: str) -> bool:
+    """Tell whether a path leads to published data, which the code at hand has not written."""
+    return path.startswith((BUILT_IN, "http")) or _KAGGLE_INPUT.search(path) is not None
+
+
 def _is_url(path: str) -> bool:
     return re.match(r"[a-z][a-z0-9+]+://[^\[\]]*$", path, re.IGNORECASE) is not None
 
 
-def _slashed(path: str) -> str:
+def slashed(path: str) -> str:
     return normalize("NFC", path.strip().replace("\\", "/"))
 
 
 def _steps(path: str) -> list[str]:
     """The names along a path, without letter case and without the suffixes of packing."""
-    steps = [_PACKED.sub("", step) for step in _slashed(path).lower().split("/")]
+    steps = [_PACKED.sub("", step) for step in slashed(path).lower().split("/")]
     return [step for step in steps if step not in ("", ".", "..")]
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import lids
-from tests.support import kaggle_dump, quads, reading
+from tests.support import kaggle_dump, quads, reading, zipped
 
 
 @pytest.fixture
@@ -94,3 +94,103 @@ def test_broken_metadata_costs_only_itself(lake):
 def test_an_ordinary_folder_called_datasets_gets_no_owner(graph_of):
     found = graph_of({"datasets/finance/2020/t.csv": "a\n1\n"}).get_datasets_info()
     assert (found["dataset"][0], pd.isna(found["owner"][0])) == ("datasets/finance/2020", True)
+
+
+TRAIN = "age,won\n1,0\n,1\n"
+ZIP = zipped({"train.csv": TRAIN})
+
+
+def linked(graph):
+    return sorted({path.partition("/lake/")[2] for path in graph.get_operations()["path"]})
+
+
+def datasets(graph):
+    return dict(graph.get_datasets_info()[["dataset", "tables"]].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"titanic.zip": ZIP}, []),
+        ({"titanic/train.csv": TRAIN}, []),
+        ({"titanic/data/train.csv": TRAIN}, []),
+        ({"titanic.zip": zipped({"train.csv.zip": ZIP})}, []),
+        ({"titanic.zip": ZIP, "n/data/train.csv": TRAIN}, ["n/data/train.csv"]),
+        ({"titanic.zip": ZIP, "houses/train.csv": TRAIN}, ["houses/train.csv"]),
+        ({"archive (1).zip": ZIP}, ["archive (1).zip/train.csv"]),
+    ],
+)
+def test_an_absent_competition_takes_no_other_one_s_file(graph_of, files, expected):
+    code = reading("/kaggle/input/houses-advanced/train.csv")
+    assert linked(graph_of(files | {"n/n.py": code})) == expected
+
+
+def test_a_dataset_without_an_owner_is_found_by_its_slug(graph_of):
+    files = {"n/n.py": reading("../input/train.csv"), "other/train.csv": TRAIN}
+    files["n/kernel-metadata.json"] = json.dumps({"dataset_sources": ["city/trips"]})
+    files["d/dataset-metadata.json"] = json.dumps({"datasetId": 4, "datasetSlug": "trips"})
+    assert linked(graph_of(files | {"d/train.csv": TRAIN})) == ["d/train.csv"]
+
+
+def test_meta_kaggle_s_description_does_not_hide_a_bare_zip(graph_of):
+    files = {path: text for path, text in kaggle_dump().items() if path[:4] in ("meta", "code")}
+    assert linked(graph_of(files | {"rain.zip": ZIP, "sun.zip": ZIP})) == ["rain.zip/train.csv"]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"t.csv": TRAIN, "pets.zip": ZIP}, {"cars": 1, "pets": 1}),
+        ({"t.csv": TRAIN, "pets/pets.zip": ZIP}, {"cars": 1, "pets": 1}),
+        ({"cars.zip": ZIP, "pets.zip": ZIP}, {"cars": 1, "pets": 1}),
+        ({"pets.zip": ZIP}, {"pets": 1}),
+        ({"t.csv": TRAIN, "train.zip": ZIP, "listed.zip": ZIP}, {"cars": 3}),
+    ],
+)
+def test_metadata_describes_only_its_own_download(graph_of, files, expected):
+    about = json.dumps(FLAT | {"resources": [{"path": "listed.zip"}]})
+    assert datasets(graph_of(files | {"dataset-metadata.json": about})) == expected
+
+
+@pytest.mark.parametrize(("current", "kept"), [(1002, "1002.py"), (1009, "1003.py")])
+def test_a_notebook_counts_once_and_own_files_stay(graph_of, current, kept):
+    files = {f"0000/001/{number}.py": reading("mine.csv") for number in (1001, 1002, 1003)}
+    files["KernelVersions.csv"] = "Id,ScriptId\n1001,5\n1002,5\n1003,5\n"
+    files["Kernels.csv"] = f"Id,CurrentKernelVersionId,TotalVotes\n5,{current},900\n"
+    graph = graph_of(files | {"mine.csv": TRAIN, "Users.tsv": TRAIN, "Teams.csv": TRAIN})
+    found = graph.get_pipelines_info()
+    assert (found["path"].str[-7:].tolist(), found["votes"].tolist()) == ([kept], [900])
+    assert graph.get_tables_info()["table"].tolist() == ["Users", "mine"]
+
+
+def croissant(slug):
+    return json.dumps(
+        {
+            "@context": {"cr": "http://mlcommons.org/croissant/"},
+            "name": slug.title(),
+            "url": f"https://www.kaggle.com/datasets/bo/{slug}/versions/2",
+            "license": {"name": "CC0"},
+            "keywords": ["subject > travel > autos"],
+            "distribution": [{"name": "train.csv"}, {"name": "test.csv"}],
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"x/croissant.json": croissant("cars"), "x/train.csv": TRAIN},
+        {"x/croissant.jsonld": croissant("cars"), "x/train.csv": TRAIN},
+        {"x/cars-metadata.json": croissant("cars"), "x/archive.zip": ZIP},
+        {"cars-metadata.json": croissant("cars"), "metadata.json": croissant("a"), "cars.zip": ZIP},
+    ],
+)
+def test_a_croissant_file_describes_its_dataset(graph_of, files):
+    graph = graph_of(files | {"n/n.py": reading("../input/cars/train.csv")})
+    found = graph.get_datasets_info()[["dataset", "tables", "owner", "title", "licence"]]
+    assert found.to_numpy().tolist() == [["cars", 1, "bo", "Cars", "CC0"]]
+    assert len(linked(graph)) == 1
+
+
+def test_another_metadata_json_is_still_a_table(graph_of):
+    assert datasets(graph_of({"x/metadata.json": '[{"a": 1}, {"a": 2}]'})) == {"x": 1}
