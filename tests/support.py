@@ -121,3 +121,18 @@ def read_or_misbehave(entries, settings):
     if "hangs.py" in names:
         time.sleep(600)
     return read_entries(entries, settings)
+
+
+def lineage(graph, table):
+    """Each step as `table.column:source.column`, or `table.-:source` for whole tables."""
+    return {
+        f"{table}.{column or '-'}:{source}{f'.{origin}' if origin else ''}".lower()
+        for table, column, source, origin, *_ in graph.get_lineage(table).to_numpy()
+    }
+
+
+def joins(graph):
+    """The pairs of columns that code joins, each as `table.column`."""
+    rows = graph.run_stored("lineage/joins", show_query=False)
+    pairs = ([".".join(iri.split("/")[-2:]).replace(".csv", "") for iri in row[:2]] for row in rows)
+    return {tuple(sorted(pair)) for pair in pairs}

@@ -34,7 +34,7 @@ from .tasks import Outcome, unread
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-_DESCRIPTION_VERSION = 4
+_DESCRIPTION_VERSION = 5
 _SECONDS_WORTH_A_WORKER = 3.0
 _FILES_WORTH_COMPACTING = 1000
 

@@ -8,6 +8,7 @@ from ..catalog.settings import Settings
 from ..ontology.terms import DATA
 from ..tables.failures import cause, may_pass
 from .abstractor import abstract
+from .abstractor.model import LANGUAGES
 from .describe.files import describe_file
 from .describe.notebooks import describe_notebook, notebook_warnings
 from .keeping.fingerprints import fingerprint
@@ -86,8 +87,9 @@ def _read_entry(entry: Entry, settings: Settings) -> Outcome | Split:
 
 
 def _read_notebook(entry: Entry) -> Outcome:
-    notebook = abstract(entry.location.read(LARGEST_NOTEBOOK_BYTES), entry.location.suffix)
-    if notebook.language != "python":
+    location = entry.location
+    notebook = abstract(location.read(LARGEST_NOTEBOOK_BYTES), location.suffix, location.stem)
+    if notebook.language not in LANGUAGES:
         return unread(entry, "skipped", notebook.language)
     return Outcome(
         "notebook",

@@ -28,14 +28,13 @@ _MARKS = {
 }
 MARK_BYTES = 32
 
-NOTEBOOKS = {".ipynb", ".py"}
+NOTEBOOKS = {".ipynb", ".py", ".sql"}
 OTHER_LANGUAGES = {
     ".r": "r",
     ".rmd": "r",
     ".irnb": "r",
     ".jl": "julia",
     ".ijlnb": "julia",
-    ".sql": "sql",
 }
 
 # An ingest looks into any other file. These it passes over by name, as there can be millions.

@@ -16,6 +16,7 @@ from ...tables.options import DETECT
 from ...tables.readers import TableReader
 from ..scan import Entry
 from .files import describe_file
+from .lineage import describe_view
 
 
 def describe_tables(
@@ -40,6 +41,9 @@ def describe_tables(
             if text := table.descriptions.get(column.name):
                 triples.add(iris.child(node, column.name), SCHEMA.description, text)
         _describe_keys(triples, table, entry.table_iri)
+        for view in table.views:
+            warnings = describe_view(triples, str(location), view.name, view.sql, view.dialect)
+            triples.add_all(node, DATA.hasWarning, warnings)
     return triples
 
 

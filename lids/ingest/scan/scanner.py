@@ -194,5 +194,6 @@ class _Placer:
 
 
 def _other_language(facts: NotebookFacts) -> str | None:
-    language = facts.language
-    return None if language is None or "python" in language else language.replace("rmarkdown", "r")
+    language = facts.language or "python"
+    is_read = "python" in language or language.startswith("sql")
+    return None if is_read else language.replace("rmarkdown", "r")

@@ -44,6 +44,13 @@ class ForeignKey:
     referenced_columns: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class ViewDefinition:
+    name: str  # `view` or `schema.view`
+    sql: str
+    dialect: str  # as sqlglot names it
+
+
 @dataclass(kw_only=True)
 class TableReader(ABC):
     """A table that has been found and not yet read. Those of files are small enough to send."""
@@ -55,6 +62,7 @@ class TableReader(ABC):
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)  # by column, as the file has them
+    views: tuple[ViewDefinition, ...] = ()  # those of a database go with its first table
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -14,7 +14,15 @@ from ...errors import UnreadableFileError
 from ..location import Location
 from ..options import TextOptions
 from .arrow import to_common_type
-from .base import Batch, ForeignKey, TableReader, damaged, import_extra, rows_a_batch
+from .base import (
+    Batch,
+    ForeignKey,
+    TableReader,
+    ViewDefinition,
+    damaged,
+    import_extra,
+    rows_a_batch,
+)
 
 # The file's own SQL, such as a generated column, can reach neither other files nor the network.
 _CLOSED = {
@@ -26,6 +34,9 @@ _COLUMNS = """
     select schema_name, table_name, column_name, c.comment
     from duckdb_columns() c join duckdb_tables() using (database_name, schema_name, table_name)
     order by schema_name != 'main', schema_name, table_name, column_index"""
+_VIEWS = """
+    select if(schema_name = 'main', view_name, schema_name || '.' || view_name), sql
+    from duckdb_views() where not internal order by all"""
 _KEYS = """
     select schema_name, table_name, constraint_column_names, referenced_table,
         referenced_column_names
@@ -80,6 +91,7 @@ def open_duckdb(location: Location, _: TextOptions) -> list[TableReader]:
         for schema, name, column, comment in database.execute(_COLUMNS).fetchall():
             comments[schema, name][column] = comment
         keys = database.execute(_KEYS).fetchall()
+        views = database.execute(_VIEWS).fetchall()
     if not comments:
         raise UnreadableFileError("the database has no tables")
     tables = {
@@ -99,4 +111,6 @@ def open_duckdb(location: Location, _: TextOptions) -> list[TableReader]:
         elif parent := tables.get((schema.lower(), parent_name.lower())):
             sources, targets = table.find_columns(columns), parent.find_columns(referenced)
             table.foreign_keys += (ForeignKey(sources, str(parent.member), targets),)
+    definitions = (ViewDefinition(name, sql, "duckdb") for name, sql in views)
+    next(iter(tables.values())).views = tuple(definitions)
     return list(tables.values())

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import UnreadableFileError
 from ..location import Location
 from ..options import TextOptions
-from .base import Batch, ForeignKey, TableReader, rows_a_batch
+from .base import Batch, ForeignKey, TableReader, ViewDefinition, rows_a_batch
 from .objects import to_array
 
 _LOGS = ("-wal", "-journal")
@@ -19,6 +19,7 @@ _LOGS = ("-wal", "-journal")
 _TABLES = """
     select name, rootpage from sqlite_master
     where type = 'table' and name not glob 'sqlite_*' order by name"""
+_VIEWS = "select name, sql from sqlite_master where type = 'view' order by name"
 # The endings of the tables in which full-text and R*Tree indexes keep their data.
 _SHADOW = re.compile(
     r"(.*)_(config|content|data|docsize|idx|node|parent|rowid|segdir|segments|stat)", re.DOTALL
@@ -65,6 +66,8 @@ def open_sqlite(location: Location, _: TextOptions) -> list[TableReader]:
             raise UnreadableFileError("the database has no tables")
         for table in tables.values():
             table.foreign_keys = tuple(_foreign_keys(database, table, tables))
+        views = (ViewDefinition(name, sql, "sqlite") for name, sql in database.execute(_VIEWS))
+        next(iter(tables.values())).views = tuple(views)
         return list(tables.values())
 
 
