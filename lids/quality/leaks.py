@@ -15,6 +15,7 @@ _MOST_LEVELS = 50  # of a target; the rest count as one
 _ALONE = 0.98  # no honest measurement does this well
 _WITH_LEAD = 0.88  # enough if the best honest column leaves several times as much unexplained
 _LEAD = 4
+_FEW_VALUES = 10  # a number with more is a measurement, and no label in disguise
 _LEAST_COVER = 0.3  # of a class, for a column that is filled in that class alone
 
 Codes = NDArray[np.intp]
@@ -45,9 +46,11 @@ def find_leaks(frame: pd.DataFrame, target: Hashable) -> list[Leak]:
     outcome = _encode_target(frame[target])
     scores = {name: _score(frame[name], outcome) for name in frame if name != target}
     honest = max((score for score in scores.values() if score < _WITH_LEAD), default=0)
-    strong = sum(score >= _WITH_LEAD for score in scores.values())
-    # Many strong columns are an easy task. An amount is often that close to an honest column.
-    can_lead = outcome.shape[1] > 1 and strong <= 2
+    strong = [frame[name] for name, score in scores.items() if score >= _WITH_LEAD]
+    measured = sum(_is_ordered(each) and each.nunique() > _FEW_VALUES for each in strong)
+    # Many strong columns are an easy task, as are two measurements, such as an iris's petals.
+    # An amount is often that close to an honest column.
+    can_lead = outcome.shape[1] > 1 and len(strong) <= 2 and measured <= 1
     leaks = []
     for name, score in scores.items():
         leads = can_lead and score >= _WITH_LEAD and 1 - honest >= _LEAD * (1 - score)

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_iris
 
 from lids.quality.leaks import find_leaks
 
@@ -23,6 +24,10 @@ def test_leaks_of_a_class():
         "closed": np.where(y & (rng.random(ROWS) < 0.5), rng.random(ROWS), np.nan),
     }
     assert leaking(frame) == {"status", "refund", "closed"}
+
+
+def test_two_good_measurements_are_an_easy_task():
+    assert leaking(load_iris(as_frame=True).frame.rename(columns={"target": "y"})) == set()
 
 
 def test_leaks_of_an_amount():
