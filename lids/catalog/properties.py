@@ -60,6 +60,7 @@ def column_facts(column: ColumnProfile) -> dict[NamedNode, Sequence[Any]]:
         DATA.hasRole: column.role and column.role.value,
         DATA.hasFrequentValueCounts: _json(column.frequent),
         DATA.hasHistogram: _json(column.histogram),
+        DATA.hasExamples: _json(column.examples),
     }
     return {
         **{predicate: () if value is None else (value,) for predicate, value in facts.items()},
@@ -99,6 +100,7 @@ def profile_fields(facts: Mapping[str, list[Any]]) -> dict[str, Any]:
         "flags": flags,
         "estimated": every(DATA.hasEstimated),
         "frequent": tuple(map(tuple, msgspec.json.decode(one(DATA.hasFrequentValueCounts, "[]")))),
+        "examples": tuple(msgspec.json.decode(one(DATA.hasExamples, "[]"))),
         "histogram": tuple(msgspec.json.decode(one(DATA.hasHistogram, "[]"))),
     }
 

@@ -22,6 +22,7 @@ from ..ontology import iris
 from ..ontology.terms import DATA, KGLIDS
 from ..ontology.triples import Triples
 from ..profiler.conclusions import with_stray_cells
+from ..profiler.meaning import with_examples
 from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
 from ..tables.cells import find_strays, with_truth_words
@@ -109,6 +110,7 @@ def open_table(
             triples.add(node, DATA.hasFilePath, str(Path(source).expanduser().absolute()))
         if graph:
             settings = msgspec.structs.replace(settings, labels=Settings.from_graph(graph).labels)
+        profile = with_examples(profile) if for_search else profile
         describe_profile(triples, node, profile, settings, index, is_stored=False)
         for use in queries.run(graph, "column_uses", table=node) if graph and stored else ():
             triples.add(*map(NamedNode, use))

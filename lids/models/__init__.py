@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import LidsError
 
 SHIPPED = Path(__file__).parent
-NAMES = ("words", "entities", "colr", "sind", "gnn", "explore", "names")
+NAMES = ("words", "entities", "colr", "sind", "gnn", "explore", "names", "discovery")
 
 
 def find_model(name: str, models: str | os.PathLike[str] | None = None) -> Path:

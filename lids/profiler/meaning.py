@@ -21,6 +21,7 @@ from .withholding import sample_to_embed
 EMBEDDING_SIZE = 300
 
 _SKETCHED_WORDS, _SKETCHED_CHARACTERS = 512, 16_000
+_EXAMPLES, _EXAMPLE_CHARACTERS = 256, 80
 _WORD = re.compile(r"[^\W_]+")
 _INNER_WORD = re.compile(r"[A-Z](?<=[a-z].)[A-Z]*[a-z\d]*")
 
@@ -56,6 +57,19 @@ def with_embeddings(profile: TableProfile, encoders: Encoders) -> TableProfile:
         for column in profile.columns
     )
     return replace(profile, columns=columns, embedding=embed_table(columns))
+
+
+def with_examples(profile: TableProfile) -> TableProfile:
+    """Add some cells of each column, the commonest first. No stored graph may have them."""
+
+    def examples(column: ColumnProfile) -> tuple[str | float, ...]:
+        if not column.distinct_sample:
+            return tuple(map(float, column.sample))
+        cells = dict.fromkeys([*(value for value, _ in column.frequent), *column.distinct_sample])
+        return tuple(str(cell)[:_EXAMPLE_CHARACTERS] for cell in list(cells)[:_EXAMPLES])
+
+    columns = tuple(replace(column, examples=examples(column)) for column in profile.columns)
+    return replace(profile, columns=columns)
 
 
 def embed_table(columns: Sequence[ColumnProfile]) -> bytes | None:

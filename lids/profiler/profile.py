@@ -49,6 +49,8 @@ class ColumnProfile:
     word_sketch: bytes | None = field(default=None, repr=False)  # ascending uint32 hashes
     embedding: bytes | None = field(default=None, repr=False)  # float16, as is the next
     label_embedding: bytes | None = field(default=None, repr=False)
+    # Some cells for matching columns, which only a graph in memory has. Dates are seconds.
+    examples: tuple[Any, ...] = field(default=(), repr=False)
     # Cells, for the encoders alone: never stored. Numbers are float64, and dates seconds.
     sample: NDArray[np.float64] | tuple[str, ...] = field(default=(), repr=False)
     distinct_sample: tuple[Any, ...] = field(default=(), repr=False)

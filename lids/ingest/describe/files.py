@@ -10,7 +10,10 @@ from ...graph.home import FORMAT_VERSION
 from ...ontology import iris
 from ...ontology.terms import DATA, DCAT, DCTERMS, KGLIDS
 from ...ontology.triples import Triples
+from ...privacy.masking import mask
 from ..scan import Dataset, Entry, Source
+
+_LONGEST_DESCRIPTION = 10_000  # characters
 
 
 def describe_graph(settings: Settings, sources: Iterable[Source]) -> Triples:
@@ -32,6 +35,8 @@ def describe_dataset(dataset: Dataset) -> Triples:
     add_named(triples, node, KGLIDS.Dataset, dataset.name)
     triples.add(node, KGLIDS.isPartOf, NamedNode(dataset.source))
     triples.add(node, DCTERMS.title, facts.title)
+    if facts.description:
+        triples.add(node, DCTERMS.description, mask(facts.description)[:_LONGEST_DESCRIPTION])
     triples.add(node, DCTERMS.issued, facts.date)
     triples.add(node, DATA.hasOwner, facts.owner)
     triples.add(node, DATA.hasSlug, facts.slug)

@@ -43,6 +43,7 @@ def croissant_facts(content: Json) -> DatasetFacts:
         version=to_integer(address.get("version")),
         is_competition=is_competition,
         title=next(iter(_texts(content.get("name"))), None),
+        description=next(iter(_texts(content.get("description"))), None),
         licences=unique(_texts(content.get("license"))),
         # Kaggle gives a tag's whole path, as in "subject > health > cancer".
         tags=unique(word.rpartition(">")[2].strip() for word in keywords),

@@ -24,6 +24,7 @@ class DatasetFacts(msgspec.Struct, frozen=True, omit_defaults=True):
     date: str | None = None
     ids: tuple[str, ...] = ()
     is_lower_better: bool | None = None
+    description: str | None = None
 
     @property
     def handle(self) -> str | None:

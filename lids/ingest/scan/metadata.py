@@ -37,10 +37,12 @@ def dataset_facts(content: Json) -> DatasetFacts:
     info = content["info"] if isinstance(content.get("info"), dict) else content
     owner, slug = _split_id(content)
     number = to_integer(info.get("datasetId", content.get("id_no")))
+    about = info.get("subtitle"), info.get("description")
     return DatasetFacts(
         slug=to_text(info.get("datasetSlug")) or slug,
         owner=to_text(info.get("ownerUser")) or owner,
         title=to_text(info.get("title")),
+        description="\n".join(filter(None, map(to_text, about))) or None,
         licences=_names(info.get("licenses")),
         tags=_names(info.get("keywords")),
         votes=to_integer(info.get("totalVotes")),
