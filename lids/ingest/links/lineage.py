@@ -19,7 +19,6 @@ from .derivations import Columns, Derivations, Source
 from .identities import Code, Identity, identify
 from .resolver import KnownTable, Resolver
 
-
 _VIEW_ON_SERVER = re.compile(r"(\w[\w+]*+://[^/]*+/[^/]++)/views/[^/]+\.sql(?:\?.*)?")
 
 
