@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import UnreadableFileError
 from ..options import TextOptions
+from ..suffixes import JSON_LINES
 from .base import ArraysReader, Batch, NotATableError, TableReader, rows_a_batch
 from .json_lines import JsonLinesReader, lines_of, parse, records_to_batch
 from .layout import HEAD_ROWS, find_layout
@@ -48,7 +49,8 @@ def open_json(file: TextFile, options: TextOptions, *, is_doubtful: bool) -> lis
     are_objects = [line.lstrip().startswith(b"{") and bool(parse(line)) for line in lines]
     is_mostly = 2 * sum(are_objects) >= len(lines) and (are_objects[0] or not is_doubtful)
     is_lone = len(lines) == 1 and (is_whole or file.location.suffix == ".json")
-    if is_mostly and not lines[0].startswith(b"[") and not (is_lone and is_doubtful):
+    is_document = is_lone and (is_doubtful or file.location.suffix not in {".json", *JSON_LINES})
+    if is_mostly and not lines[0].startswith(b"[") and not is_document:
         return [JsonLinesReader(columns=[], file=file)]
     notes = Counter[str]()
     document = _load(file, notes)
@@ -104,7 +106,7 @@ def _find_tables(
         some = value[:_PROBED_RECORDS]
         if isinstance(value[0], dict) and 2 * sum(isinstance(r, dict) for r in some) > len(some):
             yield path, RecordsReader(columns=[], records=value, notes=notes)
-        elif not path and len(value) > 1 and _are_rows(value):
+        elif len(value) > 1 and _are_rows(value) and (not path or _is_headed(value)):
             yield path, _from_rows(value, options)
         elif not path and len(value) == 2:  # some services send details, and then the records
             yield from _find_tables(value[1], ("1",), options, notes)
@@ -123,15 +125,28 @@ def _are_rows(rows: Any) -> bool:
     return is_list and len(set(map(len, rows))) == 1 and bool(rows[0])
 
 
+def _are_names(names: Any) -> bool:
+    is_text = isinstance(names, list) and all(isinstance(name, str) for name in names)
+    return is_text and len(set(names)) == len(names)
+
+
+def _is_headed(rows: list[list[Any]]) -> bool:
+    """Under a key, other arrays of rows are as likely coordinates or weights."""
+    return _are_names(rows[0]) and find_layout(_first_texts(rows)).is_plain
+
+
+def _first_texts(rows: list[list[Any]]) -> list[list[str]]:
+    return [["" if cell is None else to_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+
+
 def _held(names: Sequence[Any], columns: Any) -> ArraysReader:
     return ArraysReader(columns=[*map(to_text, names)], arrays=[*map(to_array, columns)])
 
 
 def _from_rows(rows: list[list[Any]], options: TextOptions) -> ArraysReader:
     rows = rows[options.header - 1 :] if isinstance(options.header, int) else rows
-    texts = [["" if cell is None else to_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
     has_names = bool(rows) and all(isinstance(cell, str) for cell in rows[0])
-    if has_names and find_layout(texts, options.header).header_rows:
+    if has_names and find_layout(_first_texts(rows), options.header).header_rows:
         return _held(rows[0], [column[1:] for column in zip(*rows, strict=True)])
     columns = [*zip(*rows, strict=True)]
     table = _held([f"column_{n + 1}" for n in range(len(columns))], columns)
@@ -142,6 +157,9 @@ def _from_rows(rows: list[list[Any]], options: TextOptions) -> ArraysReader:
 def _from_pandas(value: dict[str, Any]) -> ArraysReader | None:
     """Read the other orients of `to_json`, and an object of one list for each column."""
     names, rows, inner = value.get("columns"), value.get("data"), list(value.values())
+    # Services call the list of names what they like.
+    if names is None and len(lists := [each for each in inner if each and _are_names(each)]) == 1:
+        names = lists[0]
     if isinstance(names, list) and _are_rows(rows) and rows and len(names) == len(rows[0]):
         return _held(names, zip_longest(*rows))
     if len(inner) < 2 or len({type(each) for each in inner}) > 1:

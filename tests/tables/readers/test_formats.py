@@ -127,3 +127,15 @@ def test_a_damaged_file_is_named(lake, name, content):
 def test_json_records_behind_their_details(read):
     found = read('[{"page": 1}, [{"a": 1, "b": 2}, {"a": 3, "b": 4}]]', "t.json")
     assert found.cells == {"a": [1, 3], "b": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.json", '{"range": "A1:B3", "values": [["a", "b"], ["x", 2], ["y", 4]]}'),
+        ("t.json", '{"set": {"column_names": ["a", "b"], "data": [["x", 2], ["y", 4]]}}'),
+        ("t.response", '{"n": 2, "items": [{"a": "x", "b": 2}, {"a": "y", "b": 4}]}'),
+    ],
+)
+def test_json_tables_under_a_key(read, name, content):
+    assert read(content, name).cells == {"a": ["x", "y"], "b": [2, 4]}
