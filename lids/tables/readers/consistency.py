@@ -165,8 +165,8 @@ class Columns:
                 continue
             below = [*self._cells[at]][-8:]
             if shape := key_shape(cell):
-                is_sure = below or shape == "@" or ("a" not in shape and not _YEAR.match(cell))
-                if is_sure and 2 * [*map(key_shape, below)].count(shape) >= len(below):
+                is_sure = shape == "@" or ("a" not in shape and not _YEAR.match(cell))
+                if shape in map(key_shape, below) or (is_sure and not below):
                     return KEY_AS_NAME
             elif kind == TEXT and len(below) > 1:
                 digits = sum(map(str.isdigit, _YEAR.sub("", cell)))

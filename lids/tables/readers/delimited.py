@@ -78,7 +78,7 @@ class DelimitedReader(TableReader):
     ) -> tuple[pa.Table, bytes] | None:
         """The quick way, for a block of full records whose quotes are in their places."""
         dialect = self.dialect
-        if dialect.skips_spaces or dialect.escape or not dialect.separator.isascii():
+        if dialect.skips_spaces or dialect.escape or len(dialect.separator.encode()) > 1:
             return None
         has_quotes = dialect.quote.encode() in block
         cells = self._read_csv(block, kept, has_quotes=has_quotes)

@@ -13,6 +13,7 @@ LONGEST_RECORD = 64 << 20
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
 
 SPACE = " "
+COLONS = "::"  # as data sets of ratings have it, without quoting
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Dialect:
         notes = Counter() if notes is None else notes
         if self.spans:
             yield from enumerate((split_aligned(line, self.spans) for line in lines), 1)
+            return
+        if self.separator == COLONS:
+            rows = (line.rstrip("\r\n").split(COLONS) if line.strip() else [] for line in lines)
+            yield from enumerate(rows, 1)
             return
         if self.separator == SPACE:
             lines = [line.strip().replace("\t", SPACE) + "\n" for line in lines]

@@ -162,12 +162,10 @@ def _costs(rows: Sequence[Row], columns: Columns, *, has_names: bool) -> list[_C
         row = rows[at]
         names = columns.as_names(row, is_repeated=row in rows[at + 2 :]) if has_names else 0
         strays = columns.strays(row)
-        is_wordy = (
-            has_names and names < 3 * STRAY_CELL
-        )  # the rest is slow, and then beside the point
+        # The rest is slow, and beside the point for a row that cannot pass for names.
+        is_wordy = has_names and names < 3 * STRAY_CELL
         words = (columns.new_words(row), columns.likeness(row)) if is_wordy else (0, 0)
-        # Only a row that could pass for names needs a closer look.
-        cells = columns.as_cells(row) if has_names and (strays or names <= 2 * STRAY_CELL) else 0
+        cells = columns.as_cells(row) if is_wordy or (has_names and strays) else 0
         data, title = strays + columns.misfit(row), columns.as_title(row, strays)
         costs.append(_Costs(data, title, names, strays, words[0], words[1], cells))
         columns.add(row)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, pairwise
 
 from .consistency import RAGGED_ROW, STRAY_CELL, Columns, learn
-from .kinds import Row, are_alike, extent, filled, is_rule, is_value
+from .kinds import Row, are_alike, extent, filled, is_rule, is_value, key_shape
 from .layout import HEAD_ROWS, Layout, find_layout
 
 # A position is a row's index or a byte's offset. Reading gives each row with the position after it.
@@ -39,7 +39,10 @@ class Section:
     @property
     def title(self) -> str:
         texts = [" ".join(" ".join(row).split()).strip("#: ") for row in self.layout.titles[-1:]]
-        return texts[0] if texts and len(texts[0]) <= _LONGEST_NAME else ""
+        if not texts or len(texts[0]) > _LONGEST_NAME:
+            return ""
+        # A table's name is stored, and a statement's title may hold the account's number.
+        return "" if any(map(key_shape, [texts[0], *texts[0].split()])) else texts[0]
 
 
 def find_breaks(rows: Sequence[Row]) -> list[int]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from .aligned import find_spans
-from .dialect import ONE_COLUMN, SPACE, Dialect
+from .dialect import COLONS, ONE_COLUMN, SPACE, Dialect
 from .kinds import NUMBER, Row, is_rule, is_value, kind_of, surest_data
 from .layout import HEAD_ROWS, find_layout
 
@@ -18,7 +18,7 @@ _SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer in ordinary text
 _BY_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _PROBED_ROWS, _PROBED_CELLS, _PROBED_CHARACTERS = 20, 40, 200
 _VALID_ROWS = 100
-_LEFTOVER = re.compile(r"""\t|[;|]|[^\d ],\S|^\s*"|"\s*$|^'.*'$|\S {2,}\S""")
+_LEFTOVER = re.compile(r"""\t|[;|]|::|[^\d ],\S|^\s*"|"\s*$|^'.*'$|\S {2,}\S""")
 
 # A score is the share of the rows that have the table's width, raised or lowered by these.
 _VALUES, _LEFTOVERS, _STRAY_QUOTES, _STARTS_FIRST = 0.5, 0.3, 0.5, 0.25
@@ -72,6 +72,8 @@ def _trials(
     if standard:  # only a separator that is in the first line can make a valid table as well
         marks = [mark for mark in marks if mark in lines[0] or mark == given]
     dialects = [each for mark in marks if mark != SPACE for each in _variants(mark, sample)]
+    if not (given or named) and all(COLONS in line for line in lines[:_PROBED_ROWS]):
+        dialects.append(Dialect(COLONS))
     if given == SPACE or not (given or (standard and named)):
         dialects += _spaced(lines)
     tried = (

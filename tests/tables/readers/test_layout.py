@@ -293,3 +293,16 @@ def test_a_survey_of_mostly_words_has_three_header_rows(read):
 @pytest.mark.parametrize("name", ["Cases_in_14_days_of_COVID-19_per_100000", "2010-2020"])
 def test_digits_above_an_empty_column_are_a_name(read, name):
     assert read(f"item,n,{name}\n" + lines("A{n},{n},", 20)).names == ["item", "n", name]
+
+
+def test_a_title_with_a_key_names_no_table(read_all):
+    content = "Account DE89370400440532013000\n" + HEADER + lines("A{n},{x},{n}", 20)
+    assert [t.member for t in read_all(content + "\nTowns\n" + TOWNS)] == ["t 1", "Towns"]
+
+
+@pytest.mark.parametrize(
+    "row", ["{n}::Star Trek: Part {n}, The::Drama|War", "{n}::1{n}::5::978{n}"]
+)
+def test_two_colons_separate(read, row):
+    expected = [line.split("::") for line in lines(row, 30).splitlines()]
+    assert read(lines(row, 30), "films.dat").rows == expected
