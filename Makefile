@@ -36,5 +36,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet -e '.[demo,dev,formats,spark,train]'
+	$(BIN)/pip install --quiet -e '.[demo,dev,formats,sources,spark,train]'
 	touch $@

@@ -1,11 +1,23 @@
 """The errors that a user can cause."""
 
 import difflib
+import re
 from collections.abc import Iterable
+
+# In a URL's login, also as `Path` folds it, and among its options or libpq's keywords.
+_PASSWORD = re.compile(r"(\w:/+[^\s:/]*:)\S*(?=@)|(\b(?:\w*password|passwd|pwd)=)[^\s&;]+", re.I)
+
+
+def mask_passwords(text: str) -> str:
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
 
 
 class LidsError(Exception):
     """Base of every error that bad input or a wrong call can raise."""
+
+    def __init__(self, *arguments: object) -> None:
+        # Many messages repeat what they were given, and that may be a database's URL.
+        super().__init__(*(mask_passwords(a) if isinstance(a, str) else a for a in arguments))
 
 
 class UnreadableFileError(LidsError):

@@ -8,7 +8,7 @@ import warnings
 
 import click
 
-from ..errors import LidsError, LidsWarning
+from ..errors import LidsError, LidsWarning, mask_passwords
 from . import (
     check,
     exchange,
@@ -69,7 +69,8 @@ def main() -> None:
         with wrap_system_errors():
             status = lids(standalone_mode=False)
     except click.ClickException as error:
-        error.show()
+        error.show(shown := io.StringIO())
+        click.echo(mask_passwords(shown.getvalue()), err=True, nl=False)
         status = error.exit_code
     except LidsError as error:
         complain(f"error: {error}")

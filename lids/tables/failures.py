@@ -13,6 +13,10 @@ class MissingExtraError(UnreadableFileError):
     """The library that reads a file's format is not installed."""
 
 
+class SourceUnavailableError(LidsError):
+    """A database or an object store does not answer, or refuses the login."""
+
+
 def cause(error: Exception) -> str:
     """The cause is stored, so it must not quote the file, as unforeseen errors might."""
     if isinstance(error, LidsError):
@@ -31,4 +35,4 @@ def cause(error: Exception) -> str:
 def may_pass(error: Exception) -> bool:
     """Whether the fault lies with the machine, so that the same file may be read next time."""
     is_system = isinstance(error, OSError) and bool(error.errno)
-    return is_system or isinstance(error, MemoryError | MissingExtraError)
+    return is_system or isinstance(error, MemoryError | MissingExtraError | SourceUnavailableError)

@@ -36,6 +36,7 @@ def describe_tables(
         triples.add(node, DATA.hasPosition, position if table.member else None)
         if options != DETECT:
             triples.add(node, DATA.hasReadingOptions, msgspec.json.encode(options).decode())
+        triples.add(node, SCHEMA.description, table.description)
         describe_profile(triples, node, profile, settings)
         for column in profile.columns:
             if text := table.descriptions.get(column.name):

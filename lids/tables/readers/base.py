@@ -61,6 +61,7 @@ class TableReader(ABC):
     separator: str | None = None
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
+    description: str | None = None  # a schema's comment on the table
     descriptions: Mapping[str, str] = field(default_factory=dict)  # by column, as the file has them
     views: tuple[ViewDefinition, ...] = ()  # those of a database go with its first table
     warnings: list[str] = field(default_factory=list)
