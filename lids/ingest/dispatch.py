@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..catalog.settings import Settings
+from ..tables.failures import SourceUnavailableError
 from ..tables.location import COMPRESSED_SUFFIXES
 from ..tables.suffixes import BINARY_TABLES, DELIMITED, MARK_BYTES, format_by_mark
 from .scan import Entry
@@ -19,7 +20,7 @@ def expected_seconds(entry: Entry) -> float:
     megabytes = entry.size / 1e6
     if entry.kind == "notebook":
         return 0.015 + megabytes / 100
-    suffix = entry.location.suffix
+    suffix = ".csv" if entry.location.is_in_database else entry.location.suffix
     is_packed = entry.location.name.lower().endswith(COMPRESSED_SUFFIXES) or entry.pieces
     is_slow = is_packed or suffix in BINARY_TABLES or suffix == ".arff"
     is_table = is_slow or suffix in DELIMITED
@@ -49,6 +50,14 @@ class Dispatcher:
         self._advance = advance
 
     def outcomes(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
+        for entry, outcome in self._read(entries):
+            if outcome.status == "unavailable":
+                raise SourceUnavailableError(
+                    f"{outcome.detail} What was committed is kept; run it again to finish."
+                )
+            yield entry, outcome
+
+    def _read(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
         splits: list[tuple[Entry, Split]] = []
         bundles, is_retry = list(self._bundles(entries)), False
         while bundles:

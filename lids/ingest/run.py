@@ -2,57 +2,47 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from pyoxigraph import NamedNode
 
 from ..catalog.settings import Settings, flatten_types
-from ..errors import LidsError
 from ..graph import GraphFolder, Writer
 from ..graph.ledger import UNDESCRIBED, Ledger, Record, digest
 from ..ontology.triples import storable
 from ..progress import progress_bar
 from ..tables.options import AUTO, DETECT, ReadOptions
+from ..tables.sources import Place, consistent_reads, to_place
 from .describe.files import describe_dataset, describe_graph
-from .dispatch import DEFAULT_TIMEOUT, Dispatcher, expected_seconds, is_plain_csv
+from .dispatch import Dispatcher, expected_seconds
 from .keeping.fingerprints import is_as_in_format_1, known_file
 from .keeping.saved_work import SavedWork
 from .links import link
 from .links.libraries import LibraryGraph
+from .options import Options, choose_scheduler
 from .own_outputs import asked_for, why_own
 from .report import Report
 from .scan import Dataset, Entry
-from .schedulers import InProcess, Scheduler
+from .schedulers import InProcess
+from .sources import is_reachable
 from .survey import Survey
 from .tasks import Outcome, unread
+
+__all__ = ["Options", "ingest"]
 
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
 _DESCRIPTION_VERSION = 5
-_SECONDS_WORTH_A_WORKER = 3.0
 _FILES_WORTH_COMPACTING = 1000
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to run. None of this changes how a file is described."""
-
-    jobs: int | None = None  # None for one on each core, and 0 for this process alone
-    spark: str | None = None
-    timeout: float = DEFAULT_TIMEOUT
-    progress: bool = True
-    is_question: bool = False  # then a file that is missing keeps its description
 
 
 def ingest(
     graph: GraphFolder,
-    paths: Sequence[Path],
+    paths: Sequence[Place],
     options: Options,
     reading: ReadOptions,
     **choices: Any,
@@ -64,7 +54,7 @@ def ingest(
         from .schedulers.spark import check_setup
 
         check_setup(options.spark)
-    with Writer(graph) as writer:
+    with consistent_reads(), Writer(graph) as writer:
         before = Settings.from_graph(writer)
         run = _Run(writer, before.updated(paths, {}, **choices), options)
         run.ingest(paths, reading, before)
@@ -91,11 +81,11 @@ class _Run:
         self._versions = settings.encoders().versions
         self._started = self._committed = time.monotonic()
 
-    def ingest(self, paths: Sequence[Path], reading: ReadOptions, before: Settings) -> None:
+    def ingest(self, paths: Sequence[Place], reading: ReadOptions, before: Settings) -> None:
         ledger, scopes = self._ledger, [str(path) for path in paths]
         if ledger.models != self._versions:
             # Vectors of two model versions do not compare, so all that is still there is redone.
-            scopes += [path for path in self.settings.paths if Path(path).exists()]
+            scopes += [path for path in self.settings.paths if is_reachable(to_place(path))]
         survey = Survey(self._writer, ledger, self.settings, scopes, self.report)
         survey.run(self._work, self._drop, keeps_missing=self._options.is_question)
         self.settings, entries = survey.settings.updated(paths, reading), survey.entries
@@ -121,12 +111,12 @@ class _Run:
             self._commit()
         self._count(entries)
 
-    def _note_named(self, paths: Sequence[Path], entries: Sequence[Entry]) -> None:
+    def _note_named(self, paths: Sequence[Place], entries: Sequence[Entry]) -> None:
         """An output that a user names is a source from then on."""
         ledger = self._ledger
         named = {str(path) for path in paths if not path.is_dir()}
         known = [record.path for record in ledger.files.values() if record.tables]
-        for folder in filter(Path.is_dir, paths):
+        for folder in (path for path in paths if path.is_dir()):
             named.update(asked_for(folder, entries, [*known, *ledger.departed]))
         ledger.named = sorted(named.union(ledger.named))
 
@@ -164,33 +154,27 @@ class _Run:
             return
         seconds = sum(map(expected_seconds, readable))
         with (
-            closing(self._scheduler(readable, seconds)) as scheduler,
             progress_bar("Reading", seconds * 1.0001, shown=self._options.progress) as bar,
+            closing(self._outcomes(readable, bar.update)) as outcomes,
         ):
-            dispatcher = Dispatcher(scheduler, self.settings, self._options.timeout, bar.update)
-            for done, (entry, outcome) in enumerate(dispatcher.outcomes(readable), 1):
+            for done, (entry, outcome) in enumerate(outcomes, 1):
                 bar.set_postfix_str(f"{done:,} of {len(readable):,} files", refresh=False)
                 self._take(entry, outcome)
                 if self._is_commit_due():
                     self._commit()
 
-    def _scheduler(self, entries: list[Entry], seconds: float) -> Scheduler:
-        jobs = self._options.jobs
-        if self._options.spark is not None:
-            from .schedulers.spark import SparkTasks
-
-            return SparkTasks(self._options.spark, tuple(str(e.location.file) for e in entries[:1]))
-        is_brief = seconds < _SECONDS_WORTH_A_WORKER and self._options.timeout == DEFAULT_TIMEOUT
-        # A worker guards against files that crash or hang a parser, and takes seconds to start.
-        if jobs == 0 or (jobs is None and is_brief and all(map(is_plain_csv, entries))):
-            return InProcess()
-        if jobs is not None and jobs < 0:
-            raise LidsError("The number of jobs cannot be negative.")
-        from loky import cpu_count
-
-        from .schedulers.local import LocalProcesses
-
-        return LocalProcesses(jobs or min(cpu_count(), 1 + int(seconds / _SECONDS_WORTH_A_WORKER)))
+    def _outcomes(
+        self, entries: list[Entry], advance: Callable[[float], object]
+    ) -> Generator[tuple[Entry, Outcome]]:
+        """A database comes first, and is read here: so one transaction does for all its tables."""
+        for is_in_database in (True, False):
+            if some := [each for each in entries if each.location.is_in_database == is_in_database]:
+                scheduler = InProcess() if is_in_database else choose_scheduler(some, self._options)
+                with closing(scheduler):
+                    dispatcher = Dispatcher(
+                        scheduler, self.settings, self._options.timeout, advance
+                    )
+                    yield from dispatcher.outcomes(some)
 
     def _take(self, entry: Entry, outcome: Outcome) -> None:
         path, status = storable(str(entry.location)), outcome.status

@@ -11,26 +11,29 @@ from ..graph import View
 from ..graph.ledger import digest
 from ..ontology.iris import RESERVED_NAMES
 from ..ontology.triples import storable
+from ..tables.failures import MissingExtraError
 from ..tables.location import PathLike, is_within, split_suffix
+from ..tables.sources import Place, Remote, to_place
 from .keeping.relatives import graph_moved_to
 from .migrations import open_graph
 from .scan import Source
 
 
-def check_paths(paths: Iterable[PathLike]) -> list[Path]:
-    """Return the paths in full, or refuse them all before anything changes."""
-    checked = []
+def check_paths(paths: Iterable[PathLike]) -> list[Place]:
+    """Return the paths and URLs in full, or refuse them all before anything changes."""
+    checked: list[Place] = []
     for given in paths:
         if not isinstance(given, str | os.PathLike) or not os.fspath(given):
-            raise LidsError(f"Give the path of a file or folder to ingest, not {given!r:.40}.")
+            shown = repr(given) if isinstance(given, str) else f"a {type(given).__name__}"
+            raise LidsError(f"Give the path or URL of what to ingest, not {shown}.")
+        path = to_place(given)
         try:
-            path = Path(given).expanduser().absolute()
-            # A linked file keeps its own name, which says what it holds.
-            path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-            path.stat()
-            if path.is_dir():
-                os.scandir(path).close()
-        except (OSError, ValueError) as error:
+            if isinstance(path, Remote):
+                given = path
+                path.status()
+            else:
+                path = _checked_locally(path)
+        except (OSError, ValueError, MissingExtraError) as error:
             reason = getattr(error, "strerror", None) or error
             raise LidsError(f"Cannot read {given}: {reason}. Nothing was changed.") from None
         if storable(str(path)) != str(path):
@@ -39,7 +42,25 @@ def check_paths(paths: Iterable[PathLike]) -> list[Path]:
     return checked
 
 
-def default_name(path: Path) -> str:
+def _checked_locally(path: Path) -> Path:
+    path = path.absolute()
+    # A linked file keeps its own name, which says what it holds.
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    path.stat()
+    if path.is_dir():
+        os.scandir(path).close()
+    return path
+
+
+def is_reachable(path: Place) -> bool:
+    """Whether a source is there, and its server answers."""
+    try:
+        return path.exists()
+    except (OSError, LidsError):
+        return False
+
+
+def default_name(path: Place) -> str:
     """Name a graph after `path`, and take none from elsewhere unless its source moved here."""
     own = (path.name if path.is_dir() else split_suffix(path.name)[0])[:20] or "root"
     own = path.name if path.is_dir() and path.name.isascii() and 0 < len(path.name) < 60 else own
@@ -58,21 +79,25 @@ def default_name(path: Path) -> str:
 
 
 def name_sources(
-    paths: Sequence[str], view: View, vacated: Sequence[str] = ()
-) -> dict[Path, Source]:
+    paths: Sequence[str], view: View, asked: Sequence[str], vacated: Sequence[str] = ()
+) -> dict[Place, Source]:
     """Give each path its source: a folder is its own, and a lone file has the folder it is in.
 
     A source keeps its name for good, so a second folder of the same name gets a suffix. Only one
-    that has moved away, and is among `vacated`, gives its name up.
+    that has moved away, and is among `vacated`, gives its name up. Only the servers of the paths
+    that are `asked` for are contacted.
     """
-    names = {Path(folder): name for name, folder in queries.run(view, "sources")}
-    in_use = {folder for path in map(Path, paths) for folder in (path, path.parent)}
-    for path in map(Path, vacated):
+    names = {to_place(folder): name for name, folder in queries.run(view, "sources")}
+    in_use = {folder for path in map(to_place, paths) for folder in (path, path.parent)}
+    for path in map(to_place, vacated):
         if (folder := path if path in names else path.parent) not in in_use:
             names.pop(folder, None)
     sources = {}
-    for path in map(Path, paths):
-        is_folder = path.is_dir() or (path in names and not path.exists())
+    for path in map(to_place, paths):
+        if isinstance(path, Remote) and str(path) not in asked:
+            is_folder = path in names or path.parent not in names
+        else:
+            is_folder = path.is_dir() or (path in names and not path.exists())
         folder = path if is_folder else path.parent
         if folder not in names:
             name = folder.name or "root"

@@ -71,7 +71,7 @@ class Survey:
         self.settings = inherit(self._writer, self.settings, tables, newcomers)
 
     def _scan(self, vacated: Sequence[str] = ()) -> None:
-        sources = name_sources(self.settings.paths, self._writer, vacated)
+        sources = name_sources(self.settings.paths, self._writer, self._scopes, vacated)
         # A file's dataset can depend on what lies around it, so a whole source is always listed.
         tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in self._scopes)}
         cache = msgspec.json.decode(self._ledger.cache, type=ScanCache)

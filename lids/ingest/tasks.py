@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..catalog.settings import Settings
 from ..ontology.terms import DATA
-from ..tables.failures import cause, may_pass
+from ..tables.failures import SourceUnavailableError, cause, may_pass
 from .abstractor import abstract
 from .abstractor.model import LANGUAGES
 from .describe.files import describe_file
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 LARGEST_NOTEBOOK_BYTES = 512 << 20  # nearly all of a large one is its outputs
 
 # `ignored` is a file that proved to hold no table; `unreachable` may be read another time;
-# an `output` is LiDS's own.
-Status = Literal["tables", "notebook", "skipped", "ignored", "failed", "unreachable", "output"]
+# an `output` is LiDS's own; `unavailable` says that its server is, and ends the ingest.
+Status = Literal[
+    "tables", "notebook", "skipped", "ignored", "failed", "unreachable", "output", "unavailable"
+]
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ def finish_split(
 
 
 def failure(entry: Entry, error: Exception) -> Outcome:
+    if isinstance(error, SourceUnavailableError):  # every other file would wait and fail too
+        return Outcome("unavailable", detail=str(error))
     return unread(entry, "unreachable" if may_pass(error) else "failed", cause(error))
 
 

@@ -1,4 +1,4 @@
-"""Where a file lies, on disk or inside zip archives, and how to get at its bytes."""
+"""Where a file lies, on disk, on a server or inside zip archives, and how to get at its bytes."""
 
 import bz2
 import gzip
@@ -17,6 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ..errors import UnreadableFileError
+from .sources import Place, Remote, is_database_url
+from .stamps import size_of, stamp_of
 
 PathLike = str | os.PathLike[str]
 
@@ -44,7 +46,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 @dataclass(frozen=True, order=True)
 class Location:
-    file: Path
+    file: Place
     members: tuple[str, ...] = ()  # one name for each archive to go through
 
     def __str__(self) -> str:
@@ -64,7 +66,11 @@ class Location:
 
     @property
     def stored_bytes(self) -> int:
-        return self.file.stat().st_size
+        return size_of(self.file)
+
+    @property
+    def is_in_database(self) -> bool:
+        return isinstance(self.file, Remote) and self.file.is_database
 
     def inside(self, member: str) -> "Location":
         return Location(self.file, (*self.members, member))
@@ -89,8 +95,8 @@ class Location:
             yield stream
 
     def is_plain(self) -> bool:
-        """Whether the content lies on disk as it is, so that it can be read from any offset."""
-        if self.members:
+        """Whether the content is stored as it is, so that it can be read from any offset."""
+        if self.members or self.is_in_database:
             return False
         with self.file.open("rb") as stream:
             return not stream.read(8).startswith(tuple(_DECOMPRESSORS))
@@ -111,18 +117,27 @@ class Location:
     def beside(self, ending: str) -> "Location | None":
         """Return the file whose name is this one's with `ending` added, if there is one."""
         if not self.members:
-            path = Path(f"{self.file}{ending}")
+            if not ending:
+                return self
+            path = self.file.with_name(self.file.name + ending)
             return Location(path) if path.is_file() else None
         archive, name = Location(self.file, self.members[:-1]), self.members[-1] + ending
         return archive.inside(name) if name in open_archive(archive).NameToInfo else None
 
     @contextmanager
+    def seekable(self) -> Iterator[Path | IO[bytes]]:
+        """Give a path, or a stream that fetches only the ranges that are read."""
+        is_ranged = isinstance(self.file, Remote) and self.is_plain()
+        with self.open() if is_ranged else self.on_disk() as content:
+            yield content
+
+    @contextmanager
     def on_disk(self, logs: Sequence[str] = (), *, copies: bool = False) -> Iterator[Path]:
-        """Give a path to the content, which is a scratch copy where it has to be unpacked.
+        """Give a path to the content, which is a scratch copy where it is packed or remote.
 
         `logs` are the endings of the files that a database keeps beside it, which go with it.
         """
-        if self.is_plain() and not copies:
+        if isinstance(self.file, Path) and self.is_plain() and not copies:
             yield self.file
             return
         with tempfile.TemporaryDirectory(prefix="lids-") as scratch:
@@ -137,7 +152,7 @@ class Location:
         room = min(MOST_SPOOLED_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 2)
         stored = self.stored_bytes
         with self.open() as stream:
-            while chunk := stream.read(1 << 20):
+            while chunk := stream.read(8 << 20):
                 target.write(chunk)
                 check_expansion(target.tell(), stored)
                 if target.tell() > room:
@@ -159,19 +174,24 @@ def check_expansion(unpacked: int, packed: int) -> None:
 
 def open_archive(location: Location) -> zipfile.ZipFile:
     """Open a zip archive. It stays open, since its members are usually read one after another."""
-    status = location.file.stat()
-    return _open_archive(location, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return _open_archive(location, stamp_of(location.file))
 
 
 @lru_cache(maxsize=4)
-def _open_archive(location: Location, *_version: int) -> zipfile.ZipFile:
+def _open_archive(location: Location, _stamp: str) -> zipfile.ZipFile:
     if not location.members:
-        return zipfile.ZipFile(location.file)
+        file = location.file
+        return zipfile.ZipFile(file.open() if isinstance(file, Remote) else file)
     copy = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the archive
     location._copy_to(copy)
     return zipfile.ZipFile(copy)
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it, on disk or in an archive."""
+    """Whether `path` is `folder` or lies below it, on disk, on a server or in an archive."""
+    # A database's options come after its table, and with others it may be another database.
+    if "?" in path and is_database_url(path):
+        (path, _, options), (folder, _, its_options) = path.partition("?"), folder.partition("?")
+        if options != its_options:
+            return False
     return path == folder or path.startswith((folder.rstrip(os.sep) + os.sep, folder + "/"))

@@ -1,4 +1,4 @@
-"""Open whatever a caller gives as a table: a path, also into an archive, or a frame."""
+"""Open whatever a caller gives as a table: a path or a URL, also into an archive, or a frame."""
 
 import os
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from .failures import cause
 from .location import Location, open_archive, split_suffix
 from .options import DETECT, TextOptions
 from .readers import TableReader, open_tables, wrap_library_errors
+from .sources import Place, Remote, consistent_reads, to_place, without_secrets
 from .suffixes import TABLES
 
 
@@ -18,16 +19,26 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def is_remote(source: Any) -> bool:
+    """Whether it names a place on a server."""
+    return is_path(source) and isinstance(to_place(source), Remote)
+
+
+def full_path(source: str | os.PathLike[str]) -> str:
+    """Return a path or a URL as a graph stores it: absolute, and without a password."""
+    return str(to_place(source).absolute())
+
+
+def file_name(source: str | os.PathLike[str]) -> str:
+    return to_place(source).absolute().name
+
+
 def locate(path: str | os.PathLike[str]) -> Location:
     """Read a path as the graph writes them, where it may continue inside zip archives."""
-    whole = Path(path).expanduser()
-    file = next((each for each in (whole, *whole.parents) if each.is_file()), whole)
-    if not file.exists() or (file != whole and file.suffix.lower() != ".zip"):
-        raise LidsError(f"There is no file {path}.")
-    if not file.is_file() and not file.is_dir():
-        raise UnreadableFileError("it is a pipe or a device, not a file")
-    location, rest = Location(file), whole.relative_to(file).as_posix()
-    while location.suffix == ".zip" and file.is_file():
+    whole = to_place(path)
+    file: Place = _remote_file(whole) if isinstance(whole, Remote) else _local_file(whole, path)
+    location, rest = Location(file), "/".join(whole.parts[len(file.parts) :]) or "."
+    while location.suffix == ".zip" and file.is_file() and not location.is_in_database:
         with wrap_library_errors():
             names = open_archive(location).namelist()
         if rest == ".":
@@ -42,6 +53,20 @@ def locate(path: str | os.PathLike[str]) -> Location:
     return location
 
 
+def _local_file(whole: Path, given: str | os.PathLike[str]) -> Path:
+    file = next((each for each in (whole, *whole.parents) if each.is_file()), whole)
+    if not file.exists() or (file != whole and file.suffix.lower() != ".zip"):
+        raise LidsError(f"There is no file {given}.")
+    if not file.is_file() and not file.is_dir():
+        raise UnreadableFileError("it is a pipe or a device, not a file")
+    return file
+
+
+def _remote_file(whole: Remote) -> Remote:
+    archives = (each for each in whole.parents if each.name.lower().endswith(".zip"))
+    return next((each for each in archives if each.is_file()), whole).pinned()
+
+
 @contextmanager
 def wrap_read_errors(source: Any) -> Iterator[None]:
     """Say which file an error is about, once."""
@@ -51,7 +76,7 @@ def wrap_read_errors(source: Any) -> Iterator[None]:
     except (UnreadableFileError, OSError, MemoryError, RecursionError) as error:
         if str(error).startswith("Cannot read "):
             raise
-        name = source if is_path(source) else "the frame"
+        name = without_secrets(source) if is_path(source) else "the frame"
         raise UnreadableFileError(f"Cannot read {name}: {cause(error)}.") from error
 
 
@@ -63,8 +88,12 @@ def open_readers(
         from .readers.frames import open_frame
 
         return [open_frame(source)]
-    with wrap_read_errors(source):
-        readers = open_tables(locate(source), options=options, is_named=True)
+    source = without_secrets(source)
+    with wrap_read_errors(source), consistent_reads():
+        location = locate(source)
+        if member and location.is_in_database and (location.file / member).exists():
+            location = Location(location.file / member)  # also a view, which is not listed
+        readers = open_tables(location, options=options, is_named=True)
     if chosen := [each for each in readers if member in (None, each.member)]:
         return chosen
     members = ", ".join(each.member for each in readers if each.member) or "only one table"
@@ -80,5 +109,7 @@ def open_reader(
         return main[0]
     if len(readers) > 1:
         members = ", ".join(str(each.member) for each in readers)
-        raise UnknownTableError(f"{source} holds several tables; choose one of {members}.")
+        raise UnknownTableError(
+            f"{without_secrets(source)} holds several tables; choose one of {members}."
+        )
     return readers[0]

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from .location import split_suffix
+from .sources import Place, Remote
 from .suffixes import ARROW, DELIMITED, JSON_LINES, PARQUET
 
 Parts = tuple[str, ...]
@@ -64,8 +64,10 @@ def logged_folder(parts: Parts) -> Parts | None:
     return parts[:-2] if is_iceberg else None
 
 
-def table_files(folder: Path) -> list[Path]:
+def table_files(folder: Place) -> Sequence[Place]:
     """Return the files of the one table that `folder` is, if it is one: its log, or its shards."""
+    if isinstance(folder, Remote):
+        return _remote_table_files(folder)
     whole = folder.absolute()
     logs = [*whole.glob(f"{DELTA_LOG}/*"), *whole.glob("metadata/*.metadata.json")]
     if logs := [path for path in logs if logged_folder(path.parts)]:
@@ -73,6 +75,15 @@ def table_files(folder: Path) -> list[Path]:
     files = sorted(path for path in whole.rglob("[!._]*") if path.is_file())
     files = [path for path in files if _is_shard_of(path.parts, whole.parts)]
     return files if are_shards([path.parts for path in files], whole.parts) else []
+
+
+def _remote_table_files(folder: Remote) -> list[Remote]:
+    listed = sorted(folder.walk())
+    if logs := [each for each in listed if logged_folder(each.parts) == folder.parts]:
+        return logs
+    shown = (each for each in listed if not each.name.startswith((".", "_")))
+    files = [each for each in shown if _is_shard_of(each.parts, folder.parts)]
+    return files if are_shards([each.parts for each in files], folder.parts) else []
 
 
 def _is_shard_of(parts: Parts, folder: Parts) -> bool:

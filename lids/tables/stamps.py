@@ -2,10 +2,20 @@
 
 import os
 
+from .sources import Place, Remote
+
 
 def file_stamp(status: os.stat_result) -> str:
     # The change time shows an edit even where the modification time was put back.
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def stamp_of(place: Place) -> str:
+    return place.stamp() if isinstance(place, Remote) else file_stamp(place.stat())
+
+
+def size_of(place: Place) -> int:
+    return place.status().size if isinstance(place, Remote) else place.stat().st_size
 
 
 def without_change_time(stamp: str) -> str:

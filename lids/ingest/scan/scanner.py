@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,6 +14,7 @@ from ...ontology.triples import storable
 from ...tables import suffixes
 from ...tables.location import Location
 from ...tables.shards import are_shards, logged_folder, sharded_folder
+from ...tables.sources import Place
 from .croissant import may_be_croissant
 from .entries import Dataset, DatasetFacts, Entry, NotebookFacts
 from .kaggle import Layouts
@@ -25,7 +25,7 @@ from .walk import Found, Listings, Parts, walk
 @dataclass(frozen=True)
 class Source:
     name: str
-    folder: Path
+    folder: Place
 
     @cached_property
     def iri(self) -> str:
@@ -51,15 +51,19 @@ class ScanCache(msgspec.Struct):
 
 
 def scan(
-    tops: Mapping[Path, Source], cache: ScanCache, passed_over: list[tuple[str, str]] | None = None
+    tops: Mapping[Place, Source], cache: ScanCache, passed_over: list[tuple[str, str]] | None = None
 ) -> list[Entry]:
     """List everything under each of `tops`, none of which lies inside another.
 
     The files whose names say that they hold no table go to `passed_over`, with what they are.
     """
-    files: dict[Path, list[Found]] = {top: [] for top in tops}
+    files: dict[Place, list[Found]] = {top: [] for top in tops}
+    of_databases: list[Entry] = []
     for top, kept in files.items():
         for found in walk(top, cache.listings):
+            if found.location.is_in_database:
+                of_databases.append(_database_entry(tops[top], found))
+                continue
             is_read = found.suffix not in suffixes.NOT_READ or may_be_croissant(found.parts[-1])
             if is_read or found.failure or found.parts == top.parts:
                 kept.append(found)
@@ -70,7 +74,7 @@ def scan(
     layouts = Layouts(everything)
     lookup, meta_folder = _look_up_meta_kaggle(everything, cache)
     placer = _Placer(layouts, lookup)
-    tables: list[Entry] = []
+    tables = of_databases
     notebooks: list[tuple[Source, Found]] = []
     for top, source in tops.items():
         partitions: dict[Parts, list[Found]] = defaultdict(list)
@@ -100,7 +104,7 @@ def scan(
     return tables + [placer.notebook(source, found) for source, found in notebooks]
 
 
-def _folder_of_table(found: Found, top: Path, logged: set[Parts]) -> Parts | None:
+def _folder_of_table(found: Found, top: Place, logged: set[Parts]) -> Parts | None:
     """Return the folder whose one table this file is a piece of, if there is one."""
     if found.parts == top.parts:
         return None
@@ -128,6 +132,17 @@ def _look_up_meta_kaggle(files: Sequence[Found], cache: ScanCache) -> tuple[Look
 def _entry(source: Source, found: Found, **fields: Any) -> Entry:
     iri = f"{source.segment(found.parts[:-1])}/{iris.segment(found.parts[-1])}"
     return Entry(iri, found.location, size=found.size, stamp=found.stamp, **fields)
+
+
+def _database_entry(source: Source, found: Found) -> Entry:
+    """A database is one dataset. The names of its tables say nothing of formats or layouts."""
+    if found.failure:
+        return _entry(source, found, kind="unreachable", detail=found.failure)
+    root, database, *below = found.parts
+    if len(below) > 1:  # the definition of a view
+        return _entry(source, found, kind="notebook")
+    dataset = Dataset(source.segment((root, database)), database, source.iri)
+    return _entry(source, found, kind="tables", datasets=(dataset,))
 
 
 class _Placer:
@@ -158,7 +173,8 @@ class _Placer:
         first = pieces[0]
         below = len(first.parts) - len(folder)
         if folder == first.parts[: len(folder)] and len(folder) <= len(first.location.file.parts):
-            location = Location(Path(*folder))
+            file = first.location.file
+            location = Location([file, *file.parents][len(file.parts) - len(folder)])
         else:
             *outer, member = first.location.members
             location = Location(first.location.file, (*outer, member.rsplit("/", below)[0]))

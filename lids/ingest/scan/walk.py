@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ...errors import UnreadableFileError
 from ...graph.home import graphs_folder
-from ...tables.failures import cause, may_pass
+from ...tables.failures import SourceUnavailableError, cause, may_pass
 from ...tables.location import Location, open_archive, split_suffix
+from ...tables.sources import Place, Remote
 from ...tables.stamps import file_stamp
 from ...tables.suffixes import DATABASES, NOT_READ, TABLES
 
@@ -43,13 +44,16 @@ class Found:
         self.suffix = split_suffix(self.parts[-1])[1]
 
 
-def walk(top: Path, listings: Listings) -> Iterator[Found]:
+def walk(top: Place, listings: Listings) -> Iterator[Found]:
     """Yield each file that is not hidden, and whatever cannot be listed.
 
     `listings` remembers what archives hold, since looking into nested ones means unpacking them.
     """
     if not top.is_dir():
         yield from _look_at(top, listings)
+        return
+    if isinstance(top, Remote):
+        yield from _walk_remote(top, listings)
         return
     folders, linked = deque([top]), deque[Path]()
     seen, own = set(), graphs_folder()
@@ -85,6 +89,20 @@ def walk(top: Path, listings: Listings) -> Iterator[Found]:
                     yield from _look_at(path, listings)
 
 
+def _walk_remote(top: Remote, listings: Listings) -> Iterator[Found]:
+    try:
+        listed = list(top.walk_and_remember())
+    except OSError as error:
+        raise SourceUnavailableError(f"Cannot list {top}: {cause(error)}.") from None
+    environments = {each.steps[:-1] for each in listed if each.name == "pyvenv.cfg"} - {top.steps}
+    for place in listed:
+        below = range(len(top.steps), len(place.steps))
+        if top.is_database or not any(
+            _is_hidden(place.steps[depth]) or place.steps[:depth] in environments for depth in below
+        ):
+            yield from _look_at(place, listings)
+
+
 def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name.endswith(_COMPANIONS) or name in _NOT_CONTENT
 
@@ -93,22 +111,35 @@ def _failed(location: Location, parts: Parts, error: Exception) -> Found:
     return Found(location, parts, failure=cause(error), may_pass=may_pass(error))
 
 
-def _look_at(path: Path, listings: Listings) -> Iterator[Found]:
+def _stamped(path: Place) -> Found:
+    if isinstance(path, Remote):
+        path = path.pinned()
+        found = Found(Location(path), path.parts, path.status().size, path.stamp())
+    elif stat.S_ISREG((status := path.stat()).st_mode):
+        found = Found(Location(path), path.parts, status.st_size, file_stamp(status))
+    else:
+        raise UnreadableFileError("it is a pipe or a device, not a file")
+    for ending in _LOGS if found.suffix in DATABASES else ():
+        if log := found.location.beside(ending):
+            file = log.file
+            version = file.stamp() if isinstance(file, Remote) else file.stat().st_mtime_ns
+            found.stamp += f"-{version}"
+    return found
+
+
+def _look_at(path: Place, listings: Listings) -> Iterator[Found]:
     location = Location(path)
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableFileError("it is a pipe or a device, not a file")
-        found = Found(location, path.parts, status.st_size, file_stamp(status))
-        for ending in _LOGS if found.suffix in DATABASES else ():
-            log = location.beside(ending)
-            found.stamp += f"-{log.file.stat().st_mtime_ns}" if log else ""
-        if found.suffix != ".zip":
+        found = _stamped(path)
+        location, path = found.location, found.location.file
+        if found.suffix != ".zip" or location.is_in_database:
             yield found
             return
         key, stamp = ascii(str(path)), f"{found.stamp}-{_LISTING_VERSION}"
         if listings.get(key, ("",))[0] != stamp:
             listings[key] = stamp, _Lister().list(location)
+    except SourceUnavailableError:
+        raise
     except Exception as error:  # noqa: BLE001 - zipfile meets damage with errors of many kinds
         yield _failed(location, path.parts, error)
         return

@@ -14,6 +14,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...errors import LidsError
+from ...tables.failures import cause
+from ...tables.sources import Place, Remote
 from .base import Scheduler, Task, WorkerLostError
 from .local import WORKER_ENVIRONMENT
 
@@ -21,13 +23,18 @@ _MASTER = re.compile(
     r"local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[[\d, ]+\]|spark://[^\s/]+|yarn|k8s://\S+"
 )
 _SECONDS_TO_FIND_WORKERS = 90
+# Where the object store is. Credentials stay here, since Spark shows its settings to others.
+_PASSED_ON = (
+    *("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION"),
+    "AWS_EC2_METADATA_DISABLED",
+)
 _MOST_SLOTS = 256  # each is a thread of the driver
 
 
 class SparkTasks(Scheduler):
     task_seconds = 2.0  # a job costs Spark about a tenth of a second
 
-    def __init__(self, master: str, paths: tuple[str, ...] = ()) -> None:
+    def __init__(self, master: str, paths: tuple[Place, ...] = ()) -> None:
         from pyspark import SparkContext
 
         self._is_closed = False
@@ -72,7 +79,7 @@ class SparkTasks(Scheduler):
                 self._context.stop()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _check_workers(self, paths: tuple[str, ...]) -> None:
+    def _check_workers(self, paths: tuple[Place, ...]) -> None:
         """Fail once and clearly, where otherwise every file would."""
         try:
             missing = self.call(Task(_missing, (paths,), _SECONDS_TO_FIND_WORKERS))
@@ -87,11 +94,21 @@ class SparkTasks(Scheduler):
                 f"registered, has a free core, and can run {self._context.pythonExec}."
             ) from None
         if missing:
-            raise LidsError(f"Spark's workers cannot see {missing[0]}; they need the same path.")
+            raise LidsError(f"Spark's workers cannot see {missing[0]}.")
 
 
-def _missing(paths: tuple[str, ...]) -> list[str]:
-    return [path for path in paths if not os.access(path, os.R_OK)]
+def _missing(paths: tuple[Place, ...]) -> list[str]:
+    missing = []
+    for path in paths:
+        if isinstance(path, Remote):
+            try:
+                path.fetch_status()
+            except (OSError, LidsError) as error:
+                reason = cause(error).rstrip(".")
+                missing.append(f"{path} ({reason}); they need credentials of their own")
+        elif not os.access(path, os.R_OK):
+            missing.append(f"{path}; they need the same path")
+    return missing
 
 
 def check_setup(master: str) -> None:
@@ -129,6 +146,7 @@ def _start(master: str, scratch: str) -> Any:
         "spark.task.maxDirectResultSize": "1000m",
         "spark.driver.memory": "2g",
         **{f"spark.executorEnv.{name}": value for name, value in WORKER_ENVIRONMENT.items()},
+        **{f"spark.executorEnv.{n}": os.environ[n] for n in _PASSED_ON if n in os.environ},
     }
     defaults = {"PYSPARK_PYTHON": sys.executable}
     if master.startswith("local"):
