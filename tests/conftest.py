@@ -1,9 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import lids
+from tests import servers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -41,6 +43,40 @@ def shared():
         return SHARED / relative
 
     return find
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    yield from _running(servers.PostgreSql)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    yield from _running(servers.MariaDb)
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    yield from _running(servers.S3)
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The S3 server, with this process and its workers pointed at it and at nothing else."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name, value in s3_server.environment.items():
+        monkeypatch.setenv(name, value)
+    s3_server.requests.clear()
+    yield s3_server
+    s3_server.fault = None
+
+
+def _running(kind):
+    if lacking := kind.lacking():
+        pytest.skip(f"needs {lacking}")
+    with kind() as server:
+        yield server
 
 
 @pytest.fixture

@@ -26,13 +26,15 @@ from ..quality.running import open_database, run_checks
 from ..quality.sentences import word_issues
 from ..quality.table import CheckedTable
 from ..sind.database import Database, warn
-from ..tables.opening import is_path, open_reader
+from ..tables.opening import file_name, is_path, is_remote, open_reader
 from ..tables.options import DETECT, ReadOptions
+from ..tables.sources import consistent_reads, to_place
 from .sind import DatabaseOptions, analyse
 
 _ABOUT_STRAYS = "(?s).*(counted as missing|mixed with other text)"  # the report says it better
 
 
+@consistent_reads()
 def check(
     source: Any,
     target: Hashable | None = None,
@@ -103,7 +105,7 @@ def check(
         for table in tables
         for entry in word_issues(table, NotebookCleaning(view or table.view, table.table))
     ]
-    name = tables[0].name if len(tables) == 1 else Path(source).expanduser().absolute().name
+    name = tables[0].name if len(tables) == 1 else file_name(source)
     return CheckReport(tables, entries, name)
 
 
@@ -136,6 +138,8 @@ def _is_database(source: Any, reading: ReadOptions) -> bool:
     except UnknownTableError:
         return True
     except UnreadableFileError:
+        if is_remote(source) and to_place(source).is_dir():
+            return True
         if os.path.isdir(path) or path.lower().endswith(".zip"):  # noqa: PTH112
             return True
         raise
@@ -155,7 +159,7 @@ def _set_target(tables: Sequence[CheckedTable], target: Hashable) -> None:
 
 def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOptions) -> None:
     if not _is_database(against, reading | {"member": None}) or (
-        reading.get("member") and os.path.isfile(against)  # noqa: PTH113
+        reading.get("member") and (is_remote(against) or os.path.isfile(against))  # noqa: PTH113
     ):
         if len(tables) > 1:
             raise LidsError("A database is checked against a graph or a database, not one table.")

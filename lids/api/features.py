@@ -20,6 +20,7 @@ from ..features.timing import NamedTimes
 from ..sind.database import Database, warn
 from ..tables.cells import to_series
 from ..tables.location import PathLike
+from ..tables.sources import consistent_reads
 from .sind import DatabaseOptions, analyse
 
 MAX_FEATURES = 200
@@ -160,6 +161,7 @@ class FeaturePlan:
         """When rows and late columns are taken to be known: `table`, `column` and `known`."""
         return pd.DataFrame(describe_times(self._plan), columns=["table", "column", "known"])
 
+    @consistent_reads()
     def apply(self, rows: Any = None) -> pd.DataFrame:
         """Compute the same features for other rows, from the database as it is now.
 
@@ -234,6 +236,7 @@ class FeaturePlan:
             raise LidsError(f"{self._plan.table} has no key for rows to hold.")
 
 
+@consistent_reads()
 def fit(
     database: PathLike,
     name: str,

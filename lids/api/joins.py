@@ -14,9 +14,11 @@ from ..sind.joins.fuzzy_tables import NamedRows, join_on_names
 from ..tables.location import PathLike
 from ..tables.opening import is_path, open_reader
 from ..tables.options import DETECT, ReadOptions
+from ..tables.sources import consistent_reads
 from .sind import DatabaseOptions, analyse
 
 
+@consistent_reads()
 def enrich(
     database: PathLike,
     table: str,
@@ -65,6 +67,7 @@ def enrich(
     return joiner.enrich(start, hops)
 
 
+@consistent_reads()
 def get_unmatched_rows(
     database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
 ) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """The calls of `KnowledgeGraph` on secret and personal columns. See docs/privacy.md."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import LidsError, nearest
@@ -64,7 +63,9 @@ class Privacy(StoredGraph):
         from ..catalog.stored import find_table
         from ..catalog.table import load_columns
         from ..ingest.labelling import record_label
+        from ..ingest.sources import is_reachable
         from ..tables.options import AUTO
+        from ..tables.sources import to_place
 
         if label not in (*LABELS, AUTO):
             raise LidsError(f"{label!r} is no label; choose from {', '.join(LABELS)} and {AUTO}.")
@@ -74,7 +75,9 @@ class Privacy(StoredGraph):
             raise LidsError(f"{stored.name} has no column {column!r}.{nearest(column, columns)}")
         record_label(self.folder, columns[column], label)
         # A table may lie inside an archive, or be a folder of Parquet files.
-        path = Path(stored.path)
-        if files := [each for each in path.parents if each.is_file()] or [path] * path.exists():
+        path = to_place(stored.path)
+        archives = [each for each in path.parents if each.name.lower().endswith(".zip")]
+        files = [each for each in archives if is_reachable(each) and each.is_file()]
+        if files := files or [path] * is_reachable(path):
             self.ingest(files[0], progress=False)
         self._release_old_snapshots()

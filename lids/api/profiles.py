@@ -10,6 +10,7 @@ from ..profiler.encoders import load_encoders
 from ..profiler.meaning import with_roles
 from ..tables.opening import open_reader, open_readers
 from ..tables.options import DETECT, ReadOptions
+from ..tables.sources import consistent_reads
 
 _FIELDS = {
     "type": "type",
@@ -40,6 +41,7 @@ _FRACTIONS = ("iqr", "std", "skew", "true_ratio")
 _OF_ANY_TYPE = ("min", "max", "mean", "median")
 
 
+@consistent_reads()
 def read_table(table: Any, **reading: Unpack[ReadOptions]) -> pd.DataFrame:
     """Return a table's typed rows, exactly as every other call sees them.
 
@@ -67,6 +69,7 @@ def read_table(table: Any, **reading: Unpack[ReadOptions]) -> pd.DataFrame:
     return to_frame(select_columns(held, [column.name for column in found.columns]), found.columns)
 
 
+@consistent_reads()
 def profile(
     table: Any,
     *,

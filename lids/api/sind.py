@@ -20,6 +20,7 @@ from ..sind.keys.decisions import CONFIRMED, DECLARED, REJECTED
 from ..sind.schema import Schema, Table
 from ..tables.location import PathLike
 from ..tables.options import ReadOptions
+from ..tables.sources import consistent_reads
 
 ColumnNames = str | Sequence[str]
 
@@ -34,6 +35,7 @@ class DatabaseOptions(ReadOptions, total=False):
     models: PathLike | None
 
 
+@consistent_reads()
 def get_sIND(
     database: PathLike,
     *,
@@ -70,6 +72,7 @@ def get_sIND(
     return _frame(rows, _PAIR | shares | {"examples": object, "coincidence": bool})
 
 
+@consistent_reads()
 def get_primary_keys(
     database: PathLike,
     *,
@@ -97,6 +100,7 @@ def get_primary_keys(
     return _frame(rows, kinds | {"declared": bool, "confirmed": bool})
 
 
+@consistent_reads()
 def get_foreign_keys(
     database: PathLike,
     *,
@@ -161,6 +165,7 @@ def forget_key(
     _decide(None, database, table, columns, referenced_table, referenced_columns, options)
 
 
+@consistent_reads()
 def export_keys(
     database: PathLike,
     format: str = "sql",

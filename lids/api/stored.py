@@ -11,6 +11,7 @@ from ..graph import Rows, View
 from ..graph.rewriting import sweep_unless_busy
 from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
+from ..tables.sources import consistent_reads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +38,7 @@ class StoredGraph:
     def view(self) -> View:
         return self.folder.view()
 
+    @consistent_reads()
     def ingest(
         self,
         *paths: PathLike | list[PathLike],
@@ -60,7 +62,7 @@ class StoredGraph:
         Parameters
         ----------
         *paths : path
-            Files and folders. By default, those that the graph was built from.
+            Files, folders, or URLs of databases and buckets. By default, the graph's sources.
         jobs : int, optional
             Worker processes; by default one a core, and with 0 none.
         spark : str, optional

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self, Unpack
 
 import msgspec
@@ -27,11 +26,12 @@ from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
 from ..tables.cells import find_strays, with_truth_words
 from ..tables.location import split_suffix
-from ..tables.opening import is_path, open_reader, wrap_read_errors
+from ..tables.opening import file_name, full_path, is_path, open_reader, wrap_read_errors
 from ..tables.options import DETECT, ReadOptions, Types
 from ..tables.readers import TableReader
 from ..tables.readers.base import Batch
-from ..tables.stamps import file_stamp
+from ..tables.sources import consistent_reads, to_place
+from ..tables.stamps import stamp_of
 from .describe import describe_profile
 from .labels import add_named
 from .rows import gather, select_columns, to_frame
@@ -72,6 +72,7 @@ class OpenTable:
         return cells.to_pandas().set_axis(rows)
 
 
+@consistent_reads()
 def open_table(
     source: Any,
     graph: View | None = None,
@@ -102,12 +103,12 @@ def open_table(
         reader = reader if for_search else HeldReader.from_reader(source, reader)
         (profile,) = profile_readers(source, [reader], options.get("types"), rules, for_search)
         node = stored.node if stored else iris.aside(iris.KNOWLEDGE_GRAPH, "table")
-        name = reader.member or (Path(source).name if is_path(source) else "frame")
+        name = reader.member or (file_name(source) if is_path(source) else "frame")
         triples = Triples(node)
         add_named(triples, node, KGLIDS.Table, name, split_suffix(name)[0])
         triples.add(node, DATA.hasMemberName, reader.member)
         if is_path(source):
-            triples.add(node, DATA.hasFilePath, str(Path(source).expanduser().absolute()))
+            triples.add(node, DATA.hasFilePath, full_path(source))
         if graph:
             settings = msgspec.structs.replace(settings, labels=Settings.from_graph(graph).labels)
         profile = with_examples(profile) if for_search else profile
@@ -133,9 +134,9 @@ def profile_readers(
 ) -> list[TableProfile]:
     """Profile the tables opened from `source`, and warn of doubts. `types` overrule `earlier`."""
     rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
-    file_name, profiles = Path(source).name if is_path(source) else "", []
+    name, profiles = file_name(source) if is_path(source) else "", []
     for reader in readers:
-        names = [file_name, split_suffix(file_name)[0], reader.member]
+        names = [name, split_suffix(name)[0], reader.member]
         with wrap_read_errors(source):
             declared = declared_types(names, earlier, rules)
             profiles.append(profile_table(reader, declared, sketches=for_search))
@@ -168,5 +169,5 @@ class HeldReader(TableReader):
 def _is_current(graph: View, table: Table) -> bool:
     record = Ledger.from_graph(graph).files.get(table.graph)
     with suppress(OSError):
-        return record is not None and record.file_stamp == file_stamp(Path(table.path).stat())
+        return record is not None and record.file_stamp == stamp_of(to_place(table.path))
     return False

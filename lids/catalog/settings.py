@@ -12,6 +12,7 @@ from ..graph import View
 from ..graph.ledger import KnownFile
 from ..tables.location import is_within, split_suffix
 from ..tables.options import AUTO, DETECT, ReadOptions, TextOptions, Types
+from ..tables.sources import Place, to_place
 from .decisions import rename
 
 if TYPE_CHECKING:
@@ -63,11 +64,11 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     def model_versions(self) -> list[str]:
         return [f"{model}={version}" for model, version in self.encoders().versions.items()]
 
-    def updated(self, paths: Iterable[Path], options: ReadOptions, **choices: Any) -> Self:
+    def updated(self, paths: Iterable[Place], options: ReadOptions, **choices: Any) -> Self:
         """Return these settings after an ingest of `paths`. A choice of None changes nothing."""
         given = [str(path) for path in paths]
         known = {*self.paths, *given}
-        outermost = [p for p in known if not any(str(up) in known for up in Path(p).parents)]
+        outermost = [p for p in known if not any(str(up) in known for up in to_place(p).parents)]
         rules = {(rule.under, rule.table, rule.column): rule.type for rule in self.types}
         for table, column, declared in flatten_types(options.get("types") or {}):
             for path in given:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
 from ..graph.ledger import Ledger
 from ..tables.options import ReadOptions
+from ..tables.sources import is_url, to_place
 from .conditions import NameSearch
 from .links.index import Index
 from .links.postings import Positions
@@ -123,11 +123,11 @@ class Lake:
         return Query(table, number)
 
     def _find(self, wanted: str, member: str | None) -> int | None:
-        path, tables = Path(wanted).expanduser(), self.index.tables
+        path, tables = to_place(wanted), self.index.tables
         is_wanted = is_at(path)
         chosen = [number for number, table in enumerate(tables) if member in (None, table.member)]
         found = [number for number in chosen if is_wanted(tables[number].path or "")]
-        if not found and (os.path.isfile(path) or ".zip/" in wanted):  # noqa: PTH113 - never raises
+        if not found and (is_url(wanted) or os.path.isfile(path) or ".zip/" in wanted):  # noqa: PTH113
             return None
         found = found or [number for number in chosen if wanted in self._names(number)]
         if not found and os.path.isdir(path):  # noqa: PTH112

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from ..errors import LidsError
 from ..outputs import (
@@ -16,6 +16,7 @@ from ..outputs import (
 )
 from ..tables.failures import ARCHIVE_ERRORS
 from ..tables.location import Location, is_within
+from ..tables.sources import Place
 from .scan import Entry
 
 OUTPUT, EXPLORATION = "LiDS wrote it; name it to have it read", "it is an exploration's file"
@@ -28,6 +29,8 @@ _NO_EVIDENCE = (OSError, LidsError, LookupError, ValueError, TypeError, RuntimeE
 
 def why_own(location: Location) -> str | None:
     """Say what shows a file to be LiDS's own, if anything does."""
+    if location.is_in_database:
+        return None
     with suppress(*_NO_EVIDENCE, *ARCHIVE_ERRORS):
         mark = _beside(location, mark_name(location.name)).head(MARK_BYTES)
         with location.open() if location.members else location.file.open("rb") as content:
@@ -40,7 +43,7 @@ def why_own(location: Location) -> str | None:
     return None
 
 
-def asked_for(folder: Path, entries: Iterable[Entry], known: Collection[str]) -> list[str]:
+def asked_for(folder: Place, entries: Iterable[Entry], known: Collection[str]) -> list[str]:
     """To name a folder of nothing but outputs, such as repaired tables, is to name each of them."""
     if any(is_within(path, str(folder)) for path in known):
         return []  # where sources have been, they may be again

@@ -34,6 +34,8 @@ def check_destinations(source: str, out: Path | None, code: Path | None) -> None
         raise LidsError(f"Cannot tell how to write {out}; end it in .csv, .tsv or .parquet.")
     if out and code and os.path.realpath(out) == os.path.realpath(code):
         raise LidsError("The table and the code need a file each.")
+    if not isinstance(file, Path):
+        return  # nothing is written to a server
     for path in filter(None, (out, code)):
         is_inside = Path(os.path.realpath(path)).is_relative_to(file.resolve())
         if is_inside or (os.path.exists(path) and path.samefile(file)):  # noqa: PTH110 - never raises

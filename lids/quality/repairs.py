@@ -159,7 +159,7 @@ def refuse_sources(paths: Sequence[Path], sources: Sequence[str]) -> None:
         locate(source).file for source in sources if os.path.lexists(source) or ".zip" in source
     ]
     for path in paths:
-        for file in files:
+        for file in (each for each in files if isinstance(each, Path)):
             is_inside = Path(os.path.realpath(path)).is_relative_to(file.resolve())
             if is_inside or (os.path.exists(path) and path.samefile(file)):  # noqa: PTH110 - never raises
                 raise LidsError(

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, Unpack
@@ -21,8 +21,9 @@ from ..ingest.migrations import open_graph
 from ..ingest.run import Options, ingest
 from ..ingest.sources import check_paths, default_name
 from ..tables.location import PathLike, is_within
-from ..tables.opening import locate
+from ..tables.opening import locate, wrap_read_errors
 from ..tables.options import ReadOptions
+from ..tables.sources import Place, Remote, consistent_reads, is_url, to_place, without_secrets
 from .schema import Schema, Table
 
 _SHOWN_FAILURES = 5
@@ -39,6 +40,7 @@ class Database:
     schema: Schema
 
     @classmethod
+    @consistent_reads()
     def open(
         cls,
         database: PathLike,
@@ -51,12 +53,13 @@ class Database:
     ) -> Self:
         """`database` is a folder or a file if there is one of that name, and otherwise a graph."""
         graph, path = _resolve(database)
-        sources = [path] if path else [Path(p) for p in Settings.from_graph(graph.view()).paths]
-        there = [source for source in sources if source.exists()]
+        paths = [path] if path else Settings.from_graph(graph.view()).paths
+        sources = list(map(to_place, paths))
+        there = [source for source in sources if _answers(source, needs_rows=needs_rows)]
         view = _refreshed(graph, there, Options(jobs, is_question=True), models, reading).view()
         tables = _of_dataset(_of_sources(_within(load_tables(view), path), sources), dataset)
         if not tables:
-            raise LidsError(f"There are no readable tables in {database}.")
+            raise LidsError(f"There are no readable tables in {without_secrets(database)}.")
         _, lacks_sketches, _ = queries.run(view, "about").rows[0]
         if lacks_sketches:
             raise LidsError(
@@ -82,11 +85,13 @@ class Database:
             yield writer
 
 
-def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
+def _resolve(database: PathLike) -> tuple[GraphFolder, Place | None]:
     if not isinstance(database, str | os.PathLike) or not os.fspath(database):
-        raise LidsError(f"Give a graph's name, a folder or a SQLite file, not {database!r:.40}.")
-    given, names = os.fspath(database), graph_names()
-    if os.path.exists(os.path.expanduser(given)):  # noqa: PTH110, PTH111 - these never raise
+        raise LidsError(f"Give a graph's name, a folder, a file or a URL, not {database!r:.40}.")
+    given, names = without_secrets(database), graph_names()
+    if is_url(given) and (name := _built_from(place := to_place(given))):
+        return open_graph(name), place
+    if is_url(given) or os.path.exists(os.path.expanduser(given)):  # noqa: PTH110, PTH111
         (path,) = check_paths([given])
         return open_graph(_built_from(path) or default_name(path)), path
     if given in names:
@@ -98,7 +103,19 @@ def _resolve(database: PathLike) -> tuple[GraphFolder, Path | None]:
     raise UnknownGraphError(f"There is no graph, folder or file called {given!r}. {known}")
 
 
-def _built_from(path: Path) -> str | None:
+def _answers(source: Place, *, needs_rows: bool) -> bool:
+    """A server that is away is like an unmounted drive, except that it can say why."""
+    try:
+        with wrap_read_errors(source) if isinstance(source, Remote) else nullcontext():
+            return source.exists()
+    except LidsError as error:
+        if needs_rows:
+            raise
+        warn(f"{error} The graph is used as it was.")
+        return False
+
+
+def _built_from(path: Place) -> str | None:
     """Return a graph that was built from just this path, under whatever name."""
     names = [graph.name for graph, _, settings in stored_graphs() if str(path) in settings.paths]
     return min(names, key=lambda name: (name != path.stem, name), default=None)
@@ -106,7 +123,7 @@ def _built_from(path: Path) -> str | None:
 
 def _refreshed(
     graph: GraphFolder,
-    paths: list[Path],
+    paths: list[Place],
     options: Options,
     models: PathLike | None,
     reading: ReadOptions,
@@ -135,11 +152,11 @@ def warn(message: str, category: type[LidsWarning] = LidsWarning) -> None:
     warnings.warn(message, category, stacklevel=2)
 
 
-def _within(tables: list[Table], path: Path | None) -> list[Table]:
+def _within(tables: list[Table], path: Place | None) -> list[Table]:
     return [table for table in tables if not path or is_within(table.path, str(path))]
 
 
-def _of_sources(tables: list[Table], sources: list[Path]) -> list[Table]:
+def _of_sources(tables: list[Table], sources: list[Place]) -> list[Table]:
     """Leave out the tables that have been deleted. A source with none left is merely away."""
     missing = {table for table in tables if not _is_there(table)}
     for source in sources if missing else ():
@@ -164,6 +181,8 @@ def _of_dataset(tables: list[Table], dataset: str | None) -> list[Table]:
 def _is_there(table: Table) -> bool:
     try:
         file = locate(table.path).file
+        if isinstance(file, Remote):
+            return True
         return not file.is_dir() or any(file.iterdir())  # a folder of pieces may be a drive too
     except (LidsError, OSError):
         return False

@@ -1,13 +1,8 @@
 """The exported SQL is run, and then given all rows, in each of the three engines."""
 
-import os
 import re
-import shutil
 import sqlite3
-import subprocess
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -82,50 +77,14 @@ def with_rows(script):
     return "\n".join([script, "BEGIN;", *inserts, "COMMIT;"])
 
 
-@pytest.fixture(scope="module")
-def psql():
-    """Start a server that listens on a Unix socket alone, and run SQL in a new database of it."""
-    initdb = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
-    if not initdb:
-        pytest.skip("needs PostgreSQL's server, as in Debian's package postgresql")
-    programs = Path(initdb).resolve().parent
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    environment = {"PATH": os.defpath, "PGCLIENTENCODING": "UTF8"}
-    with tempfile.TemporaryDirectory() as home:
-
-        def call(program, *arguments, text=None):
-            done = subprocess.run(
-                [programs / program, *arguments],
-                input=text, capture_output=True, text=True, user=user, cwd=home, env=environment,
-            )  # fmt: skip
-            assert done.returncode == 0, done.stderr
-            return done.stdout
-
-        def run(name, script):
-            call("createdb", "-h", home, name)
-            return call("psql", "-h", home, "-XqAt", "-v", "ON_ERROR_STOP=1", name, text=script)
-
-        if user:
-            shutil.chown(home, user)
-        call("initdb", "-D", "data", "-E", "UTF8", "--no-locale", "--no-sync", "-A", "trust")
-        options = f"-F -k {home} -c listen_addresses=''"
-        call("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
-        try:
-            yield run
-        finally:
-            call("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
-
-
 def declared(script):
     return len(re.findall(r"^(  |ALTER TABLE .* ADD )FOREIGN KEY", script, re.MULTILINE))
 
 
 @pytest.mark.parametrize("dialect", ["sql", "postgresql"])
-def test_postgresql_takes_the_rows(scripts, psql, dialect):
+def test_postgresql_takes_the_rows(scripts, postgresql, dialect):
     ask = "SELECT min(serial) FROM teams; SELECT count(*) FROM pg_constraint WHERE contype = 'f';"
-    answer = psql(dialect, with_rows(scripts[dialect]) + ask)
+    answer = postgresql.run(postgresql.create(), with_rows(scripts[dialect]) + ask)
     assert answer.split() == [str(SERIAL), str(declared(scripts[dialect]))]
 
 

@@ -12,6 +12,7 @@ from ...ontology.terms import DATA, DCAT, SCHEMA
 from ...ontology.triples import storable
 from ...outputs import content_digest
 from ...tables.location import Location, open_archive
+from ...tables.sources import Remote
 from ..scan import Entry
 
 # Format 1 and exports hold no digests, so there a file is known by its description.
@@ -22,7 +23,11 @@ _LOGS = ("-wal", ".wal")  # a database's latest rows may be only in such a file 
 
 def fingerprint(entry: Entry) -> str:
     """Digest the entry's bytes. Neither its name nor its times count."""
+    if entry.location.is_in_database:
+        return _of_location(entry.location)
     if not entry.pieces:
+        if isinstance(entry.location.file, Remote) and not entry.location.members:
+            return entry.stamp  # the store's own digests, of its logs too
         logs = filter(None, map(entry.location.beside, _LOGS))
         filled = [log for log in logs if log.members or log.stored_bytes]
         return "".join(map(_of_location, [entry.location, *filled]))
@@ -37,7 +42,8 @@ def _of_location(location: Location) -> str:
         archive = open_archive(Location(location.file, location.members[:-1]))
         member = archive.getinfo(location.members[-1])
         return f"{member.file_size}-{member.CRC}"
-    return content_digest(location.file)
+    file = location.file
+    return file.content_digest() if isinstance(file, Remote) else content_digest(file)
 
 
 def fingerprint_description(store: Store, graph: str) -> str:

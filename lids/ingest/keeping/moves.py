@@ -13,6 +13,7 @@ from ...graph import View
 from ...graph.ledger import KnownFile, Ledger
 from ...ontology import iris
 from ...ontology.triples import storable
+from ...tables.sources import is_url
 from ...tables.stamps import without_change_time
 from ..dispatch import DEFAULT_TIMEOUT, Dispatcher
 from ..scan import Entry
@@ -28,6 +29,8 @@ def path_of(entry: Entry) -> str:
 
 def has_gone(path: str) -> bool:
     """Whether nothing is at `path`. What cannot be looked at may well be there."""
+    if is_url(path):  # only an ingest of its own source asks a server
+        return False
     try:
         os.stat(path)  # noqa: PTH116 - called for many files
     except (OSError, ValueError) as error:
@@ -41,7 +44,10 @@ def renames(moves: Moves, entries: Mapping[str, Entry]) -> dict[str, str]:
     for path, old in moves.items():
         entry = entries[path]
         renamed[old.node.value] = iris.aside(entry.graph, "file").value
-        renamed |= {iri: entry.table_iri(name or None).value for name, iri in old.tables.items()}
+        for name, iri in old.tables.items():
+            # The members of a file keep their names. To move a database's table is to rename it.
+            member = entry.location.name if entry.location.is_in_database else name or None
+            renamed[iri] = entry.table_iri(member).value
     return renamed
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from ...catalog.decisions import key_tables, load_decisions, rename_graph, write_graph
 from ...catalog.settings import Settings
@@ -10,6 +10,7 @@ from ...errors import LidsError
 from ...graph import GraphFolder, View, Writer, graph_names
 from ...graph.ledger import Ledger
 from ...tables.location import is_within
+from ...tables.sources import Place
 from ..migrations import open_graph
 from ..scan import Entry, ScanCache, Source, scan
 from .moves import History, has_gone, path_of, renames
@@ -57,7 +58,7 @@ def inherit(
     return settings
 
 
-def graph_moved_to(path: Path) -> str | None:
+def graph_moved_to(path: Place) -> str | None:
     """Return the graph whose source is now at `path`, if one's has moved there."""
     found: dict[str, Entry] | None = None
     for graph, view, settings in stored_graphs():
@@ -78,7 +79,7 @@ def _history(graph: GraphFolder) -> History:
     return History(view, Ledger.from_graph(view), Settings.from_graph(view))
 
 
-def _has_followed(ledger: Ledger, settings: Settings, path: Path) -> bool:
+def _has_followed(ledger: Ledger, settings: Settings, path: Place) -> bool:
     return any(
         is_within(old.moved_to, str(path))
         and not any(is_within(old.path, p) for p in settings.paths)

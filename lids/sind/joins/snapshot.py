@@ -15,7 +15,8 @@ from ...errors import LidsError, UnreadableFileError
 from ...graph import View
 from ...profiler.profile import ColumnProfile
 from ...tables.opening import locate, open_reader, wrap_read_errors
-from ...tables.stamps import file_stamp
+from ...tables.sources import consistent_reads
+from ...tables.stamps import stamp_of
 from ..arrays import Indices
 
 _ATTEMPTS = 20  # a file that changes during each of these is being written to all the time
@@ -59,6 +60,7 @@ class Snapshot:
         return to_frame([(size, cells)], columns, rows, keeps_padding=True)
 
 
+@consistent_reads()
 def _read_unchanging(table: Table) -> tuple[HeldReader, str]:
     """A reader may open its file more than once, so the file must not change meanwhile."""
     for _ in range(_ATTEMPTS):
@@ -77,4 +79,4 @@ def _read_unchanging(table: Table) -> tuple[HeldReader, str]:
 
 def _stamp(table: Table) -> str:
     with wrap_read_errors(table.path):
-        return file_stamp(locate(table.path).file.stat())
+        return stamp_of(locate(table.path).file)

@@ -15,6 +15,7 @@ from ..failures import ARCHIVE_ERRORS, cause
 from ..location import Location
 from ..options import DETECT, TextOptions
 from ..shards import logged_folder, table_files
+from ..sources import Remote
 from ..suffixes import (
     BINARY_TABLES,
     DOUBTFUL,
@@ -67,6 +68,8 @@ def open_tables(
     Unless it `is_named` by the user, a file with an unknown suffix has to look like a table.
     """
     location = source if isinstance(source, Location) else Location(Path(source))
+    if isinstance(location.file, Remote) and (tables := location.file.tables()) is not None:
+        return tables
     with wrap_library_errors():
         if not files and not location.members and location.file.is_dir():
             files = [Location(path) for path in table_files(location.file)]

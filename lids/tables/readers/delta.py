@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 from ...errors import UnreadableFileError
 from ..location import Location
 from ..shards import DELTA_LOG
+from ..sources import Place, Remote
 from .arrow import regroup, to_common_type
 from .base import Batch, TableReader, damaged, import_extra
 
@@ -24,7 +24,7 @@ _SESSION = {
 
 @dataclass(kw_only=True)
 class DeltaReader(TableReader):
-    folder: Path
+    folder: Place
     version: int
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
@@ -35,10 +35,11 @@ class DeltaReader(TableReader):
 
 
 @contextmanager
-def _open(folder: Path, version: int | None = None) -> Iterator[Any]:
+def _open(folder: Place, version: int | None = None) -> Iterator[Any]:
     deltalake = import_extra("deltalake", "delta")
     try:
-        yield deltalake.DeltaTable(folder, version)
+        options = folder.delta_options() if isinstance(folder, Remote) else None
+        yield deltalake.DeltaTable(str(folder), version, options)
     except deltalake.exceptions.DeltaError as error:
         raise damaged(error) from error
 

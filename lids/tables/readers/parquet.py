@@ -48,7 +48,10 @@ class ParquetReader(TableReader):
 @contextmanager
 def _open(location: Location) -> Iterator[pq.ParquetFile]:
     # In nanoseconds, the old INT96 timestamps overflow after the year 2262.
-    with location.on_disk() as path, pq.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
+    with (
+        location.seekable() as data,
+        pq.ParquetFile(data, coerce_int96_timestamp_unit="us") as file,
+    ):
         yield file
 
 

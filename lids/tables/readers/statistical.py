@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ...errors import UnreadableFileError
@@ -58,7 +59,8 @@ def _catalog_labels(
     pyreadstat: Any, location: Location, formats: Mapping[str, str]
 ) -> dict[str, Any]:
     """SAS keeps the labels of values in a catalog beside the data."""
-    catalogs = [] if location.members else sorted(location.file.parent.glob("*.sas7bcat"))
+    folder = None if location.members else location.file.parent
+    catalogs = sorted(folder.glob("*.sas7bcat")) if isinstance(folder, Path) else []
     known: dict[str, Any] = {}
     for catalog in sorted(catalogs, key=lambda path: path.stem == location.stem):
         known |= pyreadstat.read_sas7bcat(catalog)[1].value_labels

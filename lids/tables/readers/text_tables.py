@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, islice
-from pathlib import Path
 
 import numpy as np
 
 from ...errors import UnreadableFileError
 from ..options import TextOptions
+from ..sources import Place
+from ..stamps import size_of
 from .base import NotATableError, TableReader
 from .delimited import DelimitedReader
 from .dialect import LONGEST_RECORD, ONE_COLUMN, SPACE, Dialect, split_lines
@@ -68,15 +69,15 @@ def open_text_tables(
 class _OnDisk:
     """A file's bytes, read as they are sliced. A memory map would crash if the file were cut."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._size = path, path.stat().st_size
+    def __init__(self, path: Place) -> None:
+        self._path, self._size = path, size_of(path)
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, span: slice) -> bytes:
         start, stop, _ = span.indices(self._size)
-        with self._path.open("rb", buffering=0) as stream:
+        with self._path.open("rb") as stream:
             stream.seek(start)
             return stream.read(max(stop - start, 0))
 
