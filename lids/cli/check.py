@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..quality.report import CheckReport
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": None}
-_WIDEST_PLACE, _NARROWEST_TEXT = 24, 40
+_WIDEST_PLACE, _NARROWEST_TEXT = 36, 40
 _MOST_NAMED = 8  # columns with missing values
 
 
@@ -27,7 +27,7 @@ _MOST_NAMED = 8  # columns with missing values
 @click.option("--fix", type=Path, metavar="OUT", help="Write the repaired table and its changes.")
 @click.option("--blank-placeholders", is_flag=True, help="With --fix, also empty cells like -999.")
 @click.option("--html", type=Path, metavar="FILE", help="Write the report as a page.")
-@click.option("--pandera", type=Path, metavar="FILE", help="Write the rules as a pandera schema.")
+@click.option("--pandera", type=Path, metavar="OUT", help="Write the rules as a pandera schema.")
 @click.option("--cells", "shown", flag_value="cells", help="List each wrong cell.")
 @click.option("--rules", "shown", flag_value="rules", help="List the rules that were found.")
 @click.option("--reject", multiple=True, metavar="RULE", help="Do not check this rule.")
@@ -52,6 +52,7 @@ def check(
 ) -> int:
     """Find what is wrong with a table, a database or a graph. Errors give exit status 4."""
     from ..api import check as api
+    from ..ontology.iris import segment
     from ..sind.database import UnreadFileWarning
 
     if blank_placeholders and not fix:
@@ -66,7 +67,11 @@ def check(
         _print_issues(report)
     complain(report.summary)
     if pandera:
-        report.to_pandera(path=pandera)
+        for table in report.tables:
+            is_folder = len(report.tables) > 1
+            report.to_pandera(
+                table, path=pandera / f"{segment(table)}.py" if is_folder else pandera
+            )
     if html:
         report.to_html(html)
     written = report.write_repaired(fix, blank_placeholders=blank_placeholders) if fix else []

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
 from ..catalog.table import Column
+from ..profiler.codes import is_named_like_code
 from ..tables.booleans import TRUTHS
 from ..tables.cells import cast_cells, distinct_texts, find_missing, parse_texts
 from ..tables.format import COMMA, DAY_FIRST, MONTH_FIRST, Format
@@ -20,6 +21,8 @@ from .arrays import Floats, Integers, Mask, matches, sample, totals
 
 _MICROSECONDS_A_DAY = 86_400e6
 _EXACT_FLOATS = 2**53
+_SOUND_STEPS = 2.0**44  # a float's last nine bits are noise from arithmetic
+_FEW = 0.01  # of the rows
 _PROBED_ROWS = 300
 _LEAST_FIT, _CLOSE_FIT = 0.7, 0.9  # of a text column's cells, to check it as numbers or dates
 _TRUTHS = Format("boolean", truth_words=("False", "True"))
@@ -104,9 +107,14 @@ class CheckedColumn:
     def is_number(self) -> bool:
         return self.format.type in ("int", "float")
 
-    @property
+    @cached_property
     def is_amount(self) -> bool:
-        return self.is_number and self.profile.role not in (Role.IDENTIFIER, Role.CODE)
+        if not self.is_number or self.profile.role in (Role.IDENTIFIER, Role.CODE):
+            return False
+        # Wrong cells can turn a column of codes into text or decimals, and so change its role.
+        if self.profile.type == "int" or not is_named_like_code(self.name, is_whole=True):
+            return True
+        return bool(self.counts[np.modf(self.values)[0] > 0].sum() > _FEW * self.profile.filled)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -148,7 +156,11 @@ class CheckedColumn:
             if self.texts.equals(self.distinct.cast(self.texts.type)):
                 return np.arange(len(self.counts), dtype=np.int32)
             return self.texts.dictionary_encode().indices.to_numpy()
-        groups = np.unique(self.values, return_inverse=True, equal_nan=False)[1]
+        values = self.values
+        if self.format.type == "float" and self.is_amount:  # 0.1 + 0.2 is 0.3
+            fractions, powers = np.frexp(values)
+            values = np.ldexp(np.round(fractions * _SOUND_STEPS) / _SOUND_STEPS, powers)
+        groups = np.unique(values, return_inverse=True, equal_nan=False)[1]
         return groups.astype(np.int32)
 
     def keys(self, rows: Integers | slice = slice(None)) -> Integers:

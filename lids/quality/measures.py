@@ -30,7 +30,8 @@ _MEASURES = {
     "height weight": Measure("a size", 0, inf, False),
     "price cost fare fee salary wage rent": Measure("a price", 0, inf),
     "count quantity qty population visits": Measure("a count", 0, inf),
-    "duration time days hours minutes seconds tenure experience": Measure("a duration", 0, inf),
+    "duration time days hours minutes seconds tenure experience turnaround elapsed latency wait "
+    "stay runtime": Measure("a duration", 0, inf),
     "distance length width area volume mileage speed size": Measure("a size", 0, inf),
 }
 _BY_WORD = {word: measure for words, measure in _MEASURES.items() for word in words.split()}
@@ -42,12 +43,18 @@ _BY_NAME = {
 }
 _PERCENT_WORDS = frozenset({"percent", "percentage", "pct"})
 _PERCENTAGE = Measure("a percentage", 0, 100, is_strict=False)
-# A change or a score of any measure can take any value.
+# A change or a score of any measure can take any value, as can a level on a scale without an end.
 _DERIVED_WORDS = frozenset(
     {"diff", "difference", "delta", "change", "growth", "gain", "loss", "net", "delay", "offset"}
     | {"log", "z", "scaled", "std", "norm", "normalized", "error", "residual", "return", "margin"}
     | {"balance", "profit", "variance", "lag", "to", "vs", "above", "increase", "inflation"}
+    | {"elevation", "altitude", "alt", "temperature", "temp"}
 )
+
+
+def can_be_negative(name: str) -> bool:
+    """Whether the name is that of a change, a balance or the like."""
+    return not _DERIVED_WORDS.isdisjoint(split_words(name))
 
 
 def find_measure(name: str) -> Measure | None:
@@ -57,7 +64,7 @@ def find_measure(name: str) -> Measure | None:
     (122, None)
     """
     words = [word for word in split_words(name) if not word.isdigit()]
-    if not words or _DERIVED_WORDS.intersection(words):
+    if not words or can_be_negative(name):
         return None
     if len(words) == 1 and words[0] in _BY_NAME:
         return _BY_NAME[words[0]]

@@ -20,6 +20,7 @@ _CLEANING = {
     Kind.OUTLIER: "clip abs mask where replace winsorize",
     Kind.DUPLICATE: "drop_duplicates",
 }
+_FILTERED = (Kind.OUTLIER, Kind.PLACEHOLDER)
 
 
 class NotebookCleaning:
@@ -30,11 +31,12 @@ class NotebookCleaning:
 
     def sentence(self, column: str | None, kind: Kind) -> str:
         """Return a sentence, or nothing if no notebook cleans the column in a way that fits."""
-        fitting = _CLEANING.get(kind, "").split()
+        fitting = _CLEANING.get(kind, "").split() + ["a filter"] * (kind in _FILTERED)
         uses = sorted(use for use in self._uses.get(column or "", ()) if use[0].lower() in fitting)
         if not uses:
             return ""
         steps = Counter(step.lower() if step == "Fillna" else step for step, _ in uses)
         count = len({notebook for _, notebook in uses})
         names = listed(step for step, _ in steps.most_common(3))
-        return f"{counted(count, 'notebook')} clean{'s' * (count == 1)} it with {names}."
+        thing = "it" if column else "the table"
+        return f"{counted(count, 'notebook')} clean{'s' * (count == 1)} {thing} with {names}."

@@ -13,7 +13,7 @@ from .arrays import Floats, Integers
 from .measures import Measure, find_measure
 from .severity import ERROR, NOTE, WARNING, Severity
 
-_NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-?9{2,}[78]|-8{3,}")
+_NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-?9{2,}[78]|-8{3,}|-?([1-8])\2{4,}|-?12345(6(7(89?)?)?)?")
 _LARGEST_INTEGERS = frozenset({32_767, -32_768, 65_535, 2**31 - 1, -(2**31), 2**32 - 1})
 _INNER_NINES = (999, 9_999, 99_999, 999_999)
 # The first and last days of databases, spreadsheets and Unix, and what people type for "never".

@@ -69,6 +69,11 @@ class CheckReport:
         return pd.DataFrame(rows, columns=["table", "rule", "kind", "columns", "text"])
 
     @property
+    def tables(self) -> list[str]:
+        """The names of the tables that were checked."""
+        return [table.name for table in self._tables]
+
+    @property
     def has_errors(self) -> bool:
         return any(entry.issue.severity == ERROR for entry in self.entries)
 
@@ -211,7 +216,7 @@ class CheckReport:
         return text
 
     def _table(self, name: str | None) -> CheckedTable:
-        names = [table.name for table in self._tables]
+        names = self.tables
         if name is None and len(names) > 1:
             raise LidsError(f"Say which table, of {listed(names)}.")
         for table in self._tables:

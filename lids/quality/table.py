@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -89,7 +90,7 @@ class CheckedTable:
 
     def add(self, issue: Issue) -> None:
         """Record an issue. The cells of an error or a warning are then left out of later checks."""
-        if (not issue.size and issue.count is None) or not self._is_in_force(issue.rule):
+        if (not issue.size and issue.count is None) or not self.is_in_force(issue.rule):
             return
         self.issues.append(issue)
         if issue.column and issue.severity != NOTE:
@@ -102,6 +103,11 @@ class CheckedTable:
         offers = {
             row: text for row, text in zip(rows.tolist(), texts, strict=False) if text is not None
         }
+        if offers:  # a rule may confirm a cell that was suspected
+            own = column.written(np.array(list(offers))).to_pylist()
+            offers = {
+                row: new for (row, new), old in zip(offers.items(), own, strict=True) if new != old
+            }
         if earlier := [row for row in offers if row in column.suggestions]:
             given = pa.array([column.suggestions[row] for row in earlier], pa.large_string())
             is_kept = pc.is_in(
@@ -113,11 +119,11 @@ class CheckedTable:
 
     def learn(self, rule: Rule) -> bool:
         """Keep a rule that the table obeys, and tell whether it is in force."""
-        if is_in_force := self._is_in_force(rule):
+        if self.is_in_force(rule):
             self.rules.setdefault(rule.id, rule)
-        return is_in_force
+        return self.is_in_force(rule)
 
-    def _is_in_force(self, rule: Rule) -> bool:
+    def is_in_force(self, rule: Rule) -> bool:
         if rule.id in self.rejected:
             self.silenced.add(rule.id)
         return rule.id not in self.rejected

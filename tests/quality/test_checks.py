@@ -57,6 +57,7 @@ def test_a_sound_table_has_no_issue(orders, saved):
         ("placed", lambda text: day(text, "%d %b %Y"), "format", True),
         ("placed", lambda text: day(text, "%Y%m%d"), "format", True),
         ("shipped", lambda text: day(text, "%Y-%m-%d", -40), "dependency", False),
+        ("placed", lambda text: f"2093{text[4:]}", "dependency", False),
         ("shipped", lambda text: f"2093{text[4:]}", "outlier", False),
         ("status", str.upper, "spelling", True),
         ("status", lambda text: f"{text} ", "spelling", True),
@@ -67,6 +68,17 @@ def test_a_sound_table_has_no_issue(orders, saved):
         ("sku", str.lower, "format", True),
         ("sku", lambda text: text[:-1], "format", False),
         ("country", lambda text: "DE" if text == "FR" else "FR", "dependency", True),
+        ("grams", lambda text: "#DIV/0!", "type", False),
+        ("grams", lambda text: f"EUR {text}", "type", False),
+        ("grams", lambda text: "88888888", "placeholder", False),
+        ("grams", lambda text: f"{int(text) * 1.31:.3f}7", "format", False),
+        ("status", lambda text: text[:5], "spelling", True),
+        ("status", lambda text: f"<b>{text}</b>", "spelling", True),
+        ("status", lambda text: text.replace("e", "3", 1), "spelling", True),
+        ("status", lambda text: text.replace("e", "\u0435"), "spelling", True),
+        ("city", lambda text: f"{text} {text}", "spelling", True),
+        ("city", lambda text: "asdf", "placeholder", False),
+        ("city", lambda text: "2021", "type", False),
         ("order_id", lambda text: str(int(text) - 7), "duplicate", False),
     ],
 )
@@ -94,6 +106,13 @@ NATURAL = {
     "rare codes": {"x": ["US", "UK"] * 99 + ["UA", "UY"]},
     "a counter": {"ref": [f"C{n}" for n in range(95, 3000)]},
     "a top class": {"children": ["0", "1", "2", "3+"] * 50},
+    "ranks": {"x": ["MECHANIC III", "Koei Games"] * 99 + ["MECHANIC I", "Koei"]},
+    "titles": {
+        "x": [f"Apollo {n}" if n < 9 else f"The {chr(65 + n)} Team" for n in range(26)] + ["300"]
+    },
+    "infants": {"age": [*RNG.integers(1, 80, N), 0.42, 0.67, 0.83]},
+    "check digits": {"isbn": [f"{140385720 + 7 * n}{'0123456789X'[n % 11]}" for n in range(N)]},
+    "two kinds of size": {"x": [*RNG.normal(20, 2, 240).round(1), *RNG.normal(700, 9, 60).round()]},
     "few combinations": {name: RNG.integers(0, 4, N) for name in "abcd"},
     "late deliveries": {"a": DAYS, "b": DAYS + pd.to_timedelta(RNG.normal(10, 5, N).round(), "D")},
     "a blurred threshold": {
@@ -109,11 +128,104 @@ def test_what_is_natural_raises_no_alarm(name):
     assert flagged(pd.DataFrame(NATURAL[name])) == set()
 
 
+WORDS = (
+    ["Red", "Blue", "Green", "Black", "White", "Silver", "Golden"],
+    ["Lion", "Horse", "Crown", "Swan", "Anchor"],
+)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "meant"),
+    [
+        ("RED FOX TAVERN", "Red Fox Tavern"),
+        ("Red Fox*", "Red Fox"),
+        ("Red Fox ", "Red Fox"),
+        ("Red Fox\u200b", "Red Fox"),
+        ("Fox &amp; Hound", "Fox & Hound"),
+        ("Red Dr4gon", "Red Dragon"),
+    ],
+)
+def test_a_name_that_is_written_unlike_the_rest(wrong, meant):
+    names = [f"{colour} {thing}" for colour in WORDS[0] for thing in WORDS[1]]
+    cells = lids.check(pd.DataFrame({"pub": [*names, wrong]})).cells
+    assert cells[["value", "suggestion"]].values.tolist() == [[wrong, meant]]
+
+
+SECOND_WAYS = {
+    "zip": (lambda n: f"{1000 + n * 37:05}", lambda text: text.lstrip("0"), True),
+    "pages": (lambda n: f"{n % 12 + 1}-{13 + n % 80}", lambda text: f"Jan-{text[-2:]}", False),
+    "rating": (lambda n: str(n % 89 / 10 + 1)[:3], lambda text: f"{text}/10", False),
+    "height": (lambda n: str(151 + n % 47), lambda text: str(int(text) / 100), True),
+    "temp": (lambda n: f"{36 + n % 23 / 10}", lambda t: f"{float(t) * 1.8 + 32:.1f}", False),
+    "year": (lambda n: str(1990 + n % 31), lambda text: text[2:], True),
+    "mail": (lambda n: f"u{n}@example.org", lambda text: text.replace("mp", "pm"), True),
+    "card": (lambda n: str(10**11 + n * 2_718_281_829), lambda text: f"{int(text):.2E}", False),
+    "state": (lambda n: ["Texas", "Florida", "Ohio"][n % 3], lambda t: t[:2].upper(), True),
+}
+
+
+@pytest.mark.parametrize("name", SECOND_WAYS)
+def test_a_seventh_of_the_rows_are_written_in_a_second_way(saved, name):
+    make, rewrite, is_proven = SECOND_WAYS[name]
+    sound = pd.Series(map(make, range(210)), name=name)
+    path = saved(sound.mask(sound.index % 7 == 3, sound.map(rewrite)).to_frame())
+    cells = lids.check(path).cells
+    assert cells["row"].tolist() == list(range(3, 210, 7))
+    assert cells["suggestion"].dropna().tolist() == sound[cells["row"]].tolist() * is_proven
+
+
+def test_rows_that_are_no_records():
+    table = pd.DataFrame({"shop": [f"S{n}" for n in range(40)], "sold": SIZES[:40]}).astype(str)
+    table.loc[20] = table.columns
+    table.loc[40] = "All", str(SIZES[:40].sum() - SIZES[20])
+    assert flagged(table) == {(20, ""), (40, "")}
+
+
+def test_swapped_cells_are_swapped_back(orders):
+    table = orders()[["city", "status"]]
+    table["status"] += np.where(np.arange(400) % 2, "", " late")
+    wrong = table.copy()
+    wrong.iloc[ROWS] = table.iloc[ROWS, ::-1].to_numpy()
+    assert lids.check(wrong).repaired().values.tolist() == table.values.tolist()
+
+
+def test_an_amount_within_its_range_but_far_from_its_group():
+    kind = np.arange(N) % 3
+    mass = (np.array([2, 20, 200])[kind] * np.random.default_rng(0).uniform(0.9, 1.1, N)).round(1)
+    mass[30] *= 10
+    table = pd.DataFrame({"animal": np.array(["cat", "dog", "cow"])[kind], "mass": mass})
+    assert flagged(table) == {(30, "mass")}
+
+
+@pytest.mark.parametrize("name", ["turnaround", "x"])
+def test_negative_values_where_the_others_run_down_to_zero(name):
+    values = np.random.default_rng(0).exponential(24, 1000).round(1)
+    values[ROWS] = -14.2, -30.5, -9
+    assert flagged(pd.DataFrame({name: values})) == {(row, name) for row in ROWS}
+
+
+def test_a_sum_with_a_part_that_is_seldom_there():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(300, 900, (N, 2)), columns=["ground", "upper"])
+    table["attic"] = np.where(np.arange(N) % 40, 0, rng.integers(50, 99, N))
+    report = lids.check(table.assign(living=table.sum(axis=1)))
+    assert report.cells.empty
+    assert "living = ground + upper + attic" in set(report.rules["text"])
+
+
+def test_a_cell_that_a_formula_confirms_is_not_repaired(orders):
+    table = orders()
+    table.loc[7, ["price", "quantity", "total"]] = "5000.5", "2", "10001"
+    assert lids.check(table).cells["suggestion"].isna().all()
+
+
 def test_repeated_rows(orders):
     table = orders()
     renumbered = table.iloc[[5, 6]].assign(order_id=["1400", "1401"])
     both = pd.concat([table, renumbered, table.iloc[[9]]], ignore_index=True)
     assert flagged(both) == {(400, ""), (401, ""), (402, "")}
+    near = pd.concat([table, table.iloc[[5]].assign(city="")], ignore_index=True)
+    assert flagged(near.drop(columns="order_id")) == {(400, "")}
 
 
 def test_typos_where_no_value_repeats():

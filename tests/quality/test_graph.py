@@ -134,11 +134,16 @@ def test_no_rare_or_personal_cell_is_saved_or_shown_in_a_page(orders, saved):
 
 def test_it_says_how_notebooks_cleaned_a_column(orders, saved):
     table = orders()
-    table.loc[:9, "grams"] = "-999"
-    path = saved(table, "shop/orders.csv")
+    table.loc[:9, "grams"], table.loc[20, "age"] = "-999", "138"
+    path = saved(pd.concat([table, table[30:31]]), "shop/orders.csv")
     code = "import pandas as pd\nt = pd.read_csv('orders.csv')\n"
     code += "t['grams'] = t['grams'].replace(-999, None)\n"
+    code += "t = t[t['age'] < 110]\nt = t.drop_duplicates()\n"
     path.with_name("clean.py").write_text(code)
     ingested(path)
-    (text,) = lids.check("orders", graph="shop").issues["text"]
-    assert text.endswith("1 notebook cleans it with replace.")
+    texts = lids.check("orders", graph="shop").issues["text"]
+    assert [text.partition("1 notebook cleans ")[2] for text in texts] == [
+        "it with replace.",
+        "it with a filter.",
+        "the table with drop_duplicates.",
+    ]

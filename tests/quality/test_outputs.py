@@ -39,6 +39,12 @@ def test_exit_status_and_formats(orders, dirty, saved):
     assert len(json.loads(run(path, "--cells", "--format", "json").stdout)) == 3
 
 
+def test_a_database_gets_a_schema_for_each_table(orders, saved, tmp_path):
+    saved(orders()[["city", "age"]], "shop/buyers.csv")
+    run(saved(orders(), "shop/orders.csv").parent, "--pandera", tmp_path / "out", "--jobs", 0)
+    assert {path.name for path in tmp_path.glob("out/*.py")} == {"buyers.py", "orders.py"}
+
+
 def test_a_path_and_its_frames_agree(dirty, saved):
     path = saved(dirty)
     reports = [lids.check(each) for each in (path, pd.read_csv(path), pl.read_csv(path))]

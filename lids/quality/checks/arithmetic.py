@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, last_digit, sample
 from ..issues import Issue, Kind
-from ..severity import ERROR, WARNING
+from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
 from ..writing import write_days, write_number
 from .formulas import Formula, propose
@@ -16,6 +16,7 @@ from .operands import Operand, find_operands
 
 _MOST_BROKEN = 0.05  # of the rows
 _FEWEST_ROWS, _MOST_TRIED, _MOST_FORMULAS = 15, 500, 40
+_SLIGHT = 5e-4  # of the result
 _FOR_THE_RESULT = 2  # log odds; a computed cell goes stale more often than its parts are wrong
 _DECISIVE = 4  # log odds for one operand against the next
 
@@ -28,7 +29,8 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         used = frozenset(formula.operands)
         is_new = used not in formulas and len(formulas) < _MOST_FORMULAS
         if is_new and any(each.column for each in used) and _is_rule(formula):
-            formulas[used] = formula
+            formula = _completed(formula, operands)
+            formulas[frozenset(formula.operands)] = formula
     for rule in table.held:
         if rule.name in ("sum", "product") and by_name.keys() >= set(rule.columns):
             result, *parts = (by_name[name] for name in rule.columns)
@@ -42,13 +44,49 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         for operand in formula.operands:
             if operand.column:
                 rows = np.flatnonzero(operand.column.is_suspect)
+                written = operand.column.values[operand.column.codes[rows]]
+                is_confirmed = np.abs(written - formula.solve(operand, rows)) < operand.step / 2
+                rows = rows[~is_confirmed]
                 table.suggest(operand.column, rows, _solutions(formula, operand, rows))
     for formula in in_force:
         rows = np.flatnonzero(broken[formula])
         for operand in formula.operands:  # another formula may have explained the row
             rows = rows[~operand.column.is_suspect[rows]] if operand.column else rows
+        is_slight = _relative_misses(formula, rows) < _SLIGHT
+        if formula.result.column and is_slight.any():
+            what = f"Is slightly off {formula.rule.text}"
+            column, advice = formula.result.column, "It may be rounding."
+            yield Issue(Kind.DEPENDENCY, NOTE, formula.rule, column, what, advice, rows[is_slight])
+            rows = rows[~is_slight]
         if len(rows):
             yield from _blame(formula, rows, broken)
+
+
+def _relative_misses(formula: Formula, rows: Integers) -> Floats:
+    """Infinite where all operands are whole numbers or days, since those were not rounded."""
+    if formula.result.is_date or all(each.step == 1 for each in formula.operands):
+        return np.full(len(rows), np.inf)
+    result = formula.result.values[rows]
+    misses = np.abs(result - formula.solve(formula.result, rows))
+    return np.where(misses <= len(formula.parts), misses / np.maximum(np.abs(result), 1e-9), np.inf)
+
+
+def _completed(formula: Formula, operands: list[Operand]) -> Formula:
+    """Add the term that a sum lacks because it is zero in nearly all rows."""
+    if formula.operation != "sum" or any(part.is_constant for part in formula.parts):
+        return formula
+    rows = np.flatnonzero(_is_broken(formula, slice(None)))
+    for operand in operands if len(rows) else ():
+        if operand not in formula.operands and not operand.is_date:
+            for sign in "+-":
+                parts, terms = (*formula.parts, operand), (*formula.terms, sign)
+                longer = replace(formula, parts=parts, terms=terms)
+                is_better = np.isfinite(operand.values[rows]).all() and (
+                    _is_broken(longer, rows).mean() < 0.5
+                )
+                if is_better and _is_broken(longer, slice(None)).sum() < len(rows) / 2:
+                    return longer
+    return formula
 
 
 def _is_broken(formula: Formula, rows: Integers | slice) -> Mask:
@@ -65,6 +103,11 @@ def _is_broken(formula: Formula, rows: Integers | slice) -> Mask:
     if formula.operation == "product":  # a ratio may be written with a digit less
         own_steps = 10.0 ** np.minimum(last_digit(result[is_broken]), -1)
         is_broken[is_broken] = misses[is_broken] > own_steps / 2
+        for part in (part for part in formula.parts if part.step < 0.1 and is_broken.any()):
+            values, solved = part.values[rows][is_broken], formula.solve(part, rows)[is_broken]
+            own_steps = 10.0 ** np.minimum(last_digit(values), -1)
+            is_ratio = np.nanmedian(misses) > formula.result.step / 2  # and no exact factor
+            is_broken[is_broken] = ~(is_ratio & (np.abs(values - solved) <= own_steps / 2))
     return is_broken
 
 

@@ -17,13 +17,29 @@ from ..writing import write_days
 from .shapes import shapes_of
 
 _TIME = re.compile(r"[T, ]*9?9:99.*")
-_MOST_LAYOUTS = 30
+_YEAR = r"^(19|20)[0-9]{2}(\.0)?$"
+_MOST_LAYOUTS, _MOST_YEARS = 30, 300
 
 
 def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
         if column.format.type == "date" and column.is_written:
             yield from _other_layouts(column)
+        elif column.profile.distinct <= _MOST_YEARS and column.share(_YEAR) > 0.6:
+            yield from _short_years(column)
+
+
+def _short_years(column: CheckedColumn) -> Iterator[Issue]:
+    places, texts, _ = column.live_texts()
+    years = [int(text[:4]) for text in texts if re.match(_YEAR, text)]
+    short = {at: int(t) for at, t in zip(places, texts, strict=True) if re.fullmatch("[0-9]{2}", t)}
+    if len(short) >= 2 and len(years) >= 5:  # a lone one may be a code for "unknown"
+        span, cells = range(min(years), max(years) + 1), dict[int, str | None]()
+        for at, year in short.items():
+            meant = [str(each) for each in (1900 + year, 2000 + year) if each in span]
+            cells[at] = meant[0] if len(meant) == 1 else None
+        what, advice = "A year lacks its century", "Write it in full."
+        yield cell_issue(column, cells, Kind.FORMAT, WARNING, "date format", what, advice)
 
 
 def _layout(shape: str) -> str:

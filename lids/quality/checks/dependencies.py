@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Integers, Mask, sample
 from ..column import CheckedColumn
 from ..issues import Issue, Kind
-from ..severity import WARNING
+from ..severity import NOTE, WARNING
 from ..table import CheckedTable
 from .context import form_a_group
 from .voting import Vote, find_agreeing
@@ -16,6 +16,7 @@ from .witnesses import weigh_sides
 
 _LEAST_AGREEMENT = 0.8  # between two rows with one key, beyond what chance gives
 _MOST_KEYS = 8  # for one dependent column; further keys say the same
+_SCATTERED = 5  # groups with an exception
 _DECISIVE, _DECISIVE_TOGETHER = 7, 5  # log odds, for one row and for all rows of a dispute
 
 
@@ -54,7 +55,30 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         texts = [None if (column, row) in unproven else cells[row] for row in rows.tolist()]
         what = f"Differs from the other rows with the same {vote.key.name}, which decides it"
         advice = "Check which of the two cells is wrong."
-        yield Issue(Kind.DEPENDENCY, WARNING, vote.rule, column, what, advice, rows, texts)
+        severity = WARNING
+        if len(rows) and all(_may_be_chance(each, np.array(found[each])) for each in found):
+            severity, advice = NOTE, "The equal amounts may be a coincidence."
+        yield Issue(Kind.DEPENDENCY, severity, vote.rule, column, what, advice, rows, texts)
+
+
+def _may_be_chance(vote: Vote, rows: Integers) -> bool:
+    """Two things can have the same size. So can many, where the dependent merely goes with it."""
+    if vote.is_held or not vote.key.is_amount:
+        return False
+    column, keys = vote.dependent, vote.key_of(rows)
+    if len(np.unique(keys)) < min(_SCATTERED, len(column.codes) / 200):
+        return True
+    if not column.is_amount:
+        return False
+    is_next = np.abs(vote.value_of(rows) - vote.winners[keys]) == 1
+    if column.profile.distinct >= _SCATTERED and is_next.mean() > 0.9:
+        return True
+    of_group = np.zeros(len(column.counts))
+    of_group[column.groups] = column.values
+    usual = of_group[vote.winners[keys]]
+    anything = column.row_values(sample(np.arange(len(column.codes)), 200))
+    by_chance = np.nanmedian(np.abs(anything - sample(usual, 200)[:, None]))
+    return bool(np.median(np.abs(column.row_values(rows) - usual)) < by_chance / 2)
 
 
 def _find_votes(table: CheckedTable) -> list[Vote]:
@@ -64,7 +88,9 @@ def _find_votes(table: CheckedTable) -> list[Vote]:
         if keys_of[dependent] < _MOST_KEYS:
             vote = Vote(key, dependent)
             keys_of[dependent] += 1
-            if vote.is_rule() and table.learn(vote.rule):
+            # That no two rows have the same amount and differ is luck, and binds no next delivery.
+            is_lasting = not (key.is_amount and key.format.type == "float")
+            if vote.is_rule() and (table.learn if is_lasting else table.is_in_force)(vote.rule):
                 votes[vote.rule.id] = vote
     for rule, (key, dependent) in table.held_rules("dependency"):
         if rule.id not in votes:

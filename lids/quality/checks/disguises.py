@@ -14,14 +14,18 @@ from .context import is_explained
 
 # Nobody means these as an answer.
 _MARKERS = (
-    r"n[./ ]a\.?|null|\(null\)|nil|undefined|\(blank\)|#error!?|-{2,}|\?+|_+|-9{2,}"
+    r"n[./ ]a\.?|null|\(null\)|undefined|\(blank\)|#error!?|-{2,}|\?+|_+|-9{2,}"
     r"|0000-00-00( 00:00:00)?|00/00/0000"
 )
 # These can be one more category.
 _ANSWERS = (
-    r"unknown|missing|unk|none|empty|blank|tb[acd]|no data|unspecified|unavailable|x{3,}"
+    r"unknown|missing|unk|nil|none|empty|blank|tb[acd]|no data|unspecified|unavailable|x{3,}"
     r"|not (available|applicable|known|specified|provided|given|reported|recorded|stated)"
 )
+_FAILED_FORMULA = r"^#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!)$"
+_DUMMY_CODE = r"^(\W*0){5,}$|^(\W*9){7,}$"
+_DUMMY_WORD = r"^(asdf\w*|qwerty?|test|dummy|todo|TODO|foo|x{3,}|z{3,})$"
+_RARE, _MOST_DISTINCT = 0.03, 200_000
 _ADVICE = "Treat them as missing values."
 
 
@@ -29,6 +33,9 @@ def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
         if column.is_written and not column.is_plain:
             yield from _words(column)
+            yield _failed_formulas(column)
+        if column.is_text and column.is_written:
+            yield from _dummies(column)
         if column.is_number or column.is_date:
             yield from _values(table, column)
 
@@ -48,6 +55,35 @@ def _words(column: CheckedColumn) -> Iterator[Issue]:
     else:
         yield _issue(column, places[is_marker], WARNING, what)
         yield _issue(column, places[~is_marker], NOTE, "A category may mean a missing value")
+
+
+def _failed_formulas(column: CheckedColumn) -> Issue:
+    """They are read as missing values, but a value was meant to be there."""
+    places = np.flatnonzero(column.is_missing)
+    places = places[matches(column.texts.take(places), _FAILED_FORMULA)]
+    rule, what = Rule("no failed formulas", (column.name,)), "A spreadsheet's formula has failed"
+    rows = column.rows_of(places)
+    return Issue(Kind.TYPE, WARNING, rule, column, what, "Mend it, and export again.", rows)
+
+
+def _dummies(column: CheckedColumn) -> Iterator[Issue]:
+    """What people type to get past a form: 000-000-0000 among codes, and asdf or -1 among words."""
+    live, digits = column.live, column.share("[0-9]")
+    if len(column.counts) > _MOST_DISTINCT or column.format.type == "date":
+        return
+    if digits > 0.9 and column.profile.distinct > 20 and column.share("[:.]") < 0.5:
+        places = np.flatnonzero(matches(column.texts, _DUMMY_CODE) & (live > 0))
+        if column.share("^[0-9a-fA-F]{6}$") > 0.9:
+            return  # black is a colour
+    else:
+        places = np.flatnonzero(matches(column.texts, _DUMMY_WORD) & (live > 0))
+        places = places[live[places] <= max(_RARE * live.sum(), 1)]
+        if column.profile.uniqueness > 0.2 or column.share(r"\p{Lu}") < 0.9:
+            places = places[:0]  # among free words, "test" is one more
+        minus_one = np.flatnonzero(matches(column.texts, "^-1$") & (live > 0))
+        if len(minus_one) and column.share(r"\pL{3}|^-1$") > 0.9 > column.share("^-1$"):
+            places = np.append(places, minus_one)
+    yield _issue(column, places, WARNING, "A dummy stands for a missing value")
 
 
 def _values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:

@@ -14,9 +14,11 @@ from ..column import CheckedColumn
 from ..issues import Issue, Kind, Rule
 from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
+from .variants import essence_of
 
 _NEARLY_UNIQUE = 0.95
-_FEWEST_ROWS = 20
+_FEWEST_ROWS, _FEWEST_COLUMNS = 20, 5
+_MOST_COMPARED = 100_000  # rows that agree in half of the columns; more do so by nature
 _MOST_LEFT_OUT = 6  # columns that are left out in turn, to see how often the rest agrees
 
 Hashes = NDArray[np.uint64]
@@ -39,16 +41,17 @@ def check(table: CheckedTable) -> Iterator[Issue]:
             issue = _rows(rest, hashes, _repeats(hashes) & ~is_copy, what, numbers[0].name)
             if issue.severity != NOTE:
                 yield issue
+        yield from _near_copies(columns, np.flatnonzero(~is_copy))
     yield from _keys(table, is_copy)
 
 
-def _hash_rows(columns: Sequence[CheckedColumn]) -> Hashes:
+def _hash_rows(columns: Sequence[CheckedColumn], rows: Integers | slice = slice(None)) -> Hashes:
     """A sum of random numbers, one for each value, so that a column can be taken out again."""
-    total = np.zeros(len(columns[0].codes), np.uint64)
+    total = np.zeros(len(columns[0].codes[rows]), np.uint64)
     for column in columns:
         rng = np.random.default_rng(column.profile.position)
         randoms = rng.integers(0, 2**64, len(column.counts), np.uint64)[column.groups]
-        total += np.where(column.is_missing, np.uint64(0), randoms)[column.codes]
+        total += np.where(column.is_missing, np.uint64(0), randoms)[column.codes[rows]]
     return total
 
 
@@ -81,6 +84,10 @@ def _rows(
                     0.2 * (column.profile.distinct < 0.9 * (len(hashes) - len(rows))),
                 )
                 expected = max(expected, near * odds + chance / 20)
+        if apart and len(columns) > 1 and varied[0].profile.uniqueness > 0.8:
+            # The same remark is made twice, and the few other columns agree by chance.
+            echoes = _pairs(_hash_rows(varied[:1])) - exact
+            expected = max(expected, echoes * _chance_of_agreeing(varied[1]))
         if np.prod([_chance_of_agreeing(column) for column in columns]) * len(hashes) > 0.01:
             expected = np.inf  # so few combinations are there
     if len(rows) < 10 * expected or pdtrc(max(len(rows) - 1, 0), expected) > 0.01:
@@ -89,6 +96,41 @@ def _rows(
     has_key = any(c.profile.role == Role.IDENTIFIER and c.profile.uniqueness > 0.5 for c in columns)
     severity = ERROR if has_key and not apart else WARNING
     return Issue(Kind.DUPLICATE, severity, rule, None, what, "Keep one of each.", rows)
+
+
+def _near_copies(columns: Sequence[CheckedColumn], rows: Integers) -> Iterator[Issue]:
+    """Rows that repeat another but for one cell, which is empty or written in another way."""
+    if len(columns) < _FEWEST_COLUMNS or np.prod([*map(_chance_of_agreeing, columns)]) > 1e-9:
+        return
+    # Two rows that differ in one cell agree in one of two halves of the columns.
+    varied = sorted(columns, key=_chance_of_agreeing)
+    halves = [_hash_rows(varied[start::2])[rows] for start in (0, 1)]
+    found, others = [], 0
+    for start, half in enumerate(halves):
+        is_shared = pd.Series(half).duplicated(keep=False).to_numpy()
+        some, hashes = rows[is_shared], (halves[0] + halves[1])[is_shared]
+        for column in varied[1 - start :: 2] if 0 < len(some) <= _MOST_COMPARED else ():
+            rest = hashes - _hash_rows([column], some)
+            _, first, of_row = np.unique(rest, return_index=True, return_inverse=True)
+            later = np.flatnonzero(first[of_row] != np.arange(len(some)))
+            pairs = some[later], some[first[of_row[later]]]
+            is_same = _may_be_same(column, *pairs)
+            found += pairs[0][is_same].tolist()
+            others += int(np.count_nonzero(~is_same))
+    if len(found) > 2 * others:  # or else rows differ in one cell by nature
+        what = "Repeats an earlier row but for one cell, which is empty or written in another way"
+        rule, copies = Rule("no near copies", ()), np.unique(found)
+        yield Issue(Kind.DUPLICATE, WARNING, rule, None, what, "Keep one of each.", copies)
+
+
+def _may_be_same(column: CheckedColumn, rows: Integers, others: Integers) -> Mask:
+    own, theirs = column.codes[rows], column.codes[others]
+    is_same = column.is_missing[own] | column.is_missing[theirs]
+    is_same |= column.is_suspect[rows] | column.is_suspect[others]
+    if column.is_text and len(rows):
+        texts = zip(*(column.texts.take(each).to_pylist() for each in (own, theirs)), strict=True)
+        is_same |= [essence_of(a or "") == essence_of(b or "") for a, b in texts]
+    return is_same
 
 
 def _chance_of_agreeing(column: CheckedColumn) -> float:
@@ -128,11 +170,15 @@ def _repeated_keys(columns: Sequence[CheckedColumn], is_copy: Mask) -> Integers:
 
 
 def _likely_key(table: CheckedTable, is_copy: Mask) -> CheckedColumn | None:
-    """The first column that is named like an id, and has a value of its own in nearly every row."""
+    """The first column that looks like an id, and has a value of its own in nearly every row."""
     rows = table.size - is_copy.sum()
     for column in table.columns:
         is_counter = not COUNTER_WORDS.isdisjoint(split_words(column.name))
-        is_id = column.profile.role == Role.IDENTIFIER and _is_named_key(column) and not is_counter
+        is_first_code = (
+            column is table.columns[0] and column.is_text and column.mostly(r"^\S*\pL\S*\d\S*$")
+        )
+        is_id = column.profile.role == Role.IDENTIFIER and not is_counter
+        is_id &= _is_named_key(column) or is_first_code
         if is_id and rows >= _FEWEST_ROWS and column.profile.distinct >= _NEARLY_UNIQUE * rows:
             return column
     return None

@@ -7,14 +7,14 @@ from itertools import permutations
 import numpy as np
 
 from ...tables.words import split_words
-from ..arrays import Floats, Integers, crosses_smoothly, sample
+from ..arrays import Floats, Integers, Mask, crosses_smoothly, sample
 from ..issues import Issue, Kind, Rule
 from ..severity import ERROR, WARNING
 from ..table import CheckedTable
 from .operands import Operand, find_operands
 
 _FEWEST_ROWS, _MOST_DATES = 20, 30
-_MOST_BROKEN, _MOST_BROKEN_IF_NAMED = 0.03, 0.1  # of the rows
+_MOST_BROKEN, _MOST_BROKEN_IF_NAMED = 0.03, 0.2  # of the rows
 _FIRST = frozenset({"min", "minimum", "low", "lowest", "start", "begin", "from", "first", "birth"})
 _LAST = frozenset({"max", "maximum", "high", "highest", "end", "finish", "to", "last", "death"})
 _BIRTH = frozenset({"birth", "dob", "born", "birthdate"})
@@ -32,8 +32,11 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         is_own = first.column or last.column
         if is_own and (rule.columns in held or _is_rule(first, last)) and table.learn(rule):
             broken[first, last] = np.flatnonzero(_margins(first, last) < 0)
-    # The cell that breaks the most orders in its row is the wrong one; in a tie, the later one.
+    # The wrong cell lies far from its column's others, or breaks the most orders, or is the later.
     breaks = Counter((each, row) for pair, rows in broken.items() for each in pair for row in rows)
+    for pair, rows in broken.items():
+        for each in pair if len(rows) else ():
+            breaks.update({(each, row): _MOST_DATES for row in rows[_is_remote(each, rows)]})
     blamed, seen = defaultdict[tuple[Operand, Operand, Operand], list[int]](list), set()
     for (first, last), rows in broken.items():
         for row in rows.tolist():
@@ -48,6 +51,11 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         what, advice = f"{what}, unlike in nearly all other rows", "Check both cells."
         rule = _rule(first, last)
         yield Issue(Kind.DEPENDENCY, severity, rule, culprit.column, what, advice, np.array(listed))
+
+
+def _is_remote(operand: Operand, rows: Integers) -> Mask:
+    low, high = np.nanquantile(operand.values, (_MOST_BROKEN, 1 - _MOST_BROKEN))
+    return np.abs(operand.values[rows] - (low + high) / 2) > high - low
 
 
 def _rule(first: Operand, last: Operand) -> Rule:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...tables.format import TIME_OF_DAY
 from ..arrays import Floats, Integers, last_digit, quantile, sample
 from ..column import CheckedColumn
 from ..issues import Issue, Kind, Rule
@@ -22,7 +23,9 @@ _FEWEST_ROWS = 20
 _MOST_BEYOND = 0.05  # of the rows; more are a group of their own
 _TAIL = 40  # rows below a step, from which the tail's scale is estimated
 _FAR, _APART = 3, 1.8  # times the largest of the other values
-_SURE, _ODD = 14, 7  # minus the logarithm of a chance: one in a million, one in a thousand
+_FAR_BELOW = 5  # times smaller than the least; sizes often begin abruptly
+_SURE, _ODD = 9, 7  # minus the logarithm of a chance: one in 8,000, one in 1,000
+_SURE_IF_NEAR = 11  # as where the values end abruptly, and one lies at twice the largest
 _FACTORS = (10, 100, 1000, 10_000, 1_000_000)
 _DIGITS_OF_A_MEASUREMENT = 9  # a number with more was computed, and its last digits say nothing
 _YEAR = 365
@@ -37,18 +40,19 @@ class _Step:
 
     @property
     def is_sure(self) -> bool:
-        return self.digit_surprise >= _ODD or (self.ratio >= _FAR and self.surprise >= _SURE)
+        needed = _SURE if self.ratio >= _FAR else _SURE_IF_NEAR
+        return self.digit_surprise >= _ODD or self.surprise >= needed
 
 
 def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
-        if (column.is_amount or column.is_date) and column.live.sum() >= _FEWEST_ROWS:
-            yield from _far_values(table, column)
+        if column.is_amount and column.format.notation != TIME_OF_DAY:
+            yield from far_values(table, column)
 
 
-def _far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
+def far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
     numbers, counts = column.tally()
-    if len(numbers) < 4:
+    if len(numbers) < 4 or counts.sum() < _FEWEST_ROWS:
         return
     for sign in (1, -1):
         ordered, weights = sign * numbers[::sign], counts[::sign]
@@ -60,6 +64,8 @@ def _far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
             scales.append(-1 / ordered)
         steps = [_find_step(each, weights, has_digits=each is ordered) for each in scales]
         found = [step for step in steps if step]
+        if len(scales) > 1 and ordered[-1] < 0 and steps[-1] and steps[-1].ratio < _FAR_BELOW:
+            found.pop()
         if not found:
             continue
         step = min(found, key=lambda each: (not each.is_sure, each.first))
@@ -112,20 +118,22 @@ def _issue(
     what = "Lies far from all other values"
     has_digits = step.digit_surprise >= _ODD
     is_sparse = counts.max() > 0.8 * counts.sum() and step.ratio < 10
-    if not step.is_sure or (not has_digits and (is_sparse or is_explained(table, column, rows))):
+    is_group = step.ratio < _FAR and len(rows) > _TAIL
+    is_natural = not has_digits and (is_sparse or is_group or is_explained(table, column, rows))
+    if not step.is_sure or is_natural:
         return Issue(Kind.OUTLIER, NOTE, rule, column, what, "It may well be real.", rows)
     is_tight = np.abs(others).min() * 10 > np.abs(others).max()
-    power = _find_power(values, others, counts) if column.is_amount else None
+    power = find_power(values, others, counts) if column.is_amount else None
     if power and abs(power) >= 2 and (has_digits or is_tight) and not column.format.notation:
         size = "large" if power > 0 else "small"
         what = f"Is {10 ** abs(power):,} times too {size}, as if in another unit"
         texts = [write_number(column, value / 10.0**power) for value in values.tolist()]
         return Issue(Kind.OUTLIER, WARNING, rule, column, what, "Convert them.", rows, texts)
-    advice = "Check them at the source, and their unit."
+    advice = f"Check them at the source, and their {'year' if column.is_date else 'unit'}."
     return Issue(Kind.OUTLIER, WARNING, rule, column, what, advice, rows)
 
 
-def _find_power(values: Floats, others: Floats, counts: Integers) -> int | None:
+def find_power(values: Floats, others: Floats, counts: Integers) -> int | None:
     """Return the one power of ten that gives the values both the others' size and their digits."""
     usual = np.abs(sample(np.repeat(others, counts), 2000))
     usual, values = usual[usual > 0], np.abs(sample(values, 200))

@@ -26,6 +26,7 @@ _EMAIL = r"^[^@\s,;]+@[^@\s,;.]+(\.[^@\s,;.]+)+$"
 _FEWEST_ROWS, _MOST_SHAPES = 20, 2000
 _COMMON = 0.05  # of the rows; a shape this frequent is one of the column's own
 _STRICT = 0.93  # of the rows; where one or two shapes cover this, any other is suspect
+_FEW_LAYOUTS = 0.9  # of the rows, which the three commonest layouts cover
 _FAMILY = 10  # so many different values of one odd shape are a kind of their own
 _LOOKALIKES = {"O": "0", "o": "0", "I": "1", "l": "1"}
 _ADVICE = "Write them as the others are written."
@@ -86,12 +87,17 @@ def _codes(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
         if shape in templates:
             template = templates[shape]
             reshaped |= {at: template and _fill(template, text) for at, text in texts.items()}
-        elif _without_widths(shape) not in counters:
-            is_family = len(texts) >= _FAMILY or rows[shape] >= _FAMILY * len(texts)
-            found = families if is_family and shape.strip("9") else odd
+        elif _without_widths(shape) not in counters and not _are_amounts(shape, usual[0]):
+            is_family = len(texts) >= _FAMILY and (shape.strip("9") or column.is_text)
+            found = families if is_family or rows[shape] >= _FAMILY * len(texts) else odd
             found |= {at: _without_lookalikes(text, usual) for at, text in texts.items()}
     what = "A code has other separators or another case than the rest"
-    severity = ERROR if is_strict else WARNING
+    layouts = Counter[str]()
+    for shape, count in rows.items():
+        layouts[_layout(shape)] += count * (shape not in templates)
+    # The phone numbers of many countries have no one layout to break.
+    is_free = sum(count for _, count in layouts.most_common(3)) < _FEW_LAYOUTS * layouts.total()
+    severity = ERROR if is_strict else NOTE if is_free else WARNING
     yield cell_issue(column, reshaped, Kind.FORMAT, severity, "shape", what, _ADVICE)
     what = f"Does not have the column's shape, {' or '.join(usual)}"
     yield cell_issue(column, odd, Kind.FORMAT, WARNING, "shape", what, "Check them at the source.")
@@ -145,6 +151,7 @@ def _templates(rows: Counter[str]) -> dict[str, str | None]:
                 s: n
                 for s, n in alike.items()
                 if cuts in ([], _cuts(s)) or (is_simple and not _cuts(s))
+                if not ("A" in s and "a" in s) or _letters(s) == _letters(shape)
             }
         )
         if fitting:
@@ -153,14 +160,24 @@ def _templates(rows: Counter[str]) -> dict[str, str | None]:
     return templates
 
 
+def _letters(shape: str) -> str:
+    return re.sub("[^Aa]", "", shape)
+
+
 def _cuts(shape: str) -> list[int]:
     """After how many letters and digits each separator stands."""
     return list(accumulate(map(len, re.findall(f"[^{re.escape(_SEPARATORS)}]+", shape))))[:-1]
 
 
 def _is_decimal(shape: str) -> bool:
-    """250.01 is a subdivision of 250, and no 25001."""
-    return re.fullmatch(r"A?9+\.9+", shape) is not None
+    """250.01 is a subdivision of 250, and no 25001; and 1.5kg is no 15kg."""
+    return re.fullmatch(r"A?9+\.9+( ?[Aa]+)?", shape) is not None
+
+
+def _are_amounts(shape: str, usual: str) -> bool:
+    """Whether they differ only as RM 22 000 and RM 10 500 000 do."""
+    own, theirs = (re.sub(r"(?<!9)9{1,3}([ ,]999)+$", "", each) for each in (shape, usual))
+    return own == theirs != usual
 
 
 def _fill(template: str, text: str) -> str:
@@ -181,7 +198,7 @@ def _has_counter(
     is_alike = np.array([_without_widths(shape) == _without_widths(usual[0]) for shape in shapes])
     is_usual = np.equal(shapes, usual[0])[of_cell]
     is_odd = is_alike[of_cell] & ~is_usual & (column.live > 0)
-    if len(runs[0]) < 5 or not is_odd.any():
+    if len(runs[0]) < 5 or not is_odd.any() or len(np.unique(of_cell[is_odd])) > 2:
         return True
     own, odd = (
         pc.replace_substring_regex(column.texts.filter(some), "[^0-9]", "")

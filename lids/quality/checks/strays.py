@@ -11,6 +11,7 @@ from ..issues import Issue, Kind, cell_issue
 from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
 from ..writing import write_number
+from .context import is_explained
 
 _MOST_READ = 20_000  # distinct strays that get a suggestion
 # A number with marks or words around it. A bound, as in <5 or 5+, is not that number.
@@ -22,7 +23,7 @@ _DECORATED = re.compile(
 )
 _SCALES = re.compile(r"\b(k|mn|mil|bn|thousand|million|billion|lakh|crore|cr|or|and|plus|to)\b")
 _BOUND = re.compile(r"[<>≤≥]=? ?[-\d.,]+%?|[\d.,]+ ?\+")
-_CODE = re.compile(r"[A-Z]+[-/ ]?\d[\d.]*[A-Z]?|\d+[- ]?[A-Z]+\d*|\d+[-/ ]\d[-\d ]*")
+_CODE = re.compile(r"(?![A-Z]{3} )[A-Z]+[-/ ]?\d[\d.]*[A-Z]?|\d+[- ]?[A-Z]+\d*|\d+[-/ ]\d[-\d ]*")
 _LOOKALIKES = str.maketrans("OolI", "0011")
 _MOST_LEVELS = 12  # of a scale on which "3+" is one more step
 
@@ -30,10 +31,10 @@ _MOST_LEVELS = 12  # of a scale on which "3+" is one more step
 def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
         if not column.is_text:
-            yield from _strays(column)
+            yield from _strays(table, column)
 
 
-def _strays(column: CheckedColumn) -> Iterator[Issue]:
+def _strays(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
     live = column.live
     noun = "date" if column.is_date else "number" if column.is_number else "truth value"
     infinite = dict.fromkeys(np.flatnonzero(np.isinf(column.values)).tolist())
@@ -44,6 +45,8 @@ def _strays(column: CheckedColumn) -> Iterator[Issue]:
         return
     texts = dict(zip(places.tolist(), column.texts.take(places).to_pylist(), strict=True))
     numbers = column.tally()[0]
+    if column.is_number and len(numbers) < 2 and all(len(text) == 1 for text in texts.values()):
+        return  # a 0 among letters is one more code
     if column.profile.is_text and column.is_number:
         usual = np.median(live[np.isfinite(column.values)])
         if len(numbers) <= _MOST_LEVELS or usual >= 5:
@@ -68,6 +71,8 @@ def _strays(column: CheckedColumn) -> Iterator[Issue]:
         cells = {at: usual_of.get(nearest_truth(text) or "") for at, text in texts.items()}
     severity = ERROR if live[places].sum() <= 0.1 * live.sum() else WARNING
     advice = "Correct them, or leave them empty."
+    if severity == WARNING and is_explained(table, column, column.rows_of(list(cells))):
+        severity, advice = NOTE, "They go with another column's value, and may need their own."
     yield cell_issue(column, cells, Kind.TYPE, severity, "type", f"Not a {noun}", advice)
 
 

@@ -35,7 +35,8 @@ def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
         if column.name in reasons and column.name != table.target:
             what = f"Leaks {table.target}: it {reasons[column.name]}"
-            if column.profile.role == Role.IDENTIFIER and column.profile.uniqueness == 1:
+            is_numbering = column.profile.role == Role.IDENTIFIER and not column.profile.missing
+            if is_numbering and column.profile.uniqueness == 1:
                 what = f"Leaks {table.target}, by which the rows were numbered"
             rule = Rule("no leak", (column.name, table.target))
             yield Issue(

@@ -10,8 +10,8 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from ...profiler.encoders import load_encoders
-from ...tables.words import strip_accents
 from ..column import CheckedColumn
+from ..damage import is_known
 from ..issues import Issue, Kind, cell_issue
 from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
@@ -38,10 +38,6 @@ def check(table: CheckedTable) -> Iterator[Issue]:
                 yield from _beside_known_words(column)
 
 
-def _is_known(word: str) -> bool:
-    return strip_accents(word.lower()) in load_encoders().words.vocabulary.row_of
-
-
 def _beside_common_values(column: CheckedColumn) -> Iterator[Issue]:
     places, texts, listed = column.live_texts()
     counts = np.array(listed, int)
@@ -57,6 +53,7 @@ def _beside_common_values(column: CheckedColumn) -> Iterator[Issue]:
     )
     typos, words = dict[int, str | None](), dict[int, str | None]()
     near = (distances <= allowed) & (counts[common] >= _COMMON * counts[rare, None])
+    near &= (distances == 1) | (counts[rare, None] < 2 * _COMMON)  # nobody repeats a double typo
     for at in np.flatnonzero(near.any(axis=1)):
         text, fitting = texts[rare[at]], np.flatnonzero(near[at])
         changes = {n: changed for n in fitting if (changed := _changed(text, texts[common[n]]))}
@@ -64,14 +61,17 @@ def _beside_common_values(column: CheckedColumn) -> Iterator[Issue]:
             best, *others = sorted(changes, key=lambda n: (distances[at, n], n))
             is_clear = not others or distances[at, others[0]] > distances[at, best]
             is_clear = is_clear or counts[common[best]] >= 10 * counts[common[others[0]]]
-            found = words if all(map(_is_known, changes[best])) else typos
+            found = words if all(map(is_known, changes[best])) else typos
             found[places[rare[at]]] = texts[common[best]] if is_clear else None
-    if len(typos) < 3:  # the first letter is seldom mistyped, and often what tells names apart
-        initials = {at: texts[n][0].lower() for n in rare if (at := places[n]) in typos}
-        typos = {
-            at: meant for at, meant in typos.items() if meant and meant[0].lower() == initials[at]
-        }
     proper = [at for at in rare if places[at] not in typos and places[at] not in words]
+    if len(typos) < max(3, len(proper) / 5):
+        # Another first letter is seldom a typo, and often what tells names apart.
+        own = {at: lowered[n] for n in rare if (at := places[n]) in typos}
+        typos = {
+            at: meant
+            for at, meant in typos.items()
+            if meant and (meant[0].lower() == own[at][0] or meant[1:].lower() == own[at])
+        }
     is_open = np.count_nonzero(counts[proper] == 1) > max(_OPEN * counts.sum(), 2)
     by_chance = _near_by_chance(lowered[proper].tolist()) * len(common)
     what = "Is one or two letters off a much commoner value"
@@ -83,7 +83,7 @@ def _beside_common_values(column: CheckedColumn) -> Iterator[Issue]:
         typos |= {
             at: meant for at, meant in words.items() if column.counts[at] <= 2 and not is_open
         }
-    severity = WARNING if is_open or len(typos) < 3 else ERROR
+    severity = WARNING if is_open or len(typos) < max(3, len(proper)) else ERROR
     yield cell_issue(column, typos, Kind.SPELLING, severity, "typos", what, _ADVICE)
 
 
@@ -103,7 +103,7 @@ def _changed(text: str, common: str) -> list[str]:
     # In a long value a short word will do, unless it is in capitals and so a code or a numeral.
     shortest = _SHORTEST_WORD - (len(common) >= 10)
     is_long = any(
-        len(b) >= (_SHORTEST_WORD + 2 * (not _is_known(b)) if b.upper() in common else shortest)
+        len(b) >= (_SHORTEST_WORD + 2 * (not is_known(b)) if b.upper() in common else shortest)
         for _, b in pairs
     )
     return [a for a, _ in pairs] if is_near and is_long else []
@@ -116,7 +116,7 @@ def _near_by_chance(texts: list[str]) -> float:
     allowed = np.array([1 + (len(text) >= 7) for text in some])
     pairs = np.argwhere((distances <= allowed) & (distances > 0))[:5000]
     changes = (_changed(some[a], some[b]) for a, b in pairs)
-    alike = sum(not all(map(_is_known, changed)) for changed in changes)
+    alike = sum(not all(map(is_known, changed)) for changed in changes)
     return alike * len(texts) / max(len(some), 1) ** 2
 
 
@@ -128,7 +128,7 @@ def _beside_known_words(column: CheckedColumn) -> Iterator[Issue]:
     of_text = [_WORD.findall(text) for text in texts]
     uses = Counter(word.lower() for words in of_text for word in words)
     long = [word for word in uses if len(word) >= _SHORTEST_LOOKED_UP and word.isascii()]
-    unknown = [word for word in long if uses[word] <= 2 and not _is_known(word)]
+    unknown = [word for word in long if uses[word] <= 2 and not is_known(word)]
     if not unknown or len(unknown) > _MOST_LOOKED_UP:
         return
     meant = {word: found for word in unknown if (found := _corrections(word, uses)) is not None}
@@ -155,13 +155,15 @@ def _beside_known_words(column: CheckedColumn) -> Iterator[Issue]:
 def _corrections(word: str, uses: Counter[str]) -> list[str] | None:
     """The known words one edit away, those of the column first; None for a form of a known word."""
     stems = (word.removesuffix(end) for end in ("s", "es", "ed", "d", "ing", "ly", "er", "r", "y"))
-    if any(map(_is_known, stems)) or (word.endswith("in") and _is_known(f"{word}g")):
+    if any(map(is_known, stems)) or (word.endswith("in") and is_known(f"{word}g")):
         return None
     known = load_encoders().words.vocabulary.row_of
     splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
     edits = {a + b[1:] for a, b in splits} | {a + b[1:2] + b[:1] + b[2:] for a, b in splits}
     edits |= {a + c + b[n:] for a, b in splits for c in ascii_lowercase for n in (0, 1)}
-    found = sorted(edit for edit in edits - {word} if edit in known or uses[edit] >= _COMMON)
+    found = sorted(
+        edit for edit in edits - {word, f"{word}s"} if edit in known or uses[edit] >= _COMMON
+    )
     used = sorted((each for each in found if uses[each] > uses[word]), key=lambda w: -uses[w])
     return used or found
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -26,15 +27,19 @@ _UNITS = (
 )
 _UNIT_OF = {name: names.split()[0] for names in _UNITS.split("|") for name in names.split()}
 _USUAL = 0.9  # of the rows; a way of writing this common is the column's own
+_WHOLE_ROW = 4  # columns
 _MOST_DISTINCT = 100_000
 
 
 def check(table: CheckedTable) -> Iterator[Issue]:
-    for column in table.columns:
-        if not column.is_written or column.is_plain:
-            continue
+    columns = [column for column in table.columns if column.is_written and not column.is_plain]
+    signs = [issue for column in columns if column.is_amount for issue in _percent_signs(column)]
+    alike = Counter(issue.rows.tobytes() for issue in signs)
+    for issue in signs:  # a row of rates has the sign in all its columns
+        is_own_kind = alike[issue.rows.tobytes()] >= _WHOLE_ROW
+        yield replace(issue, severity=NOTE) if is_own_kind else issue
+    for column in columns:
         if column.is_amount:
-            yield from _percent_signs(column)
             yield from _decorations(column)
         elif (
             column.is_text
@@ -70,7 +75,7 @@ def _percent_signs(column: CheckedColumn) -> Iterator[Issue]:
 
 def _decorations(column: CheckedColumn) -> Iterator[Issue]:
     """A few cells have a sign, a mark or separators, which the others of their size do without."""
-    live = np.where(np.isfinite(column.values), column.live, 0)
+    live = np.where(np.isfinite(column.values) & (column.values != 0), column.live, 0)
     is_odd = ~matches(column.texts, _BARE) & (live > 0)
     for some in (
         np.abs(column.values) >= 1000,
@@ -110,19 +115,20 @@ def _units(column: CheckedColumn) -> Iterator[Issue]:
         return
     ((meaning, count),), ((notation, alike),) = meanings.most_common(1), notations.most_common(1)
     rule, is_known = Rule("unit", (column.name,)), meaning in _UNIT_OF
-    if count < 0.8 * meanings.total() or sum(p["rest"] != "" for p in cells.values()) > count / 2:
+    phrases = sum(column.counts[at] for at, part in cells.items() if part["rest"])
+    if count < 0.8 * meanings.total() or phrases > count / 2:
         if is_known and sum(each in _UNIT_OF for each in meanings) > 1:
             what, advice = "Holds numbers in several units", "Convert them to one."
             yield Issue(Kind.FORMAT, NOTE, rule, column, what, advice, column.rows_of(list(cells)))
         return
     same = {at: part for at, part in cells.items() if _meaning(part["unit"]) == meaning}
-    if is_known and alike < _USUAL * sum(counts):
+    if is_known and (alike < _USUAL * count or alike < sum(counts) / 2):
         what = "The unit is written in several ways, which keeps the column from being numbers"
         advice = "Keep the numbers, and put the unit in the column's name."
         is_one_unit = len(meanings) == 1
         numbers = {at: _plain(part["number"]) if is_one_unit else None for at, part in same.items()}
         yield cell_issue(column, numbers, Kind.FORMAT, WARNING, "unit", what, advice)
-    elif alike >= 0.8 * sum(counts):
+    elif alike >= 0.7 * sum(counts):
         yield from _deviations(column, cells, notation, meaning)
         what, advice = "Holds numbers with a unit, as text", "Put the unit in the column's name."
         yield Issue(Kind.TYPE, NOTE, rule, column, what, advice, column.rows_of(list(same)))

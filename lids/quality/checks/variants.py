@@ -21,6 +21,7 @@ _MOST_CATEGORIES, _MOST_INITIALS = 60, 8  # among more, an abbreviation fits one
 _PUNCTUATION = re.compile(r"(?<=[^\W\d])[-_](?=\s*\w)|(?<= )- |(?<!\d)[.,]|[.,](?!\d)|\"")
 _SPACES = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
 _GARBLED = r"[ÃÂ][\x{80}-\x{BF}]|â€|\x{FFFD}"
+_RARE = 0.05  # of the rows
 _ADVICE = "Write each in one way."
 
 
@@ -62,7 +63,7 @@ def _garbled(column: CheckedColumn) -> Issue:
     return cell_issue(column, cells, Kind.FORMAT, WARNING, "encoding", what, advice)
 
 
-def _essence(text: str) -> str:
+def essence_of(text: str) -> str:
     text = html.unescape(text).replace(" & ", " and ") if "&" in text else text
     text = text.replace("’", "'")
     return _SPACES.sub("", _PUNCTUATION.sub("", strip_accents(text).casefold()))
@@ -73,7 +74,7 @@ def _variants(column: CheckedColumn) -> Iterator[Issue]:
         return  # prose
     alike = defaultdict[str, list[tuple[int, int, str]]](list)
     for at, text, count in zip(*column.live_texts(), strict=True):
-        alike[_essence(text) or text].append((count, at, text))
+        alike[essence_of(text) or text].append((count, at, text))
     sure, likely, possible = (dict[int, str | None]() for _ in range(3))
     is_padded = (
         column.counts[matches(column.distinct, r"^\s|\s$")].sum() > 0.9 * column.profile.filled
@@ -120,8 +121,32 @@ def _abbreviations(column: CheckedColumn) -> Iterator[Issue]:
                 cells[at] = meant[0]
             elif count >= max(2 * other_count, 5):
                 cells[other_at] = text
+    cells = _codes_for_names(rows) | cells
     what = "Is the short or the long form of a commoner value"
     yield cell_issue(column, cells, Kind.SPELLING, WARNING, "abbreviations", what, _ADVICE)
+
+
+def _codes_for_names(rows: dict[str, tuple[int, int]]) -> dict[int, str | None]:
+    """TX and FL among Texas and Florida: several rare codes, most of which fit a commoner name."""
+    codes = [text for text in rows if re.fullmatch("[A-Z]{2,3}", text)]
+    fitting = {
+        code: [
+            name
+            for name, (_, count) in rows.items()
+            if name not in codes and count >= 3 * rows[code][1] and not name.isupper()
+            if re.match(".*".join(code), name, re.IGNORECASE)
+        ]
+        for code in codes
+    }
+    fitted = sum(map(bool, fitting.values()))
+    is_rare = 3 * sum(rows[code][1] for code in codes) < sum(count for _, count in rows.values())
+    if not is_rare or fitted < 2 or 2 * fitted < len(codes) or len(codes) < 3:
+        return {}
+    is_proven = fitted == len(codes)
+    return {
+        rows[code][0]: names[0] if is_proven and len(names) == 1 else None
+        for code, names in fitting.items()
+    }
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -137,10 +162,13 @@ def _abbreviates(short: str, long: str) -> bool:
 
 
 def _padding(column: CheckedColumn) -> Iterator[Issue]:
-    """Where it makes no second value, padding is harmless here and a trap in other tools."""
+    """Padding that makes no second value. In prose, or as a habit, it is only a note."""
     live = column.live
     is_padded = pc.utf8_length(column.distinct).to_numpy() > pc.utf8_length(column.texts).to_numpy()
     if totals(is_padded.astype(int), live, 2)[1]:
         what, advice = "Has spaces before or after its text", "Trim them before you join or group."
         rows = column.rows_of(is_padded & (live > 0))
-        yield Issue(Kind.FORMAT, NOTE, Rule("trimmed", (column.name,)), column, what, advice, rows)
+        is_rare = len(rows) <= _RARE * live.sum() and column.share("^.{1,40}$") > 0.95
+        texts = column.texts.take(column.codes[rows]).to_pylist() if is_rare else ()
+        rule, severity = Rule("trimmed", (column.name,)), WARNING if is_rare else NOTE
+        yield Issue(Kind.FORMAT, severity, rule, column, what, advice, rows, texts)

@@ -1,5 +1,6 @@
 """Within each group of rows that share a key, let the rows vote on another column's value."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -62,6 +63,10 @@ def _count(numbers: Integers) -> tuple[Integers, Integers]:
     return np.flatnonzero(counts), counts[counts > 0]
 
 
+def _differ_in_digits(text: str, other: str) -> bool:
+    return re.sub(r"\d+", "9", text) == re.sub(r"\d+", "9", other)
+
+
 class Vote:
     """The commonest value of `dependent` for each value of `key`, and the rows that differ."""
 
@@ -113,8 +118,7 @@ class Vote:
     def _losers(self) -> Integers:
         """For each group, its exceptions other than typos of its usual value."""
         rows, column = self.dissenting, self.dependent
-        if column.is_text and len(rows):
-            novel = rows[self.is_novel(rows)]
+        if column.is_text and len(novel := rows[self.is_novel(rows)]):
             own = column.written(novel).to_pylist()
             usual = write_groups(column, self.winners[self.key_of(novel)])
             distances = cpdist(own, usual, scorer=OSA.normalized_distance)
@@ -123,9 +127,9 @@ class Vote:
                 self.value_of(novel), return_inverse=True, return_counts=True
             )[1:]
             is_varied = len(counts) > 1 and counts.max() <= 0.7 * counts.sum()
-            rows = np.setdiff1d(
-                rows, novel[(distances <= 0.5) & (is_varied | (counts[values] == 1))]
-            )
+            is_typo = (distances <= 0.5) & (is_varied | (counts[values] == 1))
+            is_typo &= [not _differ_in_digits(a, b or "") for a, b in zip(own, usual, strict=True)]
+            rows = np.setdiff1d(rows, novel[is_typo])
         return np.bincount(self.key_of(rows), minlength=len(self.sizes))
 
     @cached_property
