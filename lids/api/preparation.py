@@ -63,7 +63,14 @@ def recommend_cleaning_operations(
     described = describe(table, target, graph, **reading)
     advice, evidence = consult(described, [CLEANING], model, graph, save, models)
     warn_of_empty_columns(described)
-    if not advice:
+    if disguised := described.with_placeholders().placeholders:
+        warnings.warn(
+            f"Numbers stand for missing values in {listed(list(disguised))}, and are not filled "
+            "here. `lids check` lists them; `lids prepare` and `Preparer` treat them as missing.",
+            LidsWarning,
+            stacklevel=2,
+        )
+    elif not advice:
         warnings.warn(
             "There is nothing to clean: no missing value can be filled.", LidsWarning, stacklevel=2
         )
