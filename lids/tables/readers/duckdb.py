@@ -20,7 +20,6 @@ from .base import (
     TableReader,
     ViewDefinition,
     damaged,
-    import_extra,
     rows_a_batch,
 )
 
@@ -72,7 +71,8 @@ def _finite(column: pa.Array, notes: Counter[str]) -> pa.Array:
 
 @contextmanager
 def _connect(location: Location) -> Iterator[Any]:
-    duckdb = import_extra("duckdb", "duckdb")
+    import duckdb
+
     with location.on_disk(logs=(".wal",)) as path:
         try:
             with closing(duckdb.connect(path.absolute(), read_only=True, config=_CLOSED)) as opened:
