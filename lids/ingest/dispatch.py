@@ -1,6 +1,6 @@
 """Deal entries out to a scheduler, and turn whatever comes back into one outcome for each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from ..catalog.settings import Settings
@@ -36,6 +36,22 @@ def is_plain_csv(entry: Entry) -> bool:
         return False
 
 
+def bundles(entries: Iterable[Entry], task_seconds: float) -> Iterator[list[Entry]]:
+    bundle: list[Entry] = []
+    seconds = 0.0
+    for entry in entries:
+        bundle.append(entry)
+        if (seconds := seconds + expected_seconds(entry)) > task_seconds:
+            yield bundle
+            bundle, seconds = [], 0.0
+    if bundle:
+        yield bundle
+
+
+def allowed_seconds(entries: Iterable[Entry], timeout: float) -> float:
+    return timeout + _SLOWEST * sum(map(expected_seconds, entries))
+
+
 class Dispatcher:
     def __init__(
         self,
@@ -59,9 +75,9 @@ class Dispatcher:
 
     def _read(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
         splits: list[tuple[Entry, Split]] = []
-        bundles, is_retry = list(self._bundles(entries)), False
-        while bundles:
-            tasks = ((bundle, self._task(bundle, read_entries, bundle)) for bundle in bundles)
+        waiting, is_retry = list(bundles(entries, self._scheduler.task_seconds)), False
+        while waiting:
+            tasks = ((bundle, self._task(bundle, read_entries, bundle)) for bundle in waiting)
             suspects = []
             for bundle, results in self._scheduler.run(tasks):
                 if isinstance(results, WorkerLostError):
@@ -76,23 +92,11 @@ class Dispatcher:
                         self._advance(expected_seconds(entry))
                         yield entry, result
             # Each file of a lost task is tried alone, so that only the one at fault fails.
-            bundles, is_retry = [[entry] for entry in suspects], True
+            waiting, is_retry = [[entry] for entry in suspects], True
         yield from self._read_splits(splits)
 
-    def _bundles(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-        bundle: list[Entry] = []
-        seconds = 0.0
-        for entry in entries:
-            bundle.append(entry)
-            if (seconds := seconds + expected_seconds(entry)) > self._scheduler.task_seconds:
-                yield bundle
-                bundle, seconds = [], 0.0
-        if bundle:
-            yield bundle
-
     def _task(self, entries: Sequence[Entry], function: Callable[..., Any], *given: Any) -> Task:
-        allowed = self._timeout + _SLOWEST * sum(map(expected_seconds, entries))
-        return Task(function, (*given, self._settings), allowed)
+        return Task(function, (*given, self._settings), allowed_seconds(entries, self._timeout))
 
     def _read_splits(
         self, splits: Sequence[tuple[Entry, Split]]

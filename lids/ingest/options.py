@@ -21,6 +21,13 @@ class Options:
     progress: bool = True
     is_question: bool = False  # then a file that is missing keeps its description
 
+    def check(self) -> None:
+        """Refuse what cannot run, before anything is listed or changed."""
+        if self.spark is not None:
+            from .schedulers.spark import check_setup
+
+            check_setup(self.spark)
+
 
 def choose_scheduler(entries: Sequence[Entry], options: Options) -> Scheduler:
     jobs, seconds = options.jobs, sum(map(expected_seconds, entries))

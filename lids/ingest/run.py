@@ -31,12 +31,12 @@ from .sources import is_reachable
 from .survey import Survey
 from .tasks import Outcome, unread
 
-__all__ = ["Options", "ingest"]
+__all__ = ["DESCRIPTION_VERSION", "Options", "ingest"]
 
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-_DESCRIPTION_VERSION = 5
+DESCRIPTION_VERSION = 5
 _FILES_WORTH_COMPACTING = 1000
 
 
@@ -45,19 +45,20 @@ def ingest(
     paths: Sequence[Place],
     options: Options,
     reading: ReadOptions,
+    listed: list[Entry] | None = None,
     **choices: Any,
 ) -> Report:
-    """Bring `graph` up to date with `paths`. `choices` are fields of Settings."""
+    """Bring `graph` up to date with `paths`. `choices` are fields of Settings.
+
+    `listed` stands in for a scan of the paths.
+    """
     started = time.monotonic()
     types = flatten_types(reading.get("types") or {})
-    if options.spark is not None:
-        from .schedulers.spark import check_setup
-
-        check_setup(options.spark)
+    options.check()
     with consistent_reads(), Writer(graph) as writer:
         before = Settings.from_graph(writer)
         run = _Run(writer, before.updated(paths, {}, **choices), options)
-        run.ingest(paths, reading, before)
+        run.ingest(paths, reading, before, listed)
     wanted = {column for _, column, chosen in types if chosen != AUTO}
     if run.settings.types != before.types:
         missed = sorted(wanted - run.declared)
@@ -81,12 +82,18 @@ class _Run:
         self._versions = settings.encoders().versions
         self._started = self._committed = time.monotonic()
 
-    def ingest(self, paths: Sequence[Place], reading: ReadOptions, before: Settings) -> None:
+    def ingest(
+        self,
+        paths: Sequence[Place],
+        reading: ReadOptions,
+        before: Settings,
+        listed: list[Entry] | None,
+    ) -> None:
         ledger, scopes = self._ledger, [str(path) for path in paths]
         if ledger.models != self._versions:
             # Vectors of two model versions do not compare, so all that is still there is redone.
             scopes += [path for path in self.settings.paths if is_reachable(to_place(path))]
-        survey = Survey(self._writer, ledger, self.settings, scopes, self.report)
+        survey = Survey(self._writer, ledger, self.settings, scopes, self.report, listed)
         survey.run(self._work, self._drop, keeps_missing=self._options.is_question)
         self.settings, entries = survey.settings.updated(paths, reading), survey.entries
         if self.settings != before or ledger.models != self._versions:
@@ -124,7 +131,7 @@ class _Run:
         path = str(entry.location)
         shaping = self._versions, self.settings.rules_for(path), self.settings.reading_of(path)
         return digest(
-            _DESCRIPTION_VERSION,
+            DESCRIPTION_VERSION,
             entry.stamp,
             entry.detail,
             entry.facts,

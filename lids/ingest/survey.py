@@ -25,13 +25,20 @@ class Survey:
     """`settings` gain what was said of the files that moved, and lose the sources that did."""
 
     def __init__(
-        self, writer: Writer, ledger: Ledger, settings: Settings, scopes: list[str], report: Report
+        self,
+        writer: Writer,
+        ledger: Ledger,
+        settings: Settings,
+        scopes: list[str],
+        report: Report,
+        listed: list[Entry] | None = None,
     ) -> None:
         self.settings = settings
         self.sources: list[Source] = []
         self.entries: list[Entry] = []  # under `scopes`
         self._writer, self._ledger, self._scopes, self._report = writer, ledger, scopes, report
         self._found: dict[str, Entry] = {}  # by path, in the whole of those sources
+        self._listed = listed
         self._hidden: list[str] = []
 
     def run(self, work: SavedWork, drop: Callable[[str], None], *, keeps_missing: bool) -> None:
@@ -76,7 +83,7 @@ class Survey:
         tops = {t: s for t, s in sources.items() if any(is_within(p, str(t)) for p in self._scopes)}
         cache = msgspec.json.decode(self._ledger.cache, type=ScanCache)
         unopened: list[tuple[str, str]] = []
-        listed = scan(tops, cache, unopened)
+        listed = scan(tops, cache, unopened) if self._listed is None else self._listed
         self._ledger.cache = msgspec.Raw(msgspec.json.encode(cache))
         self.sources = list(sources.values())
         self.entries = [entry for entry in listed if self._is_in_scope(str(entry.location))]

@@ -10,13 +10,14 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from os.path import splitext
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ..errors import UnreadableFileError
+from .large_archives import Slice, open_slice
 from .sources import Place, Remote, is_database_url
 from .stamps import size_of, stamp_of
 
@@ -48,6 +49,9 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 class Location:
     file: Place
     members: tuple[str, ...] = ()  # one name for each archive to go through
+    records: (
+        Slice | tuple[()]
+    ) = ()  # of a large archive, the part of its directory with this member
 
     def __str__(self) -> str:
         return "/".join([str(self.file), *self.members])
@@ -73,7 +77,12 @@ class Location:
         return isinstance(self.file, Remote) and self.file.is_database
 
     def inside(self, member: str) -> "Location":
-        return Location(self.file, (*self.members, member))
+        return replace(self, members=(*self.members, member))
+
+    @property
+    def archive(self) -> "Location":
+        """The innermost one that holds this member."""
+        return replace(self, members=self.members[:-1])
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -81,7 +90,7 @@ class Location:
         with ExitStack() as stack:
             stream: Any
             if self.members:
-                archive = open_archive(Location(self.file, self.members[:-1]))
+                archive = open_archive(self.archive)
                 entry = archive.getinfo(self.members[-1])
                 if entry.flag_bits & 1:
                     raise UnreadableFileError("it is protected by a password")
@@ -121,7 +130,7 @@ class Location:
                 return self
             path = self.file.with_name(self.file.name + ending)
             return Location(path) if path.is_file() else None
-        archive, name = Location(self.file, self.members[:-1]), self.members[-1] + ending
+        archive, name = self.archive, self.members[-1] + ending
         return archive.inside(name) if name in open_archive(archive).NameToInfo else None
 
     @contextmanager
@@ -181,6 +190,8 @@ def open_archive(location: Location) -> zipfile.ZipFile:
 def _open_archive(location: Location, _stamp: str) -> zipfile.ZipFile:
     if not location.members:
         file = location.file
+        if location.records:
+            return open_slice(file.open("rb"), location.records)
         return zipfile.ZipFile(file.open() if isinstance(file, Remote) else file)
     copy = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the archive
     location._copy_to(copy)

@@ -58,50 +58,27 @@ def scan(
     The files whose names say that they hold no table go to `passed_over`, with what they are.
     """
     files: dict[Place, list[Found]] = {top: [] for top in tops}
-    of_databases: list[Entry] = []
     for top, kept in files.items():
         for found in walk(top, cache.listings):
-            if found.location.is_in_database:
-                of_databases.append(_database_entry(tops[top], found))
-                continue
-            is_read = found.suffix not in suffixes.NOT_READ or may_be_croissant(found.parts[-1])
-            if is_read or found.failure or found.parts == top.parts:
+            if is_looked_at(found, top):
                 kept.append(found)
             elif passed_over is not None:
                 kind = suffixes.NOT_READ[found.suffix]
                 passed_over.append((storable(str(found.location)), f"it is {kind}"))
-    everything = [found for some in files.values() for found in some]
-    layouts = Layouts(everything)
-    lookup, meta_folder = _look_up_meta_kaggle(everything, cache)
-    placer = _Placer(layouts, lookup)
-    tables = of_databases
-    notebooks: list[tuple[Source, Found]] = []
-    for top, source in tops.items():
-        partitions: dict[Parts, list[Found]] = defaultdict(list)
-        logged = {folder for found in files[top] if (folder := logged_folder(found.parts))}
-        logged = {folder for folder in logged if len(folder) >= len(top.parts)}
-        for found in files[top]:
-            if found.failure:
-                kind = "unreachable" if found.may_pass else "failed"
-                tables.append(_entry(source, found, kind=kind, detail=found.failure))
-            elif is_meta_table(found.parts, meta_folder) or not layouts.is_content(found.parts):
-                continue
-            elif version_id(found.parts) in lookup.superseded:
-                if passed_over is not None:
-                    passed_over.append((storable(str(found.location)), "it is an earlier version"))
-            elif found.suffix in suffixes.NOTEBOOKS or found.suffix in suffixes.OTHER_LANGUAGES:
-                notebooks.append((source, found))
-            elif folder := _folder_of_table(found, top, logged):
-                partitions[folder].append(found)
-            else:
-                tables.append(placer.table(source, found))
-        for folder, pieces in partitions.items():
-            if are_shards([piece.parts for piece in pieces], folder):
-                tables.append(placer.partitioned(source, folder, pieces))
-            else:
-                tables += [placer.table(source, piece) for piece in pieces]
-    # Notebooks come second: they bring a dataset of their own only if no table is in it.
-    return tables + [placer.notebook(source, found) for source, found in notebooks]
+    everything = [f for some in files.values() for f in some if not f.location.is_in_database]
+    placer = Placer(Layouts(everything), *_look_up_meta_kaggle(everything, cache))
+    return placer.entries(files, tops, passed_over)
+
+
+def is_looked_at(found: Found, top: Place) -> bool:
+    if found.suffix not in suffixes.NOT_READ or may_be_croissant(found.parts[-1]):
+        return True
+    return bool(found.failure) or found.parts == top.parts or found.location.is_in_database
+
+
+def meta_kaggle_folder(files: Sequence[Found]) -> Parts | None:
+    marked = [found.parts[:-1] for found in files if found.parts[-1] in MARKERS]
+    return max((each for each in marked if marked.count(each) == len(MARKERS)), default=None)
 
 
 def _folder_of_table(found: Found, top: Place, logged: set[Parts]) -> Parts | None:
@@ -115,8 +92,7 @@ def _folder_of_table(found: Found, top: Place, logged: set[Parts]) -> Parts | No
 
 def _look_up_meta_kaggle(files: Sequence[Found], cache: ScanCache) -> tuple[Lookup, Parts | None]:
     """Meta Kaggle's tables are metadata where its code is found, and plain tables otherwise."""
-    marked = [found.parts[:-1] for found in files if found.parts[-1] in MARKERS]
-    folder = max((each for each in marked if marked.count(each) == len(MARKERS)), default=None)
+    folder = meta_kaggle_folder(files)
     ids = sorted({key for found in files if (key := version_id(found.parts))}) if folder else []
     if not ids:
         return Lookup(), None
@@ -145,12 +121,54 @@ def _database_entry(source: Source, found: Found) -> Entry:
     return _entry(source, found, kind="tables", datasets=(dataset,))
 
 
-class _Placer:
-    def __init__(self, layouts: Layouts, lookup: Lookup) -> None:
+class Placer:
+    def __init__(self, layouts: Layouts, lookup: Lookup, meta_folder: Parts | None) -> None:
+        self._meta_folder = meta_folder
         self._layouts = layouts
         self._lookup = lookup
         self._datasets: dict[tuple[str, Parts], Dataset] = {}
         self._handles: set[str | None] = set()
+
+    def entries(
+        self,
+        files: Mapping[Place, Sequence[Found]],
+        tops: Mapping[Place, Source],
+        passed_over: list[tuple[str, str]] | None = None,
+    ) -> list[Entry]:
+        tables: list[Entry] = []
+        notebooks: list[tuple[Source, Found]] = []
+        for top, source in tops.items():
+            partitions: dict[Parts, list[Found]] = defaultdict(list)
+            logged = {folder for found in files[top] if (folder := logged_folder(found.parts))}
+            logged = {folder for folder in logged if len(folder) >= len(top.parts)}
+            for found in files[top]:
+                if found.location.is_in_database:
+                    tables.append(_database_entry(source, found))
+                elif found.failure:
+                    kind = "unreachable" if found.may_pass else "failed"
+                    tables.append(_entry(source, found, kind=kind, detail=found.failure))
+                elif is_meta_table(found.parts, self._meta_folder) or not self._layouts.is_content(
+                    found.parts
+                ):
+                    continue
+                elif version_id(found.parts) in self._lookup.superseded:
+                    if passed_over is not None:
+                        passed_over.append(
+                            (storable(str(found.location)), "it is an earlier version")
+                        )
+                elif found.suffix in suffixes.NOTEBOOKS or found.suffix in suffixes.OTHER_LANGUAGES:
+                    notebooks.append((source, found))
+                elif folder := _folder_of_table(found, top, logged):
+                    partitions[folder].append(found)
+                else:
+                    tables.append(self.table(source, found))
+            for folder, pieces in partitions.items():
+                if are_shards([piece.parts for piece in pieces], folder):
+                    tables.append(self.partitioned(source, folder, pieces))
+                else:
+                    tables += [self.table(source, piece) for piece in pieces]
+        # Notebooks come second: they bring a dataset of their own only if no table is in it.
+        return tables + [self.notebook(source, found) for source, found in notebooks]
 
     def table(self, source: Source, found: Found) -> Entry:
         parts = found.parts

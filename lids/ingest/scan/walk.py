@@ -3,20 +3,21 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import UnreadableFileError
 from ...graph.home import graphs_folder
 from ...tables.failures import SourceUnavailableError, cause, may_pass
+from ...tables.large_archives import directory_of, slices
 from ...tables.location import Location, open_archive, split_suffix
 from ...tables.sources import Place, Remote
 from ...tables.stamps import file_stamp
 from ...tables.suffixes import DATABASES, NOT_READ, TABLES
 
 DEEPEST_ARCHIVE = 4
-MOST_MEMBERS = 2_000_000
+MOST_MEMBERS = 2_000_000  # in the archives inside one; its own are bounded by its size
 MOST_NESTED_BYTES = 64 << 30
 _LISTING_VERSION = 2  # raise it when an archive would be listed differently
 
@@ -44,16 +45,17 @@ class Found:
         self.suffix = split_suffix(self.parts[-1])[1]
 
 
-def walk(top: Place, listings: Listings) -> Iterator[Found]:
+def walk(top: Place, listings: Listings, *, is_streamed: bool = False) -> Iterator[Found]:
     """Yield each file that is not hidden, and whatever cannot be listed.
 
     `listings` remembers what archives hold, since looking into nested ones means unpacking them.
+    Unless it `is_streamed`, a server's listing is kept, to answer what lies beside a file.
     """
     if not top.is_dir():
         yield from _look_at(top, listings)
         return
     if isinstance(top, Remote):
-        yield from _walk_remote(top, listings)
+        yield from _walk_remote(top, listings, is_streamed)
         return
     folders, linked = deque([top]), deque[Path]()
     seen, own = set(), graphs_folder()
@@ -89,18 +91,18 @@ def walk(top: Place, listings: Listings) -> Iterator[Found]:
                     yield from _look_at(path, listings)
 
 
-def _walk_remote(top: Remote, listings: Listings) -> Iterator[Found]:
+def _walk_remote(top: Remote, listings: Listings, is_streamed: bool) -> Iterator[Found]:
     try:
-        listed = list(top.walk_and_remember())
+        held = [] if is_streamed else list(top.walk_and_remember())
+        environments = {each.steps[:-1] for each in held if each.name == "pyvenv.cfg"} - {top.steps}
+        for place in top.walk() if is_streamed else held:
+            if top.is_database or not any(
+                _is_hidden(place.steps[depth]) or place.steps[:depth] in environments
+                for depth in range(len(top.steps), len(place.steps))
+            ):
+                yield from _look_at(place, listings)
     except OSError as error:
         raise SourceUnavailableError(f"Cannot list {top}: {cause(error)}.") from None
-    environments = {each.steps[:-1] for each in listed if each.name == "pyvenv.cfg"} - {top.steps}
-    for place in listed:
-        below = range(len(top.steps), len(place.steps))
-        if top.is_database or not any(
-            _is_hidden(place.steps[depth]) or place.steps[:depth] in environments for depth in below
-        ):
-            yield from _look_at(place, listings)
 
 
 def _is_hidden(name: str) -> bool:
@@ -137,17 +139,28 @@ def _look_at(path: Place, listings: Listings) -> Iterator[Found]:
             return
         key, stamp = ascii(str(path)), f"{found.stamp}-{_LISTING_VERSION}"
         if listings.get(key, ("",))[0] != stamp:
+            with path.open("rb") as stream:
+                if directory := directory_of(stream):  # it is too large to remember
+                    lister = _Lister()
+                    for records in slices(stream, directory):
+                        archive = Location(path, records=records)
+                        yield from _members(archive, lister.list(archive))
+                    return
             listings[key] = stamp, _Lister().list(location)
     except SourceUnavailableError:
         raise
     except Exception as error:  # noqa: BLE001 - zipfile meets damage with errors of many kinds
         yield _failed(location, path.parts, error)
         return
-    for members, size, checksum, failure in listings[key][1]:
-        inner = tuple(part for member in members for part in _split(member))
-        yield Found(
-            Location(path, members), path.parts + inner, size, f"{size}-{checksum}", failure
-        )
+    yield from _members(location, listings[key][1])
+
+
+def _members(archive: Location, listed: Iterable[Member]) -> Iterator[Found]:
+    outer = archive.file.parts
+    for members, size, checksum, failure in listed:
+        parts = outer + tuple(part for member in members for part in _split(member))
+        location = Location(archive.file, members, archive.records)
+        yield Found(location, parts, size, f"{size}-{checksum}", failure)
 
 
 def _split(member: str) -> list[str]:
@@ -165,7 +178,7 @@ class _Lister:
         if len(archive.members) >= DEEPEST_ARCHIVE:
             raise UnreadableFileError(f"archives are nested more than {DEEPEST_ARCHIVE} deep")
         entries = {entry.filename: entry for entry in open_archive(archive).infolist()}
-        self._members += len(entries)
+        self._members += len(entries) if archive.members else 0
         members: list[Member] = []
         for name, entry in sorted(entries.items()):
             suffix = split_suffix(name)[1]
@@ -191,6 +204,6 @@ class _Lister:
 
     def _check(self, archive: Location) -> None:
         if self._members > MOST_MEMBERS:
-            raise UnreadableFileError(f"it holds over {MOST_MEMBERS:,} files")
+            raise UnreadableFileError(f"the archives inside it hold over {MOST_MEMBERS:,} files")
         if self._nested_bytes > min(MOST_NESTED_BYTES, (1 << 30) + 1000 * archive.stored_bytes):
             raise UnreadableFileError("the archives inside it unpack to too much")

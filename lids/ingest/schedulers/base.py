@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from ...errors import UnreadableFileError
 
+MOST_SLOTS = 256  # each is a thread of the driver
+_SECONDS_BETWEEN_COUNTS = 1.0
 _Key = TypeVar("_Key")
 
 
@@ -34,8 +36,11 @@ class Task:
 
 
 class Scheduler(ABC):
-    slots: int  # tasks that may run at once
     task_seconds = 0.5  # small files are bundled into tasks of about this much work
+
+    @abstractmethod
+    def slots(self) -> int:
+        """Return how many tasks to keep under way. It may change during a run."""
 
     @abstractmethod
     def call(self, task: Task) -> Any:
@@ -49,15 +54,17 @@ class Scheduler(ABC):
         """Yield each key with its result or its WorkerLostError, in the order of finishing."""
         waiting = iter(tasks)
         running: dict[Future[Any], _Key] = {}
-        threads = ThreadPoolExecutor(self.slots)
+        threads = ThreadPoolExecutor(MOST_SLOTS + 1)  # they start as they are needed
         try:
             while True:
                 # One task more than there are slots keeps them busy, and few results in memory.
-                for key, task in islice(waiting, self.slots + 1 - len(running)):
+                for key, task in islice(
+                    waiting, max(min(self.slots(), MOST_SLOTS) + 1 - len(running), 0)
+                ):
                     running[threads.submit(self.call, task)] = key
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, _SECONDS_BETWEEN_COUNTS, FIRST_COMPLETED).done:
                     error = future.exception()
                     is_lost = isinstance(error, WorkerLostError)
                     yield running.pop(future), error if is_lost else future.result()
@@ -68,7 +75,8 @@ class Scheduler(ABC):
 class InProcess(Scheduler):
     """Starts at once, but nothing can stop a file that hangs."""
 
-    slots = 1
+    def slots(self) -> int:
+        return 1
 
     def call(self, task: Task) -> Any:
         return task()

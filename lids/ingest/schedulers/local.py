@@ -27,7 +27,7 @@ class LocalProcesses(Scheduler):
     """Each worker is a pool of its own, so that it can be killed without harming the others."""
 
     def __init__(self, jobs: int) -> None:
-        self.slots = jobs
+        self._jobs = jobs
         self._scratch = tempfile.mkdtemp(prefix="lids-")
         self._started: set[ProcessPoolExecutor] = set()
         self._is_closed = False
@@ -36,6 +36,9 @@ class LocalProcesses(Scheduler):
         self._idle: LifoQueue[ProcessPoolExecutor | None] = LifoQueue()
         for _ in range(jobs):
             self._idle.put(None)
+
+    def slots(self) -> int:
+        return self._jobs
 
     def call(self, task: Task) -> Any:
         worker = self._idle.get()

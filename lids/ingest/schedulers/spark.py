@@ -28,7 +28,6 @@ _PASSED_ON = (
     *("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION"),
     "AWS_EC2_METADATA_DISABLED",
 )
-_MOST_SLOTS = 256  # each is a thread of the driver
 
 
 class SparkTasks(Scheduler):
@@ -37,7 +36,7 @@ class SparkTasks(Scheduler):
     def __init__(self, master: str, paths: tuple[Place, ...] = ()) -> None:
         from pyspark import SparkContext
 
-        self._is_closed = False
+        self._is_closed = self._is_checked = False
         self._scratch = tempfile.mkdtemp(prefix="lids-")
         self._context = SparkContext._active_spark_context
         self._is_borrowed = self._context is not None
@@ -46,10 +45,22 @@ class SparkTasks(Scheduler):
         try:
             self._context = self._context or _start(master, self._scratch)
             self._check_workers(paths)
+            self._is_checked = True
         except BaseException:
             self.close()
             raise
-        self.slots = min(self._context.defaultParallelism, _MOST_SLOTS)
+
+    def slots(self) -> int:
+        """Follow the executors as they come and go."""
+        from py4j.protocol import Py4JError
+
+        try:
+            cores = self._context.defaultParallelism
+            allocation = self._context.getConf().get("spark.dynamicAllocation.enabled", "false")
+        except (Py4JError, AttributeError):
+            return 1  # Spark has stopped, as the next task will say
+        # Spark asks for more executors only while tasks are waiting.
+        return int(cores * (2 if allocation.lower() == "true" else 1))
 
     def call(self, task: Task) -> Any:
         from py4j.protocol import Py4JError, Py4JJavaError
@@ -57,7 +68,10 @@ class SparkTasks(Scheduler):
         context, group = self._context, uuid.uuid4().hex
         context.setJobGroup(group, "lids ingest", interruptOnCancel=True)
         started = time.monotonic()
-        timer = threading.Timer(task.seconds, context.cancelJobGroup, [group])
+        # A task may first have to wait for another to end.
+        timer = threading.Timer(
+            task.seconds * (1 + self._is_checked), context.cancelJobGroup, [group]
+        )
         timer.daemon = True
         timer.start()
         try:

@@ -59,6 +59,10 @@ class Remote(ABC):
         """Return the tables that the server itself reads; None where there are only bytes."""
         return None
 
+    def write_bytes(self, content: bytes) -> None:
+        """Only the parts of a graph are written, and only where a user has said so."""
+        raise OSError(errno.EROFS, "nothing can be written there")
+
     def delta_options(self) -> dict[str, str]:
         """Return what the library of Delta tables, which has its own client, needs to get here."""
         return {}

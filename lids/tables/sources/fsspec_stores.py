@@ -40,6 +40,10 @@ class FsspecObject(StoredObject):
             raise OSError(errno.ESTALE, "it changed while it was read")
         return data
 
+    def write_bytes(self, content: bytes) -> None:
+        with self._asking() as (store, path):
+            store.pipe_file(path, content)
+
     @contextmanager
     def _asking(self) -> Iterator[tuple[Any, str]]:
         if library := _LIBRARIES.get(self.root.removesuffix("://")):

@@ -59,6 +59,10 @@ class S3Object(StoredObject):
                     return data
         raise OSError(errno.EIO, "the store's answers kept breaking off")
 
+    def write_bytes(self, content: bytes) -> None:
+        with self._asking() as client:
+            client.put_object(Bucket=self.steps[0], Key=self._key, Body=content)
+
     def delta_options(self) -> dict[str, str]:
         """Hand it all that was found, so that it looks for nothing and goes nowhere else."""
         with self._asking() as client:
