@@ -12,6 +12,7 @@ from .api.joins import enrich as enrich
 from .api.joins import fuzzy_join as fuzzy_join
 from .api.joins import get_unmatched_rows as get_unmatched_rows
 from .api.knowledge_graph import KnowledgeGraph as KnowledgeGraph
+from .api.parts import write_parts as write_parts
 from .api.preparation import apply_cleaning_operations as apply_cleaning_operations
 from .api.preparation import apply_transformation_operations as apply_transformation_operations
 from .api.preparation import recommend_cleaning_operations as recommend_cleaning_operations

@@ -17,6 +17,7 @@ _share = click.FloatRange(0, 1)
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--name", help="The graph to add to. By default it is named after the first PATH.")
+@click.option("--parts", metavar="FOLDER", help="Write N-Quads parts there, and keep no graph.")
 @click.option("--jobs", type=click.IntRange(0), help="Worker processes; by default one a core.")
 @click.option("--spark", metavar="MASTER", help="Read the files on Spark, such as 'local[*]'.")
 @click.option(
@@ -31,15 +32,20 @@ _share = click.FloatRange(0, 1)
 @click.option("--label-threshold", type=_share, help="The least certainty of a label link.")
 @click.option("--content-threshold", type=_share, help="The least certainty of a content link.")
 @click.option("--overlap-threshold", type=_share, help="The least certainty of an overlap link.")
-def ingest(paths: tuple[str, ...], name: str | None, **options: Any) -> int:
+def ingest(paths: tuple[str, ...], name: str | None, parts: str | None, **options: Any) -> int:
     """Read tables and notebooks into a graph, or bring it up to date."""
+    from ..api.parts import write_parts
     from ..api.stored import StoredGraph
     from ..ingest.sources import check_paths, default_name
 
-    checked = check_paths(paths)
-    report = StoredGraph(default_name(checked[0]) if name is None else name).ingest(
-        *checked, **options
-    )
+    if parts is None:
+        checked = check_paths(paths)
+        graph = StoredGraph(default_name(checked[0]) if name is None else name)
+        report = graph.ingest(*checked, **options)
+    elif name is None:
+        report = write_parts(*paths, to=parts, **options)
+    else:
+        raise click.UsageError("--parts keeps no graph, so it takes no --name.")
     for path, warning in report.warnings[:_SHOWN_WARNINGS]:
         complain(f"warning: {path}: {warning}")
     if (more := len(report.warnings) - _SHOWN_WARNINGS) > 0:

@@ -75,5 +75,4 @@ def _is_explored(location: Location, stem: str, suffix: str) -> bool:
 def _beside(location: Location, name: str) -> Location:
     if not location.members:
         return Location(location.file.with_name(name))
-    *outer, member = location.members
-    return Location(location.file, (*outer, str(PurePosixPath(member).with_name(name))))
+    return location.archive.inside(str(PurePosixPath(location.members[-1]).with_name(name)))

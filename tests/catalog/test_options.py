@@ -72,7 +72,7 @@ def test_describing_a_file_again_keeps_what_was_saved(graph_of, tmp_path, monkey
     lids.recommend_cleaning_operations(path, graph=graph, save=True)
     lids.confirm_key("lake", "t", "id")
     before = quads(graph)
-    monkeypatch.setattr("lids.ingest.run._DESCRIPTION_VERSION", 99)
+    monkeypatch.setattr("lids.ingest.run.DESCRIPTION_VERSION", 99)
     assert graph.ingest(jobs=0).read == 1
     assert quads(graph) == before
 

@@ -39,7 +39,7 @@ def fingerprint(entry: Entry) -> str:
 
 def _of_location(location: Location) -> str:
     if location.members:
-        archive = open_archive(Location(location.file, location.members[:-1]))
+        archive = open_archive(location.archive)
         member = archive.getinfo(location.members[-1])
         return f"{member.file_size}-{member.CRC}"
     file = location.file

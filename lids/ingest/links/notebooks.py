@@ -1,6 +1,7 @@
 """Link statements and operations to the tables and columns that they use."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
@@ -65,12 +66,7 @@ def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[st
     resolver, columns = _build_resolver(state), _Columns(writer, ledger, state)
     declared = {g: [row[-1] for row in rows if row[-1]] for g, rows in state.inputs.rows.items()}
     resolved = {
-        graph: {
-            read: table
-            for read, path, member, _ in rows
-            if read
-            and (table := resolver.resolve(path, member, ledger.files[graph].path, declared[graph]))
-        }
+        graph: _resolve(resolver, rows, ledger.files[graph].path, declared[graph])
         for graph, rows in state.inputs.rows.items()
     }
     codes = lineage.load_codes(writer, ledger, resolved, resolver, columns.of)
@@ -82,12 +78,11 @@ def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[st
     earlier, state.written = state.written, {}
     with progress_bar("Linking notebooks", len(stamps), shown=progress) as bar:
         for graph, tables in resolved.items():
-            homes = resolver.datasets(declared[graph]) + [each.dataset for each in tables.values()]
-            datasets = sorted({dataset.iri for dataset in homes})
+            datasets = _datasets_of(resolver, declared[graph], tables)
             basis = [(read, t.iri, ledger.files[t.graph].stamp) for read, t in tables.items()]
             state.written[graph] = digest(ledger.files[graph].stamp, basis, datasets)
             if state.written[graph] != earlier.get(graph):
-                links = _describe_links(writer, graph, tables, datasets, columns)
+                links = _describe_links(writer, graph, tables, datasets, columns.of)
                 rewritten[links.graph] = bytes(links)
             bar.update()
     described = lineage.describe_links(codes, columns.of)
@@ -106,6 +101,48 @@ def adopt_notebook_links(writer: Writer, ledger: Ledger) -> None:
     owners = {owner: "" for owner, *_ in queries.run(writer, "lineage/summaries")}
     state = _State(written=ledger.stamps("notebook"), lineage=owners)
     writer.write_file(_FILE, msgspec.json.encode(state))
+
+
+class NotebookLinker:
+    """Links one notebook at a time, in a process that has no graph. It leaves lineage out."""
+
+    def __init__(self, encoded: bytes) -> None:
+        state = msgspec.json.decode(encoded, type=_State)
+        self._resolver, self._columns = _build_resolver(state), state.columns
+
+    @staticmethod
+    def encode(view: View, ledger: Ledger) -> bytes:
+        """Return all that it needs to know of a graph's tables."""
+        state = _State()
+        state.tables.update(view, "file_tables", ledger.stamps("tables"))
+        state.datasets.update(view, "dataset_names", ledger.datasets)
+        for iri, *_ in (row for rows in state.tables.rows.values() for row in rows):
+            state.columns[iri] = "", queries.run(view, "table_columns", table=NamedNode(iri)).rows
+        return msgspec.json.encode(state)
+
+    def describe(self, view: View, graph: str, path: str) -> Triples:
+        rows = queries.run(view, "notebook_inputs", graph=NamedNode(graph)).rows
+        declared = [row[-1] for row in sorted(rows, key=str) if row[-1]]
+        tables = _resolve(self._resolver, rows, path, declared)
+        datasets = _datasets_of(self._resolver, declared, tables)
+        return _describe_links(view, graph, tables, datasets, lambda t: self._columns[t.iri][1])
+
+
+def _resolve(
+    resolver: Resolver, inputs: Iterable[tuple[Any, ...]], notebook: str, declared: list[str]
+) -> dict[str, KnownTable]:
+    return {
+        read: table
+        for read, path, member, _ in inputs
+        if read and (table := resolver.resolve(path, member, notebook, declared))
+    }
+
+
+def _datasets_of(
+    resolver: Resolver, declared: list[str], tables: dict[str, KnownTable]
+) -> list[str]:
+    homes = resolver.datasets(declared) + [each.dataset for each in tables.values()]
+    return sorted({dataset.iri for dataset in homes})
 
 
 def _links_graph(notebook: str) -> NamedNode:
@@ -147,7 +184,11 @@ class _Columns:
 
 
 def _describe_links(
-    view: View, graph: str, tables: dict[str, KnownTable], datasets: list[str], columns: _Columns
+    view: View,
+    graph: str,
+    tables: dict[str, KnownTable],
+    datasets: list[str],
+    columns: Callable[[KnownTable], list[tuple[str, bool]]],
 ) -> Triples:
     notebook, triples = NamedNode(graph), Triples(_links_graph(graph))
     triples.add_all(notebook, KGLIDS.isPartOf, map(NamedNode, datasets))
@@ -163,7 +204,7 @@ def _describe_links(
         if selector is None:
             triples.add(node, PIPELINE.readsTable, target)
             continue
-        names = select(msgspec.json.decode(selector, type=Selection), columns.of(tables[read]))
+        names = select(msgspec.json.decode(selector, type=Selection), columns(tables[read]))
         triples.add_all(node, _COLUMN_LINKS[role], (iris.child(target, name) for name in names))
         if step:
             steps[user.rpartition("/")[0], step].append((node, target, bool(names)))

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 import msgspec
 
@@ -51,6 +52,12 @@ class MetaKaggle:
     def __init__(self, tables: Iterable[Found]) -> None:
         self._tables = {found.location.stem: found.location for found in tables}
         self._lookup = Lookup()
+
+    def kernels(self) -> Iterator[tuple[str, str]]:
+        """Yield each version's id with that of its notebook. `look_up` reports any damage."""
+        with suppress(OSError, ValueError, KeyError, EOFError, csv.Error):
+            for row in _matching_rows(self._tables["KernelVersions"], "Id", None, ["ScriptId"]):
+                yield row.get("Id", ""), row.get("ScriptId", "")
 
     def look_up(self, ids: Collection[str]) -> Lookup:
         versions = self._by_id(
@@ -179,13 +186,13 @@ def _superseded(versions: Mapping[str, Row], kernels: Mapping[str, Row]) -> set[
 
 
 def _matching_rows(
-    location: Location, key: str, wanted: Collection[str], columns: list[str]
+    location: Location, key: str, wanted: Collection[str] | None, columns: list[str]
 ) -> Iterable[Row]:
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.csv
 
-    names, keys = [key, *columns], pa.array(wanted, pa.string())
+    names, keys = [key, *columns], pa.array(wanted or (), pa.string())
     with location.on_disk() as path:
         batches = pyarrow.csv.open_csv(
             path,
@@ -200,7 +207,7 @@ def _matching_rows(
         for batch in batches:
             # Keys that can be blank come out of pandas as 12.0.
             ids = pc.replace_substring(batch[key], ".0", "")
-            for row in batch.filter(pc.is_in(ids, keys)).to_pylist():
+            for row in (batch.filter(pc.is_in(ids, keys)) if wanted else batch).to_pylist():
                 yield {
                     name: cell.removesuffix(".0") if name.endswith("Id") else cell
                     for name, cell in row.items()
