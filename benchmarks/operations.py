@@ -20,6 +20,7 @@ from lids.ingest.abstractor import abstract
 from lids.ingest.abstractor.cells import read_cells
 
 LABELS = Path(__file__).with_name("operations_labels.csv")
+LABELLED = ("cleaning", "scaling", "unary")  # the families that the labels cover
 SEED = 0
 SAMPLE_SIZE = 50
 READS = re.compile(r"read_(csv|table|excel|parquet|json)\(")
@@ -56,7 +57,7 @@ def find(corpus: Path, notebook: str) -> dict[Triple, set[str]]:
     result = abstract((corpus / notebook).read_bytes(), ".ipynb")
     found = defaultdict(set)
     for statement in result.statements:
-        for operation in statement.operations:
+        for operation in (each for each in statement.operations if each.family in LABELLED):
             file = re.split(r"[/\\]", result.inputs[operation.columns.input].path)[-1]
             found[notebook, file, operation.name].update(operation.columns.names or ())
     return found
@@ -109,7 +110,7 @@ def speed(corpus: Path) -> None:
             texts = {
                 "paths": [each.path for each in result.inputs],
                 "columns": [name for each in result.statements for _, name in each.columns],
-                "parameters": [value for call in calls for _, value in call.parameters],
+                "parameters": [value for call in calls for _, value in call.parameters if value],
             }
             for kind, some in texts.items():
                 counts[kind] += len(some)

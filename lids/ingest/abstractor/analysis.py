@@ -4,9 +4,11 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from lids.errors import UnreadableFileError
 
-from .cells import read_cells, read_script
+from .cells import read_cells
 from .interpreter import Interpreter
 from .model import Notebook
 from .outline import Outline
@@ -18,19 +20,22 @@ def abstract(content: bytes, suffix: str, name: str = "query") -> Notebook:
 
     `name` is the file's stem, by which a dbt model or a file of one query is known.
     """
-    if suffix.lower() == ".sql":
+    language, cells, sources = read_cells(content, suffix)
+    if language == "sql":
         from .sql import abstract_script
 
-        return abstract_script(read_script(content), name)
-    language, cells = read_cells(content, suffix)
+        return abstract_script("".join(cells.values()), name)
     if language != "python":
         return Notebook((), (), {}, language)
-    is_script = suffix.lower() == ".py"
     with _collector_paused():
-        outline = Outline(cells, is_script=is_script)
-        if is_script and outline.unparsed and not outline.steps:
-            raise UnreadableFileError("no part of it is valid Python")
-        return report(outline, Interpreter(outline).run())
+        return replace(_analyse(cells, is_script=suffix.lower() == ".py"), sources=sources)
+
+
+def _analyse(cells: dict[int, str], *, is_script: bool) -> Notebook:
+    outline = Outline(cells, is_script=is_script)
+    if is_script and outline.unparsed and not outline.steps:
+        raise UnreadableFileError("no part of it is valid Python")
+    return report(outline, Interpreter(outline).run())
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import ast
 from abc import ABC
 
-from . import api_index, containers, indexing, labels
+from . import api_index, containers, frame_lineage, indexing, labels
 from .calls import Calls
 from .expressions import truth
 from .outline import CallSite
@@ -49,7 +49,7 @@ class Assignments(Calls, ABC):
             case ast.Subscript(owner_node, key_node):
                 owner, key = self.evaluate(owner_node), self.key(key_node)
                 if isinstance(owner, FrameValue):
-                    indexing.store(owner, key, value, _is_copy(node), self.trace)
+                    self._store(owner, key, value, _is_copy(node))
                     self.notice(key[-1] if isinstance(key, tuple) and key else key, value, None)
                 else:
                     self.notice(key, value, node)
@@ -75,8 +75,15 @@ class Assignments(Calls, ABC):
         elif isinstance(owner, FrameValue) and name == "columns":
             if names := as_names(value):
                 owner.views = tuple(view.relabel(names) for view in owner.views)
+            if owner.relation and not isinstance(value, Labels):
+                owner.relation = owner.relation.relabel(names) if names else owner.relation.blur()
         elif isinstance(owner, FrameValue) and not api_index.lookup(f"{owner.type}.{name}"):
-            indexing.store(owner, name, value, False, self.trace)
+            self._store(owner, name, value, False)
+
+    def _store(self, table: FrameValue, key: Value, value: Value, is_copy: bool) -> None:
+        if self.trace.follows_columns:
+            frame_lineage.store(table, key, value, is_copy, self.trace)
+        indexing.store(table, key, value, is_copy, self.trace)
 
     def mark_changed(self, node: ast.expr) -> None:
         """Make this statement the last writer of the variable that `node` reaches into."""
@@ -106,7 +113,11 @@ class Assignments(Calls, ABC):
         if any(key == (call, site.name) and api_index.lookup(site.name) for key, site in sites):
             return None
         is_given = any(isinstance(part, ast.Name) and part.id == name for part in given)
-        return binding.value.derive() if is_given else None
+        if not is_given:
+            return None
+        table = binding.value.derive()
+        table.relation = table.relation and self.trace.relation_of(None).using(table.relation)
+        return table
 
     def _on_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> Value:
         if node.value is None:
@@ -129,7 +140,10 @@ class Assignments(Calls, ABC):
         for target in node.targets:
             if isinstance(target, ast.Subscript):
                 owner, key = self.evaluate(target.value), self.key(target.slice)
-                if isinstance(owner, FrameValue | Labels):
+                if isinstance(owner, FrameValue):
+                    owner.views = indexing.drop_columns(owner, key, self.trace)
+                    owner.relation = owner.relation and owner.relation.drop(as_names(key) or ())
+                elif isinstance(owner, Labels):
                     owner.views = indexing.remove(owner.views, key, self.trace)
                 self.mark_changed(target)
             else:

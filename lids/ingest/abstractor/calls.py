@@ -30,12 +30,15 @@ class Calls(Expressions, ABC):
         super().__init__(outline)
         self.frames: list[Frame] = []
         self.functions: dict[ast.AST, Function] = {}
+        self.trace.apply = self._apply
+        self.trace.variable = lambda name: self._on_Name(ast.Name(name))
 
     @abstractmethod
     def run_block(self, block: Sequence[ast.stmt]) -> bool:
         """Analyse statements in order, and tell whether control surely leaves the block."""
 
     def _on_Call(self, node: ast.Call) -> Value:
+        self.callee = node.func
         callee = self.evaluate(node.func)
         name = _full_name(callee)
         in_metric = self.trace.in_metric
@@ -146,7 +149,7 @@ class Calls(Expressions, ABC):
         for value in (*args, *keywords.values()):
             if isinstance(value, Function):
                 value.escaped = True
-        return Invocation(name, args, keywords, self.trace, self._apply)
+        return Invocation(name, args, keywords, self.trace)
 
     def _apply(self, function: Value, args: list[Value], keywords: dict[str, Value]) -> Value:
         if not isinstance(function, Function | Method | Api) or self.depth > MAX_CALL_DEPTH * 10:

@@ -5,13 +5,25 @@ import json
 import re
 import tokenize
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from lids.errors import UnreadableFileError
 
-_CELL_MARK = re.compile(r"^(?=# ?(?:%%|In ?\[[ \d*]*\]|<codecell>))", re.MULTILINE)
+from .parsing import without_leading_comments
+
+_CELL_MARK = re.compile(r"^(?=# ?(?:%%|In ?\[[ \d*]*\]|<codecell>|COMMAND -{10}))", re.MULTILINE)
+_DATABRICKS_SOURCE = re.compile(r"(#|--) Databricks notebook source")
+_DATABRICKS_METADATA = "application/vnd.databricks.v1+notebook"
+# Databricks and Zeppelin give a cell's language with one percent sign.
+_CELL_LANGUAGE = re.compile(
+    r"%(sql|python|py|pyspark|md|md-sandbox|scala|r|sh|fs)\b([ \t]*+\n)?", re.I
+)
+_KAGGLE_IDS = {
+    "competition": {"sourceId": "competition"},
+    "datasetversion": {"sourceId": "version", "datasetId": "dataset"},
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LFS_POINTER = b"version https://git-lfs"
 _CONFLICT_MARKS = {b"<<<<<<<": 1, b"|||||||": -1, b"=======": 2, b">>>>>>>": 0}
@@ -33,6 +45,8 @@ class _Metadata(msgspec.Struct):
     kernelspec: Any = None
     language_info: Any = None
     language: Any = None
+    kaggle: Any = None
+    databricks: Any = msgspec.field(default=None, name=_DATABRICKS_METADATA)
 
 
 class _Document(msgspec.Struct):
@@ -41,20 +55,49 @@ class _Document(msgspec.Struct):
     metadata: _Metadata | None = None
 
 
-def read_cells(content: bytes, suffix: str) -> tuple[str, dict[int, str]]:
-    """Return the language, and the code of each code cell by its place among all cells."""
+class Cells(NamedTuple):
+    language: str
+    code: dict[int, str]  # by each code cell's place among all cells
+    sources: tuple[str, ...] = ()  # Kaggle's identifiers
+
+
+def read_cells(content: bytes, suffix: str) -> Cells:
+    """In a notebook whose language is SQL, each cell becomes a `%%sql` cell of Python."""
     if content.startswith(_LFS_POINTER):
         raise UnreadableFileError("it is a Git LFS pointer; run `git lfs pull` to get the file")
     match suffix.lower():
         case ".ipynb":
             return _read_notebook(content)
-        case ".py":
-            pieces = _CELL_MARK.split(read_script(content))
-            return "python", dict(enumerate(piece for piece in pieces if piece.strip()))
-    raise UnreadableFileError("only .ipynb and .py files hold code that can be analysed")
+        case ".py" | ".sql":
+            return _script_cells(
+                _read_script(content), "sql" if suffix.lower() == ".sql" else "python"
+            )
+    raise UnreadableFileError("only .ipynb, .py and .sql files hold code that can be analysed")
 
 
-def read_script(content: bytes) -> str:
+def _script_cells(script: str, language: str) -> Cells:
+    if mark := _DATABRICKS_SOURCE.match(script):
+        pieces = script[mark.end() :].split(f"{mark[1]} COMMAND ----------")
+        comments = re.compile(rf"^{mark[1]} (?:MAGIC ?|DBTITLE .*)", re.MULTILINE)
+        cells = (_in_python(comments.sub("", piece), language, True) for piece in pieces)
+        return Cells("python", dict(enumerate(cells)))
+    pieces = _CELL_MARK.split(script) if language == "python" else [script]
+    return Cells(language, dict(enumerate(piece for piece in pieces if piece.strip())))
+
+
+def _in_python(cell: str, language: str, is_databricks: bool) -> str:
+    """Spell a cell as IPython would have it."""
+    if "%" in cell:
+        code = without_leading_comments(cell).lstrip()
+        if (named := _CELL_LANGUAGE.match(code)) and (is_databricks or named[2]):
+            kind, body = named[1].lower(), code[named.end() :].lstrip(" ")
+            return body if kind.startswith("py") else f"%%{kind}\n{body}"
+        if code.startswith("%"):
+            return cell
+    return f"%%sql\n{cell}" if language == "sql" and cell.strip() else cell
+
+
+def _read_script(content: bytes) -> str:
     return _tidy(_decode_script(content))
 
 
@@ -89,7 +132,7 @@ def _decode_script(content: bytes) -> str:
         return _decode(content)
 
 
-def _read_notebook(content: bytes) -> tuple[str, dict[int, str]]:
+def _read_notebook(content: bytes) -> Cells:
     try:
         return _notebook_cells(_decode_notebook(content))
     except UnreadableFileError:
@@ -131,22 +174,37 @@ def _decode_notebook(content: bytes) -> _Document:
         raise UnreadableFileError("it is JSON, but not laid out as a notebook") from None
 
 
-def _notebook_cells(document: _Document) -> tuple[str, dict[int, str]]:
+def _notebook_cells(document: _Document) -> Cells:
     if document.cells is None and document.worksheets is None:
         raise UnreadableFileError("it is JSON, but has no list of cells")
     cells = document.cells or [cell for sheet in document.worksheets or () for cell in sheet.cells]
+    metadata = document.metadata or _Metadata()
+    language, is_databricks = _language(metadata, cells), metadata.databricks is not None
     code = {
-        place: _tidy("".join(cell.source or cell.input or ""))
+        place: _in_python(_tidy("".join(cell.source or cell.input or "")), language, is_databricks)
         for place, cell in enumerate(cells)
         if cell.cell_type == "code"
     }
-    return _language(document.metadata or _Metadata(), cells), code
+    return Cells("python" if language == "sql" else language, code, _sources(metadata.kaggle))
+
+
+def _sources(kaggle: Any) -> tuple[str, ...]:
+    listed = kaggle.get("dataSources") if isinstance(kaggle, dict) else None
+    return tuple(
+        f"{kind}/{source[field]}"
+        for source in (listed if isinstance(listed, list) else ())
+        if isinstance(source, dict)
+        for field, kind in _KAGGLE_IDS.get(str(source.get("sourceType")).lower(), {}).items()
+        if str(source.get(field)).isdecimal()
+    )
 
 
 def _language(metadata: _Metadata, cells: list[_Cell]) -> str:
     kernel = metadata.kernelspec if isinstance(metadata.kernelspec, dict) else {}
     info = metadata.language_info if isinstance(metadata.language_info, dict) else {}
+    databricks = metadata.databricks if isinstance(metadata.databricks, dict) else {}
     for name in (
+        databricks.get("language"),
         kernel.get("language"),
         info.get("name"),
         metadata.language,

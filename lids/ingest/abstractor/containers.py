@@ -3,6 +3,7 @@
 import ast
 
 from . import strings
+from .column_expressions import ColumnExpression, combined
 from .indexing import combine, remove, reshape
 from .pieces import concatenate, join_path
 from .trace import Invocation, Trace
@@ -153,6 +154,8 @@ def operate(left: Value, operator: ast.operator, right: Value, trace: Trace) -> 
     """Return `left <operator> right`."""
     if left is Marker.PREDICTION or right is Marker.PREDICTION:
         return Marker.PREDICTION
+    if isinstance(left, ColumnExpression) or isinstance(right, ColumnExpression):
+        return combined(left, right)
     if isinstance(operator, ast.BitAnd | ast.BitOr):
         is_test = any(isinstance(v, FrameValue | ColumnFacts | Marker) for v in (left, right))
         return Marker.ROWS if is_test else None
@@ -193,7 +196,9 @@ def _arithmetic(left: Value, operator: ast.operator, right: Value, trace: Trace)
     if left.views == right.views:
         return left.derive()
     both = as_table([left, right], SERIES if left.type == right.type == SERIES else "")
-    return both and both.derive(reshape)
+    if both:
+        both.views = tuple(map(reshape, both.views))
+    return both
 
 
 def _subtract(items: list[Value], gone: Value, trace: Trace) -> list[Value]:

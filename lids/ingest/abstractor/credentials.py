@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -146,6 +146,20 @@ class Credentials:
                 is_lost = len(content) > 2 and masked.count(content) < text.count(content)
                 if is_lost and mask(content) == content:
                     self._suspects[source, literal, content] = None
+
+    def notice_values(self, secrets: Iterable[str]) -> None:
+        """Hide every copy of the credentials that were found in SQL."""
+        for secret in secrets:
+            if len(secret) >= _MIN_REPEATED and len(self._values) < _MAX_REPEATED:
+                self._values[secret] = None
+
+    def notice_sql(self, text: Text, masked: str) -> None:
+        """Show SQL as its own masking left it, and hide the values that were put into it."""
+        for source, node, content in text.origins:
+            if content == text:
+                source.hide(node, repr(masked))
+            elif f"'{content}'" in text and content not in masked:
+                self._suspects[source, node, content] = None
 
     def settle(self, needed: Collection[str]) -> None:
         """Hide the suspects, other than the paths and columns that lineage has `needed`."""

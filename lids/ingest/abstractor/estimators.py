@@ -22,6 +22,9 @@ OPERATION_CLASSES = {
     "StandardScaler": "StandardScaler",
     "MinMaxScaler": "MinMaxScaler",
     "RobustScaler": "RobustScaler",
+    **dict.fromkeys(("OneHotEncoder", "LabelBinarizer", "MultiLabelBinarizer"), "OneHotEncoder"),
+    **dict.fromkeys(("OrdinalEncoder", "LabelEncoder", "StringIndexer"), "OrdinalEncoder"),
+    **dict.fromkeys(("TargetEncoder", "MeanEncoder", "CatBoostEncoder"), "TargetEncoder"),
 }
 _FITS = frozenset({"fit", "partial_fit"})
 _TRANSFORMS = frozenset({"transform", "fit_transform", "inverse_transform", "complete"})
@@ -117,14 +120,15 @@ class _Flow:
         if not isinstance(estimator, Instance):
             return data
         name, trace = class_of(estimator), self.call.trace
-        made = Invocation(name, estimator.args, estimator.keywords, trace, self.call.caller)
+        made = Invocation(name, estimator.args, estimator.keywords, trace)
         if "<or>" in made.keywords:
             return self._side_by_side(_estimators(made.keywords["<or>"]), data)
         if name in OPERATION_CLASSES and (name != "KNN" or "impute" in estimator.type):
-            only = made.get(None, "variables", "inputCols")
+            only = made.get(None, "variables", "inputCols", "inputCol", "cols")
             views = narrow(data.views, only, trace) if only else data.views
             trace.operate(OPERATION_CLASSES[name], FrameValue(views))
-            return data
+            is_widened = OPERATION_CLASSES[name] == "OneHotEncoder"
+            return data.derive(lambda view: view) if is_widened else data
         match name:
             case "Pipeline":
                 return self.through([made.args, made.get(None, "steps", "stages")], data)
@@ -165,7 +169,9 @@ class _Flow:
             else:
                 views = narrow(data.views, key, trace)
                 rest = remove(rest, key, trace)
-            if transformer != "drop" and key != []:
+            if transformer == "drop":
+                trace.operate("DropColumns", FrameValue(views))
+            elif key != []:
                 outputs.append(self.through(transformer, FrameValue(views, FRAME)))
         remainder = made.get(None, "remainder")
         if remainder == "passthrough" or isinstance(remainder, Instance):

@@ -7,8 +7,10 @@ from itertools import pairwise
 from typing import Any
 
 from ...privacy.masking import TABLE_SUFFIXES
-from . import api_index, containers, indexing, labels, library, strings
+from . import api_index, built_in_datasets, containers, indexing, labels, library, strings
+from .column_expressions import ColumnExpression, combined
 from .credentials import Argument, is_telling
+from .model import Join
 from .outline import Outline
 from .pieces import as_text, concatenate
 from .scope import Scope
@@ -18,6 +20,7 @@ from .values import (
     AXES,
     HOLE,
     MAX_ITEMS,
+    SPARK_FRAME,
     Api,
     ColumnFacts,
     FrameValue,
@@ -36,6 +39,7 @@ MAX_DEPTH = 100  # of expressions, blocks and calls together
 # Expressions that may be evaluated beyond one for each that is written, in loops and calls.
 MAX_WORK = 300_000
 MAX_STATEMENT_WORK = 30_000
+_SPARK_PROPERTIES = frozenset({"rdd", "schema", "stat", "writeStream", "isStreaming"})
 _ASSEMBLING = (ast.JoinedStr, ast.BinOp, ast.Call)
 _BUILTINS = frozenset(dir(builtins)) - {"_"} | {"display", "xrange", "raw_input", "unicode"}
 # What a name means by convention, when its import is in a cell or a file that cannot be seen.
@@ -45,7 +49,6 @@ _CONVENTIONS = {
     "plt": "matplotlib.pyplot",
     "sns": "seaborn",
     "os": "os",
-    "spark": "pyspark.sql.SparkSession.builder",
     "get_ipython": "IPython.get_ipython",
     "train_test_split": "sklearn.model_selection.train_test_split",
     "Pipeline": "sklearn.pipeline.Pipeline",
@@ -62,7 +65,8 @@ class Expressions:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self.trace = Trace(list(outline.steps.values()))
+        self.trace = Trace(list(outline.steps.values()), follows_columns=outline.has_lineage)
+        self.callee: ast.expr | None = None  # of the call that is being evaluated
         self.scope = Scope()
         self.depth = 0
         self.loops = 0  # the `for` loops around the present statement
@@ -153,13 +157,22 @@ class Expressions:
         for module in reversed(self.star_imports):
             if api_index.lookup(f"{module}.{name}"):
                 return Api(api_index.public_name(f"{module}.{name}"))
+        if name in ("spark", "sqlContext"):  # Databricks, Livy and the PySpark shell provide them
+            return Instance(library.SPARK_SESSION)
         if name in _CONVENTIONS:
             return Api(_CONVENTIONS[name])
         unindexed = [module for module in self.star_imports if not api_index.lookup(module)]
         return Api(f"{unindexed[0]}.{name}") if len(unindexed) == 1 else None
 
     def _on_Attribute(self, node: ast.Attribute) -> Value:
-        return self.attribute(self.evaluate(node.value), node.attr)
+        is_called = node is self.callee
+        owner = self.evaluate(node.value)
+        found = self.attribute(owner, node.attr)
+        # The index does not list Spark's methods, so what is not called is taken for a column.
+        if type(found) is Method and type(owner) is FrameValue and not is_called:
+            is_column = owner.type == SPARK_FRAME and node.attr not in _SPARK_PROPERTIES
+            return indexing.columns(owner, node.attr, self.trace) if is_column else found
+        return found
 
     def attribute(self, owner: Value, name: str) -> Value:
         """Return `owner.name`, taking it for a method where nothing says otherwise."""
@@ -195,6 +208,8 @@ class Expressions:
                 return owner
             case Instance(kind) if kind == AXES:
                 return owner  # plt.subplots gives one pair of axes, or an array of them
+            case Instance() if (member := built_in_datasets.member(owner, key)) is not None:
+                return member
         # Colab's uploads, and the like, are kept under their file names.
         return key if isinstance(key, str) and key.endswith(TABLE_SUFFIXES) else None
 
@@ -260,7 +275,7 @@ class Expressions:
             case ast.Not(), _:
                 known = truth(value)
                 return None if known is None else not known
-            case _, FrameValue() | Marker():
+            case _, FrameValue() | Marker() | ColumnExpression():
                 return value
         return None
 
@@ -288,7 +303,12 @@ class Expressions:
             return labels.compare(left, operator, right)
         if isinstance(left, Labels) and isinstance(right, str | list | Labels):
             return labels.among(left, right, self.trace, negated=negated)
+        if isinstance(left, ColumnExpression) or isinstance(right, ColumnExpression):
+            return combined(left, right)
         if isinstance(left, FrameValue) or isinstance(right, FrameValue):
+            sides = [getattr(side, "relation", None) for side in (left, right)]
+            if isinstance(operator, ast.Eq) and sides[0] and sides[1]:
+                self.trace.equalities.append(Join(sides[0].columns, sides[1].columns))
             return Marker.ROWS
         if rest or not _is_settled(left):
             return None

@@ -3,7 +3,8 @@
 import ast
 
 from . import api_index, labels
-from .indexing import columns, combine, narrow, passing, remove, reshape
+from .column_expressions import ColumnExpression
+from .indexing import columns, combine, drop_columns, narrow, passing, remove, reshape, set_index
 from .trace import Invocation
 from .values import (
     ARRAY,
@@ -12,7 +13,6 @@ from .values import (
     Api,
     ColumnFacts,
     FrameValue,
-    Instance,
     Labels,
     Marker,
     Value,
@@ -28,15 +28,20 @@ def _names(words: str) -> frozenset[str]:
 
 
 _KEEP_COLUMNS = _names(
-    """copy clone head tail sample take query dropna drop_nulls drop_duplicates dropDuplicates
-    sort_values sort_index sort orderBy reset_index reindex reindex_like astype convert_dtypes
+    """copy clone head tail sample take query
+    sort_values sort_index sort orderBy reindex reindex_like astype convert_dtypes
     convert_objects infer_objects clip clip_lower clip_upper round abs where mask shift diff
     pct_change cumsum add sub mul div truediv divide multiply subtract pow squeeze reshape ravel
     flatten transpose tolist to_list asfreq tz_localize tz_convert to_period to_timestamp truncate
     nlargest nsmallest explode lazy collect compute cache persist limit rename_axis cast alias
     combine_first get_group to_frame to_pandas toPandas toarray float unsqueeze view distinct
-    repartition between_time swaplevel droplevel"""
+    repartition between_time swaplevel droplevel df fetchdf to_df pl DataFrame coalesce"""
 )
+_TO_FRAME = _names("to_frame to_pandas toPandas df fetchdf to_df DataFrame")
+_ROW_DROPS = {
+    **dict.fromkeys(("dropna", "drop_nulls", "drop_nans"), "DropMissing"),
+    **dict.fromkeys(("drop_duplicates", "dropDuplicates"), "DropDuplicates"),
+}
 _TO_ARRAY = _names("to_numpy as_matrix get_values")
 _AGGREGATES = _names("mean sum median min max first last agg aggregate")
 _FILLS = _names(
@@ -56,16 +61,19 @@ _FUNCTION_OPERATIONS = {
     "scale": "StandardScaler",
     "minmax_scale": "MinMaxScaler",
     "robust_scale": "RobustScaler",
+    "factorize": "OrdinalEncoder",
+    "to_categorical": "OneHotEncoder",
+    "label_binarize": "OneHotEncoder",
 }
 _NUMERIC_LIBRARIES = _names(
-    "numpy math scipy sklearn torch tensorflow jax cupy pylab pyspark polars pandas"
+    "numpy math scipy sklearn torch tensorflow keras jax cupy pylab pyspark polars pandas"
 )
 _PASS_THROUGH = _names(
     """array asarray asanyarray asmatrix matrix copy deepcopy reshape ravel squeeze expand_dims
     transpose atleast_2d abs absolute round around clip float32 float64 int32 int64 float int
-    to_numeric to_datetime get_dummies add_constant shuffle resample tensor Tensor FloatTensor
+    to_numeric to_datetime add_constant shuffle resample tensor Tensor FloatTensor
     from_numpy as_tensor convert_to_tensor from_pandas csr_matrix normalize winsorize diff
-    maximum minimum to_categorical"""
+    maximum minimum"""
 )
 _CONCATENATIONS = _names("concat concatenate hstack vstack column_stack stack append")
 _MERGES = _names("merge merge_asof merge_ordered")
@@ -85,15 +93,23 @@ def _method(table: FrameValue, call: Invocation) -> Value:
         return Marker.ROWS
     if name in _FILLS:
         return _fill(table, call)
+    if name in ("get_dummies", "to_dummies"):
+        return _one_hot(table, call.get(0, "columns") if name == "to_dummies" else None, call)
     if table.accessor in ("str", "dt", "cat"):
         return table.derive(combine if name in ("len", "count") else None)
     if name in _MAPS:
         return _map(table, call)
     if table.accessor and name in _AGGREGATES:
         return table.derive()
+    if name in _ROW_DROPS or (name == "drop" and table.accessor == "na"):
+        is_first = name != "dropna" and name != "drop"
+        subset = call.get(0 if is_first else None, "subset")
+        views = table.views if subset is None else narrow(table.views, subset, trace)
+        trace.operate(_ROW_DROPS.get(name, "DropMissing"), FrameValue(views))
+        return table.derive()
     if name in _KEEP_COLUMNS:
         _mention(table, call, call.get(0 if name == "sort_values" else None, "by", "subset"))
-        return table.derive(type=FRAME if name in ("to_frame", "to_pandas", "toPandas") else "")
+        return table.derive(type=FRAME if name in _TO_FRAME else "")
     if name in _TO_ARRAY:
         return table.derive(type=ARRAY)
     if name in _JOINS:
@@ -105,7 +121,10 @@ def _method(table: FrameValue, call: Invocation) -> Value:
         case "log" | "log1p" | "log10" | "sqrt":
             trace.operate(UNARY[name], table)
             return table.derive()
-        case "replace":
+        case "factorize":
+            trace.operate("OrdinalEncoder", table)
+            return [table.derive(), None]
+        case "replace" | "replace_strict":
             _replace(table, call)
             return table.derive()
         case "drop":
@@ -114,18 +133,23 @@ def _method(table: FrameValue, call: Invocation) -> Value:
                 key = call.args
             elif key is None and call.get(1, "axis") in (1, "columns"):
                 key = call.get(0, "labels")
-            return FrameValue(remove(table.views, key, trace), table.type)
+            return FrameValue(drop_columns(table, key, trace), table.type)
         case "set_index":
-            kept = call.keywords.get("drop") is False
-            return FrameValue(remove(table.views, None if kept else call.get(0, "keys"), trace))
+            drops = call.keywords.get("drop") is not False
+            return FrameValue(set_index(table.views, call.get(0, "keys"), trace, drops=drops))
+        case "reset_index":
+            if call.get(1, "drop") is True:
+                return table.derive(lambda view: view.indexed_by(()))
+            return table.derive(View.reset_index, FRAME)
         case "pop":
             popped = columns(table, first, trace)
             table.views = remove(table.views, first, trace)
+            table.relation = table.relation and table.relation.drop(as_names(first) or ())
             return popped
         case "get" | "get_column":
             return columns(table, first, trace)
-        case "select" | "with_columns" | "withColumn":
-            _polars_expressions(table, call)
+        case "select" | "with_columns" | "withColumn" | "withColumns":
+            _apply_expressions(table, call)
             wanted = as_names(list(leaves(call.args))) if name == "select" else None
             return columns(table, wanted, trace) if wanted else table.derive()
         case "filter" if table.type == FRAME and not table.accessor:
@@ -138,20 +162,32 @@ def _method(table: FrameValue, call: Invocation) -> Value:
             )
         case "_get_numeric_data":
             return FrameValue(passing(table.views, "numeric"))
-        case "rename":
+        case "rename" | "withColumnRenamed":
             return _rename(table, call)
-        case "assign" | "insert":
+        case "assign":
+            _apply_expressions(table, call)
             for value in call.keywords.values():
                 call.apply(value, [table])
-            added = as_names(call.get(1, "column")) if name == "insert" else list(call.keywords)
-            return table.derive(lambda view: view.add(added or ()))
+            return table.derive(lambda view: view.add(list(call.keywords)))
+        case "insert":
+            place, added = call.get(0, "loc"), as_names(call.get(1, "column")) or []
+            if type(place) is int and added:
+                table.views = tuple(v.insert(place, [v.new_column(added[0])]) for v in table.views)
+            return Marker.NONE
         case "pivot" | "pivot_table" | "melt" | "stack" | "unstack":
             _mention(table, call, list(call.keywords.values()))
             values = call.get(None, "values")
             return (columns(table, values, trace) if values else table).derive(reshape, FRAME)
-        case "groupby" | "resample" | "rolling":
-            _mention(table, call, call.get(0, "by") if name == "groupby" else None)
-            return FrameValue(table.views, table.type, name)
+        case "groupby" | "groupBy" | "group_by":
+            keys = as_names(call.get(0, "by")) or []
+            views = set_index(table.views, keys, trace, drops=False)
+            keeps_index = call.keywords.get("as_index") is not False
+            return FrameValue(views, table.type, "groupby", keeps_index=keeps_index)
+        case "resample" | "rolling":
+            return FrameValue(table.views, table.type, name, relation=table.relation)
+        case "createOrReplaceTempView" | "createTempView" | "registerTempTable" if as_names(first):
+            trace.sql_frames[str(first).lower()] = table
+            return Marker.NONE
         case "isnull" | "isna" | "notnull" | "notna":
             return ColumnFacts(table.views, "gaps", table.type)
         case "keys":
@@ -190,15 +226,52 @@ def _is_nan(value: Value) -> bool:
 
 
 def _replace(table: FrameValue, call: Invocation) -> None:
-    """To replace NaN by a value is to fill gaps."""
-    old, new = call.get(0, "to_replace"), call.get(1, "value")
-    pairs = old.items() if isinstance(old, dict) else [(item, new) for item in leaves(old)]
-    if any(_is_nan(a) and not _is_nan(b) and b is not Marker.NONE for a, b in pairs):
-        call.trace.operate("Fillna", table)
+    """To replace NaN by a value is to fill missing values."""
+    old, new = call.get(0, "to_replace", "old"), call.get(1, "value", "new")
+    by_column = isinstance(old, dict) and table.type == FRAME and as_names(list(old))
+    if not isinstance(old, dict):
+        subset = call.get(None, "subset")
+        chosen = table if subset is None else columns(table, subset, call.trace)
+        _record_mapping(chosen, {None: new}, call, list(leaves(old)))
+    elif by_column and (new is not None or all(isinstance(v, dict) for v in old.values())):
+        for name, inner in old.items():
+            chosen = columns(table, name, call.trace)
+            mapping = inner if isinstance(inner, dict) else {None: new}
+            _record_mapping(chosen, mapping, call, None if mapping is inner else [inner])
+    else:
+        _record_mapping(table, old, call)
+
+
+def _record_mapping(
+    table: FrameValue, mapping: dict[Value, Value], call: Invocation, old: list[Value] | None = None
+) -> None:
+    """`old` has the values that are replaced, where they are not the keys of `mapping`."""
+    names: dict[str, None] = {}
+    for key, new in mapping.items():
+        for value in [key] if old is None else old:
+            is_fill = _is_nan(value) and not _is_nan(new) and new is not Marker.NONE
+            is_code = isinstance(value, str) and type(new) is int and len(mapping) > 1
+            name = "Fillna" if is_fill else "OrdinalEncoder" if is_code else "Replace"
+            names[name] = None
+    for name in names:
+        call.trace.operate(name, table)
+
+
+def _one_hot(table: FrameValue, key: Value, call: Invocation) -> FrameValue:
+    """Unless told which, pandas encodes the columns that hold text."""
+    views = table.views
+    if key is not None:
+        views = narrow(views, key, call.trace)
+    elif table.type == FRAME:
+        views = passing(views, "text")
+    call.trace.operate("OneHotEncoder", FrameValue(views))
+    return table.derive()
 
 
 def _map(table: FrameValue, call: Invocation) -> Value:
     function = call.get(0, "func", "arg")
+    if isinstance(function, dict) and function:
+        _record_mapping(table, function, call)
     if isinstance(function, str):
         return _method(table, call.bare(function)) or table.derive()
     by_row = call.name == "pipe" or call.get(1, "axis") in (1, "columns")
@@ -213,6 +286,8 @@ def _map(table: FrameValue, call: Invocation) -> Value:
 
 def _rename(table: FrameValue, call: Invocation) -> FrameValue:
     mapping = call.get(None, "columns")
+    if call.name == "withColumnRenamed":
+        mapping = dict(zip(as_names(call.get(0)) or (), call.args[1:], strict=False))
     if mapping is None and (call.get(None, "axis") in (1, "columns") or "polars" in table.type):
         mapping = call.get(0, "mapper")
     if not isinstance(mapping, dict):
@@ -226,20 +301,18 @@ def _merge(tables: list[Value], call: Invocation) -> FrameValue | None:
     merged = as_table(tables)
     if merged:
         _mention(merged, call, call.get(None, "on"))
+        for side, name in zip(tables, ("left_on", "right_on"), strict=True):
+            if isinstance(side, FrameValue):
+                _mention(side, call, call.get(None, name))
     return merged
 
 
-def _polars_expressions(table: FrameValue, call: Invocation) -> None:
-    """Apply expressions such as `pl.col("age").fill_null(0)`, kept as chains of calls."""
+def _apply_expressions(table: FrameValue, call: Invocation) -> None:
     for expression in leaves([call.args, call.keywords]):
-        chain = []
-        while isinstance(expression, Instance) and "<on>" in expression.keywords:
-            chain.append(str(expression.keywords["<call>"]))
-            expression = expression.keywords["<on>"]
-        if isinstance(expression, Instance):
-            chosen = columns(table, expression.args or slice(None), call.trace)
-            for name in reversed(chain):
-                _method(chosen, call.bare(name))
+        for key, steps in expression.parts if isinstance(expression, ColumnExpression) else ():
+            chosen = FrameValue(narrow(table.views, key, call.trace), SERIES)
+            for step in steps:
+                _method(chosen, step)
 
 
 def function(full_name: str, call: Invocation) -> Value:
@@ -264,15 +337,17 @@ def function(full_name: str, call: Invocation) -> Value:
     table = as_table(first)
     if table is None or not table.views:
         return None
+    if name == "get_dummies":
+        return _one_hot(table, call.get(None, "columns"), call)
     if name in ("DataFrame", "Series") and library in ("pandas", "polars"):
         return _frame(table, f"{library}.{name}", call)
     if name == "power" and call.get(1) == 0.5:
         name = "sqrt"
     if name in _FUNCTION_OPERATIONS and library in _NUMERIC_LIBRARIES:
         call.trace.operate(_FUNCTION_OPERATIONS[name], table)
-        return table
+        return [table, None] if name == "factorize" else table
     if name == "delete" and call.get(2, "axis") == 1:
-        return FrameValue(remove(table.views, call.get(1, "obj"), call.trace), ARRAY)
+        return FrameValue(drop_columns(table, call.get(1, "obj"), call.trace), ARRAY)
     if name in _PASS_THROUGH or name == "delete":
         return table.derive(type=ARRAY if "array" in name or "ensor" in name else "")
     if "split" in name and not api_index.lookup(full_name):

@@ -3,12 +3,15 @@
 from msgspec.structs import replace
 
 from . import api_index
+from .relations import Relation
 from .trace import Trace
 from .values import (
     ARRAY,
     FRAME,
     MAX_VIEWS,
     SERIES,
+    SPARK_COLUMN,
+    SPARK_FRAME,
     ColumnFacts,
     FrameValue,
     Instance,
@@ -29,6 +32,7 @@ _ACCESSORS = {
     "resample": "pandas.api.typing.Resampler",
     "rolling": "pandas.api.typing.Rolling",
     "na": "pyspark.sql.DataFrameNaFunctions",
+    "write": "pyspark.sql.DataFrameWriter",
 }
 # Methods that older releases of pandas had, or that other libraries add to its classes.
 REMOVED_METHODS = frozenset(
@@ -40,6 +44,8 @@ REMOVED_METHODS = frozenset(
 
 def type_name(table: FrameValue) -> str:
     """Name the class whose methods `table` has."""
+    if table.accessor == "groupby" and not table.type.startswith("pandas."):
+        return "pyspark.sql.GroupedData" if table.type == SPARK_FRAME else "polars.GroupBy"
     if table.accessor == "groupby":
         return f"pandas.api.typing.{'Series' if table.type == SERIES else 'DataFrame'}GroupBy"
     return _ACCESSORS.get(table.accessor, table.type)
@@ -47,8 +53,13 @@ def type_name(table: FrameValue) -> str:
 
 def attribute(table: FrameValue, name: str, trace: Trace) -> Value:
     if name in _INDEXERS or name == "na" or (name in ("str", "dt", "cat") and table.type == SERIES):
-        return FrameValue(table.views, table.type, name, table)
+        return FrameValue(table.views, table.type, name, table, relation=table.relation)
     match name:
+        case "write" if table.type == SPARK_FRAME:
+            return FrameValue(table.views, table.type, name, relation=table.relation)
+        case "codes" if table.accessor == "cat":
+            trace.operate("OrdinalEncoder", table)
+            return table.derive(combine)
         case "values":
             return table.derive(type=ARRAY)
         case "columns":
@@ -58,7 +69,7 @@ def attribute(table: FrameValue, name: str, trace: Trace) -> Value:
         case "index":
             return Marker.ROWS
         case "T":
-            return table.derive()
+            return table.derive(lambda view: view)
     owner = type_name(table)
     entry = api_index.lookup(f"{owner}.{name}")
     if entry is None and table.type == FRAME and name not in REMOVED_METHODS:
@@ -93,7 +104,10 @@ def item(table: FrameValue, key: Value, trace: Trace) -> Value:
         or isinstance(key, FrameValue | ColumnFacts | slice)
         or key is Marker.ROWS
     ):
-        return table.derive()
+        rows = table.derive()
+        # As in `a[a.id.isin(b.id)]`, other tables may decide which rows stay.
+        rows.relation = rows.relation and rows.relation.using(*trace.mentioned)
+        return rows
     return columns(table, key, trace)
 
 
@@ -103,8 +117,45 @@ def columns(table: FrameValue, key: Value, trace: Trace) -> FrameValue:
     kind = SERIES if single and table.type == FRAME else table.type
     if table.type.startswith("polars.") and single:
         kind = "polars.Series"
+    elif table.type == SPARK_FRAME and single:
+        kind = SPARK_COLUMN
     accessor = table.accessor if table.accessor in ("groupby", "resample") else ""
-    return FrameValue(narrow(table.views, key, trace), kind, accessor)
+    relation = table.relation and _chosen(table.relation, key, trace)
+    views = narrow(table.views, key, trace)
+    return FrameValue(views, kind, accessor, keeps_index=table.keeps_index, relation=relation)
+
+
+def _chosen(rows: Relation, key: Value, trace: Trace) -> Relation:
+    if key == slice(None):
+        return rows
+    if names := as_names(key):
+        chosen = rows.pick(names)
+    elif (places := positions(key)) is not None:
+        chosen = rows.at_positions(places)
+    else:
+        return rows.blur()
+    if len(trace.mentioned) < MAX_VIEWS:
+        trace.mentioned.append(chosen)
+    return chosen
+
+
+def set_index(
+    views: tuple[View, ...], key: Value, trace: Trace, *, drops: bool
+) -> tuple[View, ...]:
+    """Set aside the columns that `key` names or numbers."""
+    keys = [each for each in leaves(key) if type(each) is int or as_names([each])]
+    kept = remove(views, keys, trace) if drops and keys else views
+    return tuple(
+        rest.indexed_by([narrow((view,), each, trace)[0] for each in keys])
+        for view, rest in zip(views, kept, strict=True)
+    )
+
+
+def drop_columns(table: FrameValue, key: Value, trace: Trace) -> tuple[View, ...]:
+    """Record the operation, and return what is left."""
+    if key is not None:
+        trace.operate("DropColumns", FrameValue(narrow(table.views, key, trace)))
+    return remove(table.views, key, trace)
 
 
 def narrow(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...]:
@@ -157,8 +208,8 @@ def remove(views: tuple[View, ...], key: Value, trace: Trace) -> tuple[View, ...
 
 def _minus(view: View, others: list[View]) -> View:
     for other in others:
-        if other.vague or other == view:  # a filter that the analysis could not follow
-            continue
+        if other.vague or (other.base, other.names) == (view.base, view.names):
+            continue  # a filter that the analysis could not follow
         view = view.drop(other.names) if other.names is not None else view.without([other.base])
     return view
 

@@ -3,20 +3,35 @@
 import ast
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ...privacy.masking import MASK
+from . import embedded_sql
 from .assignments import Assignments, Narrowed
 from .expressions import MAX_DEPTH
 from .outline import Node, Outline, Step
-from .pieces import concatenate
+from .parsing import Magic
+from .pieces import as_text, concatenate
 from .scope import Binding, Scope
 from .trace import Trace
-from .values import Api, Function, Marker, Object, Text, Value, either
+from .values import (
+    FRAME,
+    MAX_VIEWS,
+    SPARK_FRAME,
+    Api,
+    Function,
+    Marker,
+    Object,
+    Text,
+    Value,
+    either,
+)
 
 _CHANGING_METHODS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "add", "update", "sort", "clear"}
     | {"fit", "partial_fit", "fit_transform", "compile", "set_params", "load_state_dict"}
 )
-_INTERPOLATED = re.compile(r"(?:\$?\{|\$)(\w++)\}?")
+_INTERPOLATED = re.compile(r"(?:\$?\{\{? ?|\$)(\w++)(?: ?\}\}?)?")
 _PYLAB = {"np": "numpy", "plt": "matplotlib.pyplot"}
 
 
@@ -47,6 +62,9 @@ class Interpreter(Assignments):
                 if receiver and isinstance(function.node, ast.FunctionDef):
                     receiver.attributes = self._members(function)
                 self.enter(function, receiver, [receiver] if receiver else [], {}, force=True)
+        # Without these cycles, the syntax trees are freed with no work for the garbage collector.
+        del self.trace.apply, self.trace.variable, self.handlers
+        module.bindings.clear()
         return self.trace
 
     def _was_entered(self, function: Function) -> bool:
@@ -69,33 +87,59 @@ class Interpreter(Assignments):
         step.visited = True
         self.work += 1
         self.depth += 2
-        leaves = self.handlers.get(type(node), self.evaluate_parts)(node)
+        trace = self.trace
+        outer, trace.mentioned, trace.equalities = trace.mentioned, [], []
+        handler = self._run_magic if step.magic else self.handlers.get(type(node))
+        leaves = (handler or self.evaluate_parts)(node)
+        # What a function tests or returns goes into the value of the statement that calls it.
+        if self.frames and isinstance(node, ast.If | ast.Return):
+            outer += trace.mentioned[: MAX_VIEWS - len(outer)]
+        trace.mentioned = outer
         self.depth -= 2
         return leaves is True and not isinstance(node, ast.AnnAssign)
 
     def _on_Expr(self, node: ast.Expr) -> None:
-        step = self.trace.step
-        if step.magic:
-            self._run_magic(step, step.magic.text)
-            return
         self.evaluate(node.value)
         match node.value:
             case ast.Call(ast.Attribute(receiver, method), _, keywords):
                 if method in _CHANGING_METHODS or any(k.arg == "inplace" for k in keywords):
                     self.mark_changed(receiver)
 
-    def _run_magic(self, step: Step, text: str) -> None:
+    def _run_magic(self, node: ast.AST) -> None:
+        step = self.trace.step
+        assert step.magic is not None
+        text = step.magic.text
         if text.startswith("%pylab"):
             for alias, module in _PYLAB.items():
                 self.scope.bind(alias, Binding(Api(module)))
                 self.import_all(module)
         # IPython puts variables into a command, as in `!mysql -p{word}`.
-        pieces: list[Value] = list(_INTERPOLATED.split(text))
-        if len(pieces) > 1:
-            bindings = (self.scope.find(str(name)) for name in pieces[1::2])
-            pieces[1::2] = [binding and binding.value for binding in bindings]
+        if len(pieces := self._interpolated(text)) > 1:
             self.trace.credentials.notice_assembled(concatenate(pieces))
+        if step.magic.sql is not None:
+            self._run_sql_magic(step, step.magic, step.magic.sql)
         self.run_block(step.magic_body)
+
+    def _interpolated(self, text: str) -> list[Value]:
+        pieces: list[Value] = list(_INTERPOLATED.split(text))
+        bindings = (self.scope.find(str(name)) for name in pieces[1::2])
+        pieces[1::2] = [binding and binding.value for binding in bindings]
+        return pieces
+
+    def _run_sql_magic(self, step: Step, magic: Magic, sql: str) -> None:
+        trace = self.trace
+        if magic.database:
+            trace.magic_database = embedded_sql.database_of(magic.database)
+        if not sql.strip():
+            return
+        text = "".join(map(as_text, self._interpolated(sql)))
+        rows, masked = embedded_sql.run_sql(text, trace.magic_database, trace, sees_variables=True)
+        if MASK in masked:
+            step.magic = replace(magic, text=magic.text.removesuffix(sql.rstrip()) + masked)
+        if rows:
+            is_pandas = " -o " in magic.text or magic.text.startswith("%%bigquery")
+            kind = FRAME if is_pandas else "sql.run.ResultSet" if magic.result else SPARK_FRAME
+            self.bind(magic.result or "_sqldf", embedded_sql.as_frame(rows, kind))
 
     def _on_Return(self, node: ast.Return) -> bool:
         value = self.evaluate(node.value) if node.value else Marker.NONE

@@ -1,6 +1,22 @@
 """Give a library call its result: from a model of what it does, else from the index."""
 
-from . import api_index, containers, estimators, frames, labels, readers, strings
+from dataclasses import replace
+
+from . import (
+    api_index,
+    built_in_datasets,
+    column_expressions,
+    containers,
+    embedded_sql,
+    estimators,
+    frame_lineage,
+    frames,
+    labels,
+    readers,
+    strings,
+    writers,
+)
+from .column_expressions import ColumnExpression
 from .indexing import REMOVED_METHODS, type_name
 from .pieces import concatenate
 from .trace import Invocation
@@ -10,6 +26,7 @@ from .values import (
     FRAME,
     INDEX,
     SERIES,
+    SPARK_FRAME,
     Api,
     ColumnFacts,
     FrameValue,
@@ -21,9 +38,8 @@ from .values import (
     as_table,
 )
 
-_SPARK_SESSION = "pyspark.sql.SparkSession"
+SPARK_SESSION = "pyspark.sql.SparkSession"
 _SPARK_READER = "pyspark.sql.DataFrameReader"
-_POLARS_EXPRESSION = "polars.Expr"
 # `make_pipeline(a, b)` is `Pipeline([a, b])`.
 _FACTORIES = {
     "make_pipeline": "sklearn.pipeline.Pipeline",
@@ -35,6 +51,7 @@ _CONNECTORS = {
     "builtin.open": "io.TextIOWrapper",
     "sqlite3.connect": "sqlite3.Connection",
     "sqlalchemy.create_engine": "sqlalchemy.Engine",
+    "duckdb.connect": "duckdb.DuckDBPyConnection",
 }
 _FITS_GIVE_RESULTS = ("statsmodels.", "keras.", "tensorflow.")
 _SAME_OBJECT = frozenset({"clone", "deepcopy", "set_params", "set_output", "connect", "begin"})
@@ -79,6 +96,10 @@ def instance_attribute(instance: Instance, name: str) -> Value:
     """Return the attribute, or None if it is a method."""
     if name in ("best_estimator_", "builder"):
         return instance
+    if isinstance(instance, ColumnExpression) and name in ("str", "dt", "list", "struct"):
+        return instance
+    if (member := built_in_datasets.member(instance, name)) is not None:
+        return member
     if name == "read" and instance.type.startswith("pyspark."):
         return Instance(_SPARK_READER)
     entry = api_index.lookup(f"{instance.type}.{name}")
@@ -97,7 +118,24 @@ def made(type: str, call: Invocation | None = None) -> Value:
 
 
 def call_function(full_name: str, call: Invocation) -> Value:
+    if full_name == "builtin.print":  # the commonest call of all, and no model has a use for it
+        return None
+    result = _function(full_name, call)
+    if call.trace.follows_columns:
+        return frame_lineage.after_function(full_name, call, result)
+    return result
+
+
+def _function(full_name: str, call: Invocation) -> Value:
     name, first = call.name, call.get(0)
+    if name in embedded_sql.READERS or name in embedded_sql.RUNNERS:
+        connection = embedded_sql.IN_MEMORY if full_name.startswith("duckdb.") else None
+        if table := embedded_sql.call_result(full_name, connection, call):
+            return table
+    if (dataset := built_in_datasets.load(full_name, call)) is not None:
+        return dataset
+    if expression := column_expressions.from_function(full_name, call):
+        return expression
     if name in readers.READERS and (result := readers.read(full_name, None, call)) is not None:
         return result
     if name in estimators.VALIDATORS:
@@ -108,10 +146,8 @@ def call_function(full_name: str, call: Invocation) -> Value:
         call.trace.predict(call.get(*estimators.TARGET_TAKERS[name]))
     if name in _SAME_OBJECT and isinstance(first, Instance):
         return first
-    if full_name.startswith(f"{_SPARK_SESSION}.builder"):
-        return Instance(_SPARK_SESSION)
-    if full_name in ("polars.col", "polars.all"):
-        return Instance(_POLARS_EXPRESSION, call.args)
+    if full_name.startswith(f"{SPARK_SESSION}.builder"):
+        return Instance(SPARK_SESSION)
     if full_name in _CONNECTORS:
         return Instance(_CONNECTORS[full_name], call.args, call.keywords)
     if name in ("range", "xrange") and (numbers := containers.numbers(call)):
@@ -127,8 +163,27 @@ def call_function(full_name: str, call: Invocation) -> Value:
 
 
 def call_method(full_name: str | None, receiver: Value, call: Invocation) -> Value:
+    result = _method(full_name, receiver, call)
+    if isinstance(receiver, FrameValue) and call.trace.follows_columns:
+        return frame_lineage.after_method(receiver, call, result)
+    return result
+
+
+def _method(full_name: str | None, receiver: Value, call: Invocation) -> Value:
     result: Value = None
+    is_writer = isinstance(receiver, FrameValue) and receiver.accessor == "write"
+    if call.name in writers.WRITERS or (is_writer and call.name in writers.SPARK_WRITERS):
+        writers.write(receiver, call)
+        return _indexed_result(full_name, receiver) if full_name else None
+    if call.name in embedded_sql.RUNNERS and not isinstance(receiver, FrameValue):
+        result = embedded_sql.call_result(full_name or call.name, receiver, call)
     match receiver:
+        case _ if result is not None:
+            pass
+        case FrameValue() if is_writer:
+            result = replace(receiver, appends=receiver.appends or call.get(0) == "append")
+        case ColumnExpression():
+            result = column_expressions.method(receiver, call)
         case FrameValue():
             result = frames.method(receiver, call)
         case Text():
@@ -154,14 +209,21 @@ def _instance_method(instance: Instance, call: Invocation) -> Value:
     full_name = f"{instance.type}.{call.name}"
     if call.name in readers.READERS and (table := readers.read(full_name, instance, call)):
         return table
-    if instance.type == _POLARS_EXPRESSION:
-        return Instance(_POLARS_EXPRESSION, keywords={"<on>": instance, "<call>": call.name})
+    if call.name == "table" and instance.type.startswith(("pyspark.", "duckdb.")):
+        return embedded_sql.call_result(full_name, instance, call)
+    if call.name == "register" and isinstance(frame := call.get(1), FrameValue):
+        call.trace.sql_frames[str(call.get(0)).lower()] = frame
+    if call.name == "cursor" and instance.type.startswith(("sqlite3.", "duckdb.")):
+        is_own = instance.type.startswith("duckdb.")
+        return instance if is_own else Instance("sqlite3.Cursor", [instance])
+    if instance.type == _SPARK_READER and call.name == "option" and call.get(0) == "path":
+        return Instance(_SPARK_READER, keywords={"path": call.get(1)})
     if instance.type == "zipfile.ZipFile" and call.name == "open":
         return call.get(0, "name")
-    if instance.type == _SPARK_SESSION and call.name == "createDataFrame":
-        return as_table(call.get(0), readers.SPARK_FRAME)
-    if instance.type in (_SPARK_SESSION, _SPARK_READER) or call.name in _SAME_OBJECT:
-        return None if call.name in ("sql", "table", "stop") else instance
+    if instance.type == SPARK_SESSION and call.name == "createDataFrame":
+        return as_table(call.get(0), SPARK_FRAME)
+    if instance.type in (SPARK_SESSION, _SPARK_READER) or call.name in _SAME_OBJECT:
+        return None if call.name in ("sql", "stop") else instance
     return None
 
 

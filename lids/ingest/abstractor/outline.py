@@ -1,14 +1,22 @@
 """List every statement of a notebook in source order, with its cell and control context."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from .model import Control, Operation, Selection
+from .marimo import marimo_cells
+from .model import Control, Join, Operation, Output, Selection
 from .parsing import Magic, as_magic, parse, top_level_blocks
 from .source import MaskedCode
 
 _MAX_MAGIC_NESTING = 3
+# Code without any of these neither writes nor joins tables, and its columns need no following.
+_LINEAGE_WORDS = ("write", "sink_", "merge", "sql", "duckdb", "spark")
+_LINEAGE_CALL = re.compile(
+    r"\.(?:to_(?:csv|parquet|excel|json|feather|orc|stata|hdf|pickle|gbq)"
+    r"|(?<!path\.)(?<!['\"]\.)join)\("
+)
 _CONTEXTS: dict[type, Control] = {
     ast.For: "loop",
     ast.AsyncFor: "loop",
@@ -52,6 +60,9 @@ class Step:
     columns: dict[tuple[int, str], None] = field(default_factory=dict)
     operations: dict[Operation, None] = field(default_factory=dict)
     targets: dict[Selection, None] = field(default_factory=dict)
+    joins: dict[Join, None] = field(default_factory=dict)
+    # Each with the statements that made a part of it in ways that were not followed.
+    outputs: dict[Output, frozenset[int]] = field(default_factory=dict)
 
 
 class Outline:
@@ -59,17 +70,30 @@ class Outline:
         self.steps: dict[Node, Step] = {}
         self.top_level: list[ast.stmt] = []
         self.unparsed: set[int] = set()
-        self.size = sum(map(len, cells.values()))
+        self.foreign: set[int] = set()
+        whole = "".join(cells.values())
+        self.has_lineage = any(w in whole for w in _LINEAGE_WORDS) or bool(
+            _LINEAGE_CALL.search(whole)
+        )
+        self.size = len(whole)
         if is_script and len(cells) > 1 and not all(map(parse, cells.values())):
             # A cell mark may stand inside a function or a string.
-            whole = "".join(cells.values())
             cells = {0: whole} if parse(whole) else cells
+        if is_script and len(cells) == 1 and self._add_marimo(*cells.values()):
+            return
         for cell, code in cells.items():
             readings = [parse(code)]
             if is_script and readings[0] is None:
                 readings = [parse(block) for block in top_level_blocks(code)]
             for parsed in readings:
                 self.top_level += self._add(parsed, cell, (), 0)
+
+    def _add_marimo(self, code: str) -> bool:
+        if "marimo.App(" not in code or not (parsed := parse(code)):
+            return False
+        for cell, body in marimo_cells(parsed[1]).items():
+            self.top_level += self._add(None if body is None else (parsed[0], body), cell, (), 0)
+        return True
 
     def _add(
         self,
@@ -89,9 +113,15 @@ class Outline:
             if context and context not in control:
                 control = (*control, context)
             step = self.steps[node] = Step(len(self.steps), node, source, cell, control)
-            if isinstance(node, ast.Expr) and (magic := as_magic(node)):
+            if (
+                source.has_magics
+                and isinstance(node, ast.Expr | ast.Assign)
+                and (magic := as_magic(node))
+            ):
                 step.magic = magic
-                if magic.python and nesting < _MAX_MAGIC_NESTING:
+                if magic.is_foreign:
+                    self.foreign.add(cell)
+                elif magic.python and nesting < _MAX_MAGIC_NESTING:
                     step.magic_body = self._add(parse(magic.python), cell, control, nesting + 1)
             elif type(node) not in _SIMPLE:
                 pending += [(child, control) for child in reversed(list(inner_statements(node)))]

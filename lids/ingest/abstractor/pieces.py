@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from .values import HOLE, Text, Value
 
-MAX_TEXT = 4_096
+MAX_TEXT = 16_384  # enough for a long query
 _MAX_ORIGINS = 50
 _HOLES = re.compile(f"{HOLE}{HOLE}+")
 _PADDING = re.compile(r"0?\d?d?")

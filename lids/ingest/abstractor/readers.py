@@ -2,48 +2,63 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ...privacy.masking import TABLE_SUFFIXES
+from .embedded_sql import as_frame, run_sql
+from .indexing import set_index
 from .pieces import as_text
 from .strings import kaggle_path
 from .trace import Invocation
-from .values import ARRAY, FRAME, HOLE, FrameValue, Instance, Marker, Value, as_names, leaves
+from .values import (
+    ARRAY,
+    DUCKDB_RELATION,
+    FRAME,
+    HOLE,
+    SPARK_FRAME,
+    Instance,
+    Marker,
+    Value,
+    as_names,
+    leaves,
+)
 from .views import View
 
 POLARS_FRAME = "polars.DataFrame"
-SPARK_FRAME = "pyspark.sql.DataFrame"
 
-_FORMATS = "csv table fwf excel ods parquet json ndjson feather ipc orc stata sas spss hdf pickle"
+_FORMATS = (
+    "csv table fwf excel ods parquet json ndjson feather ipc orc stata sas spss hdf pickle delta"
+)
 _FILE_READERS = {f"{verb}_{format}" for verb in ("read", "scan") for format in _FORMATS.split()}
 _ARRAY_READERS = {"loadtxt", "genfromtxt", "recfromcsv"}
-_SQL_READERS = {
-    "read_sql",
-    "read_sql_query",
-    "read_sql_table",
-    "read_database",
-    "read_database_uri",
-}
 _SPARK_READERS = {"csv", "parquet", "json", "orc", "load"}
 _KAGGLE_READERS = {"dataset_load", "load_dataset"}
 READERS = frozenset(
-    _FILE_READERS | _ARRAY_READERS | _SQL_READERS | _SPARK_READERS | _KAGGLE_READERS
+    _FILE_READERS | _ARRAY_READERS | _SPARK_READERS | _KAGGLE_READERS
     | {"parse", "from_csv", "reader", "DictReader"}
 )  # fmt: skip
 _PATH_KEYWORDS = ("filepath_or_buffer", "io", "path", "path_or_buf", "source", "fname", "urlpath")
-_SQL_TABLE = re.compile(
-    r"""\b(?:from|join)\s++(?:\w++\.)?(?:["`\[]([^"`\]\n]{1,200}+)|([\w\0]++))""", re.IGNORECASE
-)
-_SQL_ALIAS = re.compile(r"\b(\w++)\s++as\s*+\(", re.IGNORECASE)
+_SHEET_COLUMNS = re.compile(r"[A-Z]{1,3}(?:[:,][A-Z]{1,3})*+")
 
 
 def read(full_name: str, receiver: Value, call: Invocation) -> Value:
     """Record what the call reads, and return the table that it gives, if any."""
     library = full_name.partition(".")[0]
-    frame = {"polars": POLARS_FRAME, "pyspark": SPARK_FRAME}.get(library, FRAME)
+    frame = {"polars": POLARS_FRAME, "pyspark": SPARK_FRAME, "duckdb": DUCKDB_RELATION}.get(
+        library, FRAME
+    )
+    frame = FRAME if full_name.startswith("pyspark.pandas.") else frame
     path = call.get(0, *_PATH_KEYWORDS)
-    if call.name in _SQL_READERS:
-        return _from_sql(call, frame)
+    if library == "pyspark" and path is None and isinstance(receiver, Instance):
+        path = receiver.keywords.get("path")
     if call.name in _KAGGLE_READERS and library == "kagglehub":
         path = kaggle_path("datasets", call.get(1, "handle"), call.get(2, "path"))
+        options = call.get(None, "pandas_kwargs", "polars_kwargs")
+        given = {str(k): v for k, v in options.items()} if isinstance(options, dict) else {}
+        if isinstance(query := call.get(None, "sql_query"), str):
+            rows, _ = run_sql(query, str(path), call.trace)
+            return rows and as_frame(rows)
+        call = Invocation("read_excel", [], given, call.trace)
     elif full_name == "pandas.ExcelFile.parse":
         return _from_file(receiver, call.get(0, "sheet_name"), call, frame)
     elif library == "csv":
@@ -62,7 +77,7 @@ def read(full_name: str, receiver: Value, call: Invocation) -> Value:
     return _from_file(path, sheet, call, frame)
 
 
-def _location(value: Value) -> Value:
+def location_of(value: Value) -> Value:
     """Find the path behind a connection, an open workbook or a file object."""
     for _ in range(4):
         if not isinstance(value, Instance):
@@ -75,13 +90,13 @@ def _location(value: Value) -> Value:
 
 
 def _from_file(path: Value, sheet: Value, call: Invocation, frame: str) -> Value:
-    paths = [item for item in leaves(_location(path)) if isinstance(item, str)]
+    paths = [item for item in leaves(location_of(path)) if isinstance(item, str)]
     paths = [path for path in paths if path.strip(f"{HOLE}/.") and "\n" not in path.strip()]
     if sheet is Marker.NONE or isinstance(sheet, list):
         sheet = HOLE
     member = as_text(sheet) if sheet is not None else None
     views = [call.trace.read(path.strip(), member) for path in paths]
-    table = FrameValue(tuple(_shaped(view, call) for view in views if view), frame)
+    table = call.trace.frame_of([_shaped(view, call) for view in views if view], frame)
     if {"chunksize", "iterator"} & call.keywords.keys():
         return [table]
     return table
@@ -91,29 +106,35 @@ def _shaped(view: View, call: Invocation) -> View:
     """Apply the options that choose, name and set aside columns."""
     used = call.get(None, "usecols", "columns")
     names = as_names(call.get(None, "names", "new_columns"))
+    in_file_order = "usecols" in call.keywords
     if isinstance(used, list) and (wanted := as_names(used)):
-        view = (view.relabel(names) if names else view).pick(wanted)
+        if names:
+            view = view.relabel(names).pick([name for name in names if name in wanted])
+        else:
+            view = replace(view.pick(wanted), in_file_order=in_file_order)
         call.trace.name_columns([view], wanted)
     else:
-        if isinstance(used, list) and all(type(place) is int for place in used):
-            view = view.at(",".join(map(str, used)))
+        if (places := _positions(used, in_file_order)) is not None:
+            if names and isinstance(used, list) and len(names) > len(used):  # they name all
+                view, names = view.relabel(names), None
+            view = view.at(places)
+        elif in_file_order and used is not Marker.NONE:
+            view = view.blur()
         view = view.relabel(names) if names else view
     index = call.get(None, "index_col")
-    if type(index) is int:
-        if view.names is not None:
-            return view.drop(view.at(str(index)).names or ())
-        return view.without(view.at(str(index)).selections())
-    return view.drop(index_names) if (index_names := as_names(index)) else view
+    return view if index is None else set_index((view,), index, call.trace, drops=True)[0]
 
 
-def _from_sql(call: Invocation, frame: str) -> FrameValue:
-    query = as_text(call.get(0, "sql", "query", "table_name")).strip()
-    database = as_text(_location(call.get(1, "con", "connection", "uri")))
-    aliases = set(_SQL_ALIAS.findall(query))
-    tables = [quoted or bare for quoted, bare in _SQL_TABLE.findall(query)]
-    views = [
-        call.trace.read(database.removeprefix("sqlite:///"), table)
-        for table in dict.fromkeys(tables or ([query] if query.isidentifier() else []))
-        if table not in aliases
-    ]
-    return FrameValue(tuple(view for view in views if view), frame)
+def _positions(used: Value, in_file_order: bool) -> str | None:
+    if isinstance(used, str) and _SHEET_COLUMNS.fullmatch(letters := used.upper().replace(" ", "")):
+        ranges = (part.split(":") for part in letters.split(","))
+        bounds = sorted((_column_number(ends[0]), _column_number(ends[-1])) for ends in ranges)
+        return ",".join(f"{first - 1}:{last}" for first, last in bounds)
+    if not isinstance(used, list) or not all(type(place) is int for place in used):
+        return None
+    return ",".join(map(str, sorted(used) if in_file_order else used))
+
+
+def _column_number(letters: str) -> int:
+    """A sheet's column A is 1, and AA is 27."""
+    return sum((ord(each) - ord("A") + 1) * 26**n for n, each in enumerate(reversed(letters)))

@@ -10,9 +10,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from .model import Derivation, Origin, Selection
+from .selection import at_positions
 
 MAX_COLUMNS = 5_000
 _MAX_ORIGINS = 500
+_MAX_NESTING = 12
 UNKNOWN_COLUMNS = Derivation(None)
 
 Origins = tuple[Origin, ...]
@@ -87,6 +89,21 @@ class Relation:
             for origin in self.columns[0].origins
             for selection in origin.candidates
         )
+
+    def at_positions(self, positions: str) -> "Relation":
+        """Choose columns by positions that are spelled as in a selection."""
+        if not self.stars:
+            return self.having(at_positions(self.columns, positions))
+        if len(self.columns) > 1 or not self.columns[0].origins:
+            return self.blur()
+        inner = (each for origin in self.columns[0].origins for each in origin.candidates)
+        return self.narrowed(Selection(s.input, positions=positions, within=s) for s in inner)
+
+    def narrowed(self, selections: Iterable[Selection]) -> "Relation":
+        """Return a `*` of these selections."""
+        wrapped = [Selection(each.input, within=each) for each in selections]
+        is_deep = any(_depth(each) > _MAX_NESTING for each in wrapped)
+        return self.blur() if is_deep else self.having(Relation.of_selections(wrapped).columns)
 
     def having(self, columns: Iterable[Derivation]) -> "Relation":
         return Relation(tuple(columns)[:MAX_COLUMNS], self.inputs, self.index, self.unfollowed)
@@ -185,8 +202,17 @@ def origins_of(columns: Sequence[Derivation]) -> Origins:
     return columns[0].origins if len(columns) == 1 else united(c.origins for c in columns)
 
 
+def values_of(relation: Relation) -> Origins:
+    """Return all that the named columns come from, as for a series or a single value."""
+    return united(column.origins for column in relation.columns if column.name is not None)
+
+
 def computed(origins: Iterable[Origin]) -> Origins:
     return united([[replace(o, is_copy=False) if o.is_copy else o for o in origins]])
+
+
+def _depth(selection: Selection) -> int:
+    return 1 + _depth(selection.within) if selection.within else 1
 
 
 def _is_among(name: str, names: Sequence[str], ignore_case: bool) -> bool:

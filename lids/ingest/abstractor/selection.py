@@ -1,6 +1,6 @@
 """Turn a selection into the names of real columns, once the table is known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from .model import Selection
@@ -14,7 +14,12 @@ def select(selection: Selection, columns: Sequence[tuple[str, bool]]) -> list[st
     >>> select(Selection(0, excluded=("id",), kind="numeric"), [("ID", True), ("age", True)])
     ['age']
     """
-    return [columns[place][0] for place in sorted(set(_places(selection, columns)))]
+    stored = len(columns)
+    # Columns that the code has added take up positions too.
+    if new := [name for name in dict.fromkeys(_added(selection)) if not [*_find([name], columns)]]:
+        columns = [*columns, *((name, False) for name in new)]
+    places = sorted(set(_places(selection, columns, stored)))
+    return [columns[place][0] for place in places if place < stored]
 
 
 def at_positions(items: Sequence[_Item], positions: str) -> list[_Item]:
@@ -28,26 +33,32 @@ def at_positions(items: Sequence[_Item], positions: str) -> list[_Item]:
     return chosen
 
 
-def _places(selection: Selection, columns: Sequence[tuple[str, bool]]) -> list[int]:
+def _added(selection: Selection) -> Iterator[str]:
+    yield from selection.added
+    for part in filter(None, (selection.within, *selection.without, *selection.leading)):
+        yield from _added(part)
+
+
+def _places(selection: Selection, columns: Sequence[tuple[str, bool]], stored: int) -> list[int]:
     gone = set(_find(selection.excluded, columns))
     for other in selection.without:
-        gone.update(_places(other, columns))
-    start = _places(selection.within, columns) if selection.within else range(len(columns))
-    places = [place for place in start if place not in gone]
+        gone.update(_places(other, columns, stored))
+    start = [place for other in selection.leading for place in _places(other, columns, stored)]
+    start += _places(selection.within, columns, stored) if selection.within else range(stored)
+    start += _find(selection.added, columns)
+    places = [place for place in dict.fromkeys(start) if place not in gone]
     if selection.between is not None:
-        first, last = (
-            next(iter(_find([end], columns)), None) if end else None for end in selection.between
-        )
-        if (selection.between[0] and first is None) or (selection.between[1] and last is None):
+        ends = [next(iter(_find([end], columns)), -1) if end else None for end in selection.between]
+        if not {*ends} <= {None, *places}:
             return []
-        places = [
-            p for p in places if (first or 0) <= p <= (len(columns) if last is None else last)
-        ]
+        first, last = (None if end is None else places.index(end) for end in ends)
+        places = places[first : None if last is None else last + 1]
     if selection.positions is not None:
         places = at_positions(places, selection.positions)
     if selection.names is not None:
-        held = set(places)
-        places = [place for place in _find(selection.names, columns) if place in held]
+        named = list(_find(selection.names, columns))
+        order, kept = (places, set(named)) if selection.in_file_order else (named, set(places))
+        places = [place for place in order if place in kept]
     if selection.kind is not None:
         places = [place for place in places if columns[place][1] == (selection.kind == "numeric")]
     return places

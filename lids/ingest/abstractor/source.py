@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
@@ -29,6 +30,7 @@ class MaskedCode:
     """Code, with the stretches of it that must not be shown."""
 
     def __init__(self, code: str) -> None:
+        self.has_magics = "get_ipython" in code
         self._bytes = code.encode()  # the parser counts columns in bytes
         self._lines = [0, 0, *accumulate(len(line) + 1 for line in self._bytes.split(b"\n"))]
         self._edits: dict[int, tuple[int, str]] = {}
@@ -71,13 +73,14 @@ class MaskedCode:
                     closed = self._bytes[end - 1] in b")]}"
                     self._replace(min(beyond), end - closed, ELLIPSIS)
 
-    def text(self, start: int, end: int, conceal: Callable[[str], str]) -> str:
+    def text(
+        self, start: int, end: int, conceal: Callable[[str], str], *, is_whole: bool = False
+    ) -> str:
         """Return a stretch of code without comments, its strings concealed and shortened."""
         code = self._edited(start, end) if self._edits else self._bytes[start:end].decode()
         if "'" in code or '"' in code or "#" in code:
-            code = rewrite_strings(
-                code, lambda text: shorten(conceal(text), MAX_LITERAL_CHARACTERS)
-            )
+            limit = sys.maxsize if is_whole else MAX_LITERAL_CHARACTERS
+            code = rewrite_strings(code, lambda text: shorten(conceal(text), limit))
         if "\n" in code:
             code = "\n".join(line.rstrip() for line in code.split("\n") if line.strip())
         return code.rstrip()

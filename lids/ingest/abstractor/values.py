@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from .model import Derivation
+from .relations import Relation, computed, stacked_by_name, united, values_of
 from .scope import Scope
 from .source import MaskedCode
 from .views import View
@@ -29,6 +31,9 @@ SERIES = "pandas.Series"
 ARRAY = "numpy.ndarray"
 AXES = "matplotlib.axes.Axes"
 INDEX = "pandas.Index"
+SPARK_FRAME = "pyspark.sql.DataFrame"
+SPARK_COLUMN = "pyspark.sql.Column"
+DUCKDB_RELATION = "duckdb.DuckDBPyRelation"
 
 
 class Marker(Enum):
@@ -69,10 +74,15 @@ class FrameValue:
     # Set on `frame.loc`, `frame.groupby(...)` and the like.
     accessor: str = ""
     owner: "FrameValue | None" = None
+    keeps_index: bool = True  # on `frame.groupby(...)`: whether its keys become the index
+    appends: bool = False  # on Spark's `frame.write`
+    relation: Relation | None = None  # the lineage of its columns, where that is followed
 
     def derive(self, change: Callable[[View], View] | None = None, type: str = "") -> "FrameValue":
-        views = tuple(map(change, self.views)) if change else self.views
-        return FrameValue(views, type or self.type)
+        if change is None:
+            return FrameValue(self.views, type or self.type, relation=self.relation)
+        relation = self.relation and self.relation.blur()
+        return FrameValue(tuple(map(change, self.views)), type or self.type, relation=relation)
 
 
 @dataclass(slots=True, eq=False)
@@ -162,7 +172,19 @@ def as_table(value: Value, type: str = "") -> FrameValue | None:
     if not tables:
         return None
     views = dict.fromkeys(view for table in tables for view in table.views)
-    return FrameValue(tuple(views)[:MAX_VIEWS], type or tables[0].type)
+    relation = _mixed(tables) if all(table.relation for table in tables) else None
+    return FrameValue(tuple(views)[:MAX_VIEWS], type or tables[0].type, relation=relation)
+
+
+def _mixed(tables: list[FrameValue]) -> Relation:
+    """Return the lineage of what is computed from all of the tables."""
+    first, *others = (table.relation for table in tables if table.relation)
+    if not others:
+        return first
+    if any(table.type.endswith("Frame") for table in tables):
+        return first.using(*others).blur()
+    origins = computed(united(map(values_of, [first, *others])))
+    return first.using(*others).having([Derivation("", origins)])
 
 
 def as_names(value: Value) -> list[str] | None:
@@ -180,7 +202,12 @@ def either(first: Value, second: Value) -> Value:
         return second
     match first, second:
         case FrameValue(), FrameValue():
-            return as_table([first, second])
+            table = as_table([first, second])
+            if table and first.relation and second.relation:
+                is_same = first.relation is second.relation
+                parts = [first.relation, second.relation]
+                table.relation = first.relation if is_same else stacked_by_name(parts)
+            return table
         case _, FrameValue():
             return second
         case Instance(), Instance():

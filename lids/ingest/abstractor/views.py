@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from .model import Record, Selection
 from .selection import at_positions
 
-_MAX_NESTING = 6
+_MAX_SIZE = 24  # of a selection, in the selections that it is made of
 _MAX_NAMES = 2_000
 
 Kind = Literal["numeric", "text"]
@@ -20,33 +20,71 @@ class View(Record, frozen=True):
     aliases: tuple[tuple[str, Selection], ...] = ()  # columns that go by a name of the notebook's
     vague: bool = False  # some of these columns, but only running the code would tell which
     combined: bool = False  # computed from several columns
+    index: tuple[tuple[str, Selection], ...] = ()  # the columns that are set aside as row labels
+    added: tuple[str, ...] = ()  # names that were assigned to, and that may be new columns
+    in_file_order: bool = False  # `names` are in an order that only the table tells
 
     def pick(self, names: Sequence[str]) -> "View":
         if self.names is not None and not self.vague:
             held = set(self.names)
             names = [name for name in names if name in held]
-        return View(Selection(self.base.input), tuple(names), self.aliases)
+        return View(Selection(self.base.input), tuple(names), self.aliases, index=self.index)
 
     def add(self, names: Sequence[str]) -> "View":
-        if self.names is None:
+        known = self.added if self.names is None else self.names
+        if not (new := [name for name in names if name not in known]):
             return self
-        return replace(self, names=tuple(dict.fromkeys([*self.names, *names]))[:_MAX_NAMES])
+        added = (*self.added, *new)[:_MAX_NAMES] if self.names is None else ()
+        held = None if self.names is None else (*self.names, *new)[:_MAX_NAMES]
+        return replace(self, names=held, added=added)
 
     def drop(self, names: Sequence[str]) -> "View":
+        gone = set(names)
+        added = tuple(name for name in self.added if name not in gone)
         if self.names is not None:
-            gone = set(names)
-            return replace(self, names=tuple(name for name in self.names if name not in gone))
-        return self.without(self.pick(names).selections())
+            return replace(self, names=tuple(n for n in self.names if n not in gone), added=added)
+        return replace(self, added=added).without(self.pick(names).selections())
 
-    def without(self, selections: Iterable[Selection]) -> "View":
-        base = self._settled()
+    def without(self, selections: Sequence[Selection]) -> "View":
+        by_name = all(other.names is not None for other in selections)
+        base, added = (self._settled(), self.added) if by_name else (self._in_order(), ())
         for other in selections:
             if other == Selection(other.input, other.names):
                 excluded = dict.fromkeys([*base.excluded, *(other.names or ())])
                 base = replace(base, excluded=tuple(excluded)[:_MAX_NAMES])
-            elif _size(base) + _size(other) < 4 * _MAX_NESTING:
+            elif _size(base) + _size(other) < 2 * _MAX_SIZE:
                 base = replace(base, without=(*base.without, other))
-        return View(base, None, self.aliases, self.vague)
+        return View(base, None, self.aliases, self.vague, index=self.index, added=added)
+
+    def indexed_by(self, keys: Sequence["View"]) -> "View":
+        """Take each of `keys`, which are single columns, for a level of the index."""
+        labels = (key.names[0] if key.names else f"<level {n}>" for n, key in enumerate(keys))
+        return replace(
+            self, index=tuple(zip(labels, (k.selections()[0] for k in keys), strict=True))
+        )
+
+    def reset_index(self) -> "View":
+        """Make the index the first columns. Row numbers become a column that no input has."""
+        return replace(self.insert(0, self.index or [self.new_column("index")]), index=())
+
+    def new_column(self, name: str) -> tuple[str, Selection]:
+        return name, Selection(self.base.input, (name,), added=(name,))
+
+    def insert(self, position: int, columns: Sequence[tuple[str, Selection]]) -> "View":
+        source = self.base.input
+        if self.vague or _size(self.base) > _MAX_SIZE:
+            return self
+        are_named = all(selection.names for _, selection in columns)
+        if self.names is not None and self._has_ordered_names and are_named:
+            labels = [label for label, _ in columns]
+            rest = [name for name in self.names if name not in labels]
+            new = ((n, Selection(source, ()) if each.added else each) for n, each in columns)
+            names = (*rest[:position], *labels, *rest[position:])
+            return replace(self, names=names, aliases=(*self.aliases, *new))
+        before = [self.at(f":{position}").base] if position else []
+        leading = (*before, *(selection for _, selection in columns))
+        base = Selection(source, within=self._in_order(), leading=leading)
+        return View(base, None, self.aliases, index=self.index)
 
     def of_kind(self, kind: Kind) -> "View":
         if self.base.kind not in (None, kind):
@@ -54,15 +92,15 @@ class View(Record, frozen=True):
         return replace(self, base=replace(self.base, kind=kind))
 
     def at(self, positions: str) -> "View":
-        if self.names is not None and self.base.kind is None:
+        if self.names is not None and self._has_ordered_names:
             return replace(self, names=tuple(at_positions(self.names, positions)))
-        if _size(self.base) > _MAX_NESTING:
+        if _size(self.base) > _MAX_SIZE:
             return self.blur()
-        return replace(self, base=replace(self._settled(), positions=positions), names=None)
+        return self._choosing(replace(self._in_order(), positions=positions))
 
     def between(self, first: str | None, last: str | None) -> "View":
-        if self.names is None:
-            return replace(self, base=replace(self._settled(), between=(first, last)))
+        if self.names is None or self.in_file_order:
+            return self._choosing(replace(self._in_order(), between=(first, last)))
         if not {first, last} <= {None, *self.names}:
             return self.blur()
         start = self.names.index(first) if first else 0
@@ -81,13 +119,13 @@ class View(Record, frozen=True):
 
     def relabel(self, names: Sequence[str]) -> "View":
         """Give the columns new names, in order."""
-        if self.names is not None:
+        if self.names is not None and not self.in_file_order:
             return self.rename(dict(zip(self.names, names, strict=False)))
-        if self.vague or _size(self.base) > _MAX_NESTING:
+        if self.vague or _size(self.base) > _MAX_SIZE:
             return self
-        base = self._settled()
+        base = self._in_order()
         aliases = ((name, replace(base, positions=str(n))) for n, name in enumerate(names))
-        return View(Selection(base.input), tuple(names), tuple(aliases))
+        return View(Selection(base.input), tuple(names), tuple(aliases), index=self.index)
 
     def blur(self) -> "View":
         return replace(self, vague=True)
@@ -110,12 +148,29 @@ class View(Record, frozen=True):
         chosen = united(aliases.get(name) or Selection(source, (name,)) for name in self.names)
         return [replace(selection, kind=kind or selection.kind) for selection in chosen]
 
+    @property
+    def _has_ordered_names(self) -> bool:
+        return self.base.kind is None and not self.in_file_order
+
+    def _choosing(self, base: Selection) -> "View":
+        return replace(self, base=base, names=None, added=(), in_file_order=False)
+
+    def _in_order(self) -> Selection:
+        """Return the present choice as one in which every column has its position."""
+        source = self.base.input
+        if self.names is not None and (named := self.selections()[0]).names:
+            named = replace(named, added=named.names, in_file_order=self.in_file_order)
+            return Selection(source, within=named)
+        if not self.added:
+            return self._settled()
+        return Selection(source, within=self._settled(), added=self.added)
+
     def _settled(self) -> Selection:
         """Return the present choice as one that positions and exclusions can be added to."""
         base = self.base if self.names is None else self.selections()[0]
         if (base.positions, base.kind, base.names, base.between) == (None,) * 4:
             return base
-        return Selection(base.input, within=base) if _size(base) < 4 * _MAX_NESTING else base
+        return Selection(base.input, within=base) if _size(base) < 2 * _MAX_SIZE else base
 
 
 def united(selections: Iterable[Selection]) -> list[Selection]:
@@ -139,7 +194,7 @@ def united(selections: Iterable[Selection]) -> list[Selection]:
 
 def _size(selection: Selection) -> int:
     within = _size(selection.within) if selection.within else 0
-    return 1 + within + sum(map(_size, selection.without))
+    return 1 + within + sum(map(_size, selection.without + selection.leading))
 
 
 def _moved(selection: Selection, source: int) -> Selection:
@@ -148,4 +203,5 @@ def _moved(selection: Selection, source: int) -> Selection:
         input=source,
         within=selection.within and _moved(selection.within, source),
         without=tuple(_moved(other, source) for other in selection.without),
+        leading=tuple(_moved(other, source) for other in selection.leading),
     )

@@ -20,6 +20,11 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     joins: tuple[Join, ...] = ()
 
 
+def as_json(record: msgspec.Struct) -> str:
+    """Names may be of the abstractor's own subclass of `str`."""
+    return msgspec.json.encode(record, enc_hook=str).decode()
+
+
 def output_iri(owner: NamedNode, number: int) -> NamedNode:
     return iris.aside(owner, f"w{number + 1}")
 
@@ -40,7 +45,7 @@ def describe_lineage(
     joins = tuple(dict.fromkeys(join for each in notebook.statements for join in each.joins))
     if outputs or joins or any(source.schema is not None for source in notebook.inputs):
         summary = Summary(notebook.inputs, tuple(outputs), joins)
-        triples.add(owner, PIPELINE.hasLineageSummary, msgspec.json.encode(summary).decode())
+        triples.add(owner, PIPELINE.hasLineageSummary, as_json(summary))
 
 
 def describe_view(

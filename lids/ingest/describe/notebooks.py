@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import msgspec
 from pyoxigraph import NamedNode
 
 from ...ontology import iris
@@ -13,7 +12,7 @@ from ..abstractor import Call, Notebook, Selection, Statement
 from ..abstractor.source import shorten
 from ..scan import Entry
 from .files import describe_file
-from .lineage import describe_lineage
+from .lineage import as_json, describe_lineage
 
 CALLS = {
     "Library": PIPELINE.callsLibrary,
@@ -149,5 +148,5 @@ class _Code:
             node = iris.aside(self._triples.graph, f"c{len(self._selections) + 1}")
             self._selections[selection] = node
             self._triples.add(node, PIPELINE.selectsFrom, self._inputs[selection.input])
-            self._triples.add(node, PIPELINE.hasSelector, msgspec.json.encode(selection).decode())
+            self._triples.add(node, PIPELINE.hasSelector, as_json(selection))
         return node

@@ -145,9 +145,11 @@ class Derivations:
         shape = self._shape(table)
         if selection.names and selection == Selection(selection.input, selection.names):
             return list(filter(None, map(shape.spelled, selection.names)))
-        inner = selection.within or selection
-        if not shape.is_stored and (inner.kind or (shape.is_open and selection.positions)):
-            return []
+        part: Selection | None = selection
+        while part and not shape.is_stored:
+            if part.kind or (shape.is_open and part.positions):
+                return []
+            part = part.within
         return select(selection, shape.columns)
 
     def _all(self, code: Code, origins: Sequence[Origin]) -> Sources:

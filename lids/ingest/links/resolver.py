@@ -152,7 +152,7 @@ class Resolver:
         return files
 
     def _candidates(self, path: str, name: str, declared: Sequence[str], folder: str) -> list[str]:
-        own = self.datasets(declared)
+        own = list(dict.fromkeys(self.datasets(declared)))
         slug, owner = _kaggle_dataset(path)
         ids = [each for each in declared if _KAGGLE_ID.fullmatch(each)]
         named = [
@@ -162,7 +162,8 @@ class Resolver:
             if slug and not named:
                 # The first folder was not a dataset after all, unless the metadata says it is one.
                 is_absent = any(each.endswith(f"/{slug}") for each in declared)
-                homes = [] if is_absent or len(own) < len(ids) else homes
+                has_unmatched = len(own) < sum(not each.startswith("version/") for each in ids)
+                homes = [] if is_absent or has_unmatched else homes
             files = [f for home in homes for f in self._in_dataset.get((home.iri, name), ())]
             # An identifier that matches nothing here may stand for any dataset that has none.
             if files or named or len(ids) < len(declared):

@@ -11,6 +11,7 @@ from ...graph import View, Writer
 from ...ontology import iris
 from ...ontology.terms import PIPELINE
 from ...ontology.triples import Triples
+from ..abstractor.trace import FAMILIES
 
 _FILE = "votes.json"
 _UNARY, _SCALERS = {"Log", "Sqrt"}, {"StandardScaler", "MinMaxScaler", "RobustScaler"}
@@ -42,7 +43,8 @@ def link_votes(writer: Writer, digests: Mapping[str, str]) -> None:
 def _count(view: View, table: NamedNode) -> Triples:
     steps: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for notebook, operation, column in queries.run(view, "preparation/steps", table=table):
-        steps[notebook][operation].update([column] if column else [])
+        if FAMILIES.get(operation) in ("cleaning", "scaling", "unary"):  # those that get advice
+            steps[notebook][operation].update([column] if column else [])
     columns = queries.run(view, "table_columns", table=table) if steps else ()
     numbers = {iris.child(table, name).value for name, is_numeric in columns if is_numeric}
     votes: dict[tuple[str, NamedNode], Counter[str]] = defaultdict(Counter)

@@ -35,7 +35,7 @@ HEAD = "import glob, os, sqlite3, kagglehub, numpy as np, pandas as pd\nfrom pat
         ("pd.ExcelFile('a.xlsx').parse(1)", [("a.xlsx", "1")]),
         (
             "pd.read_sql('select * from a join \"b c\" using (k)', sqlite3.connect('s.db'))",
-            [("s.db", "a"), ("s.db", "b c")],
+            [("s.db", "a", ""), ("s.db", "b c", "")],
         ),
         (
             "pd.read_csv(kagglehub.dataset_download('o/s/versions/2') + '/a.csv')",
@@ -46,6 +46,23 @@ HEAD = "import glob, os, sqlite3, kagglehub, numpy as np, pandas as pd\nfrom pat
             ["/kaggle/input/competitions/s/a.csv"],
         ),
         ("kagglehub.dataset_load(1, 'o/s', 'a.csv')", ["/kaggle/input/datasets/o/s/a.csv"]),
+        (
+            "kagglehub.dataset_load(1, 'o/s', 'a.db', sql_query='select * from t')",
+            [("/kaggle/input/datasets/o/s/a.db", "t", "")],
+        ),
+        (
+            "kagglehub.dataset_load(1, 'o/s', 'a.xlsx', pandas_kwargs={'sheet_name': 'b'})",
+            [("/kaggle/input/datasets/o/s/a.xlsx", "b")],
+        ),
+        ("spark.read.format('csv').option('path', 'a.csv').load()", ["a.csv"]),
+        ("spark.read.table('main.shop.t')", [("*", "t", "shop")]),
+        ("import sklearn.datasets as d\nd.load_iris()", ["builtin:sklearn/iris"]),
+        ("import sklearn.datasets as d\nd.fetch_openml('adult')", ["builtin:sklearn/adult"]),
+        ("import seaborn\nseaborn.load_dataset('tips')", ["builtin:seaborn/tips"]),
+        ("import plotly.express as px\npx.data.gapminder()", ["builtin:plotly/gapminder"]),
+        ("import statsmodels.api as s\ns.datasets.co2.load()", ["builtin:statsmodels/co2"]),
+        ("from keras.datasets import mnist\nmnist.load_data()", ["builtin:keras/mnist"]),
+        ("import sklearn.datasets as d\nd.make_blobs()", []),
         ("pd.read_csv(input())", []),
         ("import io\npd.read_csv(io.StringIO('a,b'))", []),
         ("import io\nup = upload()\npd.read_csv(io.BytesIO(up['a.csv']))", ["a.csv"]),

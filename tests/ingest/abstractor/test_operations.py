@@ -20,12 +20,12 @@ df = pd.read_csv("a.csv")
 """
 
 
-def operations(code):
+def operations(code, families=("cleaning", "scaling", "unary")):
     notebook = abstract((HEAD + code).encode(), ".py")
     assert not notebook.unparsed_cells
     found = {}
     for statement in notebook.statements:
-        for operation in statement.operations:
+        for operation in (each for each in statement.operations if each.family in families):
             key = notebook.inputs[operation.columns.input].path, operation.name
             found.setdefault(key, set()).update(select(operation.columns, COLUMNS))
     return {key: " ".join(n for n, _ in COLUMNS if n in names) for key, names in found.items()}
@@ -178,3 +178,56 @@ def test_targets_and_named_columns():
     *_, pick, fit = abstract((HEAD + code).encode(), ".py").statements
     assert pick.columns == ((0, "age"),)
     assert [select(target, COLUMNS) for target in fit.targets] == [["y"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "operation", "columns"),
+    [
+        ("pd.get_dummies(df)", "OneHotEncoder", "town"),
+        ("pd.get_dummies(df.y, prefix='y')", "OneHotEncoder", "y"),
+        ("ColumnTransformer([('c', OneHotEncoder(), ['town'])]).fit(df)", "OneHotEncoder", "town"),
+        ("df.town = LabelEncoder().fit_transform(df.town)", "OrdinalEncoder", "town"),
+        ("df.town.astype('category').cat.codes", "OrdinalEncoder", "town"),
+        ("df.town.map({'a': 0, 'b': 1})", "OrdinalEncoder", "town"),
+        ("codes, _ = pd.factorize(df.town)", "OrdinalEncoder", "town"),
+        ("TargetEncoder().fit_transform(df[['town']], df.y)", "TargetEncoder", "town"),
+        ("df.drop(['id', 'y'], axis=1, inplace=True)", "DropColumns", "id y"),
+        ("del df['id']", "DropColumns", "id"),
+        ("pl.read_csv('a.csv').drop('id', 'y')", "DropColumns", "id y"),
+        ("df.dropna()", "DropMissing", ALL),
+        ("spark.read.csv('a.csv').na.drop(subset=['age'])", "DropMissing", "age"),
+        ("df.drop_duplicates('id')", "DropDuplicates", "id"),
+        ("df[['age', 'fare']].replace(0, np.nan)", "Replace", "age fare"),
+        ("df.replace({'town': {'?': 'none'}})", "Replace", "town"),
+        ("df.replace({'age': 0}, 30)", "Replace", "age"),
+        ("df.replace('?', np.nan)", "Replace", ALL),
+    ],
+)
+def test_encoding_dropping_and_replacing(code, operation, columns):
+    families = ("encoding", "dropping", "replacing")
+    assert operations(code, families) == {("a.csv", operation): columns}
+
+
+@pytest.mark.parametrize(
+    "code", ["df.drop(0)", "df.drop(index=[1])", "df.town.str.replace('a', '')"]
+)
+def test_dropping_by_label_and_editing_text_are_no_operations(code):
+    assert operations(code, ("encoding", "dropping", "replacing")) == {}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "df.assign(age=np.log(pd.col('age')))",
+        "import pyspark.sql.functions as F\nspark.read.csv('a.csv').withColumn('b', F.log('age'))",
+        "pl.read_csv('a.csv').with_columns(pl.col('age').log() + pl.col('fare'))",
+        "import duckdb\nnp.log(duckdb.sql('select age as a, fare + 1 as b from df').df())",
+    ],
+)
+def test_an_operation_inside_an_expression_or_after_a_query(code):
+    assert operations(code) == {("a.csv", "Log"): "age"}
+
+
+def test_a_built_in_dataset_is_followed():
+    code = "from sklearn.datasets import load_wine\nscale(load_wine().data)"
+    assert list(operations(code)) == [("builtin:sklearn/wine", "StandardScaler")]

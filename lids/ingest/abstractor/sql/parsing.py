@@ -25,6 +25,7 @@ _SIGNS = {
     "tsql": re.compile(r"(?im)^go\s*?$|\bdbo\]?\.|\b(?:from|join|into|table) [\[#]|\btop \(?\d"),
     "mysql": re.compile(r"(?i)`\w++`|\bengine ?=|auto_increment"),
     "bigquery": re.compile(r"`[\w-]++\.[\w.*-]++`"),
+    "databricks": re.compile(r"(?i)\b(?:csv|parquet|json|delta)\.`|\blateral view\b"),
 }
 _STATED_DIALECT = re.compile(r"-- ?dialect: ?([a-z]++)")
 _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql"}

@@ -12,11 +12,11 @@ from ..relations import (
     Origins,
     Relation,
     computed,
-    origins_of,
     side_by_side,
     stacked_by_name,
     stacked_by_position,
     united,
+    values_of,
 )
 from .parsing import UNKNOWN_NAME
 
@@ -271,7 +271,7 @@ class Queries:
             return ()
         if isinstance(parent, exp.In) and isinstance(_unchanged(parent.this), exp.Column):
             self._note_join(self.origins(parent.this, scope), rows.at(0), may_be_filter=False)
-        return origins_of(rows.columns) if rows.columns else ()
+        return values_of(rows) or rows.at(0)
 
     def _column(self, column: exp.Column, scope: Scope) -> Origins:
         """Resolve `column`, `table.column`, `schema.table.column`, and fields of a struct."""
