@@ -12,12 +12,15 @@ def mask_passwords(text: str) -> str:
     return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
 
 
-class LidsError(Exception):
-    """Base of every error that bad input or a wrong call can raise."""
+class _Masked(Exception):
+    """Many messages repeat what they were given, and that may be a database's URL."""
 
     def __init__(self, *arguments: object) -> None:
-        # Many messages repeat what they were given, and that may be a database's URL.
         super().__init__(*(mask_passwords(a) if isinstance(a, str) else a for a in arguments))
+
+
+class LidsError(_Masked):
+    """Base of every error that bad input or a wrong call can raise."""
 
 
 class UnreadableFileError(LidsError):
@@ -47,7 +50,7 @@ class QueryError(LidsError):
     """A SPARQL query is malformed, or asks for something that is not allowed."""
 
 
-class LidsWarning(UserWarning):
+class LidsWarning(_Masked, UserWarning):
     """Something in a table was left out, or could be read in two ways."""
 
 

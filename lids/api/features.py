@@ -20,7 +20,7 @@ from ..features.timing import NamedTimes
 from ..sind.database import Database, warn
 from ..tables.cells import to_series
 from ..tables.location import PathLike
-from ..tables.sources import consistent_reads
+from ..tables.sources import consistent_reads, without_secrets
 from .sind import DatabaseOptions, analyse
 
 MAX_FEATURES = 200
@@ -141,7 +141,7 @@ class FeaturePlan:
     """The definitions of a table's features. `plan_features` makes one."""
 
     def __init__(self, plan: Plan, database: PathLike, options: DatabaseOptions) -> None:
-        self._plan, self._database, self._options = plan, database, options
+        self._plan, self._database, self._options = plan, without_secrets(database), options
 
     def __repr__(self) -> str:
         return f"<FeaturePlan: {len(self.names)} features of {self._plan.table}>"

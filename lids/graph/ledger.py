@@ -64,6 +64,7 @@ class Ledger(msgspec.Struct):
         str, dict[str, str]
     ] = {}  # for each result that is out of date, its files' versions
     named: list[str] = []  # the paths of LiDS's own outputs that a user asked to have read
+    servers: list[str] = []  # the URLs that a user has had ingested, as against imported ones
     datasets: dict[str, str] = {}  # a digest of each one's triples
     models: dict[str, str] = {}  # their versions at the last ingest
     touched_apis: set[str] = set()  # those that the library graph has yet to catch up with

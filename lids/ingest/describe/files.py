@@ -55,5 +55,6 @@ def describe_file(entry: Entry) -> tuple[Triples, NamedNode]:
     triples, file = Triples(entry.graph), iris.aside(entry.graph, "file")
     triples.add_type(file, KGLIDS.File)
     triples.add(file, DATA.hasFilePath, str(entry.location))
-    triples.add(file, DCAT.byteSize, entry.size if entry.stamp else None)
+    is_measured = entry.stamp and (entry.size or not entry.location.is_in_database)
+    triples.add(file, DCAT.byteSize, entry.size if is_measured else None)
     return triples, file
