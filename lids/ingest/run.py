@@ -15,7 +15,8 @@ from ..graph.ledger import UNDESCRIBED, Ledger, Record, digest
 from ..ontology.triples import storable
 from ..progress import progress_bar
 from ..tables.options import AUTO, DETECT, ReadOptions
-from ..tables.sources import Place, consistent_reads, to_place
+from ..tables.sources import Place, consistent_reads, is_url, to_place
+from ..tables.sources.scope import end_scope
 from .describe.files import describe_dataset, describe_graph
 from .dispatch import Dispatcher, expected_seconds
 from .keeping.fingerprints import is_as_in_format_1, known_file
@@ -90,9 +91,11 @@ class _Run:
         listed: list[Entry] | None,
     ) -> None:
         ledger, scopes = self._ledger, [str(path) for path in paths]
+        ledger.servers = sorted({*ledger.servers, *filter(is_url, scopes)})
         if ledger.models != self._versions:
             # Vectors of two model versions do not compare, so all that is still there is redone.
-            scopes += [path for path in self.settings.paths if is_reachable(to_place(path))]
+            known = (p for p in self.settings.paths if not is_url(p) or p in ledger.servers)
+            scopes += [path for path in known if is_reachable(to_place(path))]
         survey = Survey(self._writer, ledger, self.settings, scopes, self.report, listed)
         survey.run(self._work, self._drop, keeps_missing=self._options.is_question)
         self.settings, entries = survey.settings.updated(paths, reading), survey.entries
@@ -182,6 +185,8 @@ class _Run:
                         scheduler, self.settings, self._options.timeout, advance
                     )
                     yield from dispatcher.outcomes(some)
+            if not self._options.is_question:  # the files may take hours, and it holds locks
+                end_scope()
 
     def _take(self, entry: Entry, outcome: Outcome) -> None:
         path, status = storable(str(entry.location)), outcome.status

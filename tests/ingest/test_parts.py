@@ -1,5 +1,9 @@
 import gzip
+import shutil
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from pyoxigraph import RdfFormat, Store, parse
@@ -8,7 +12,7 @@ import lids
 from lids.ingest import part_files, parts
 from lids.ingest.scan import spooled, walk
 from lids.ingest.schedulers.base import Scheduler, Task
-from lids.ontology.terms import SKETCHES
+from lids.ontology.terms import PIPELINE, SCHEMA, SKETCHES
 from lids.tables import large_archives
 from tests.support import kaggle_dump, quads, reading, zipped
 
@@ -76,6 +80,18 @@ def test_workers_write_to_a_bucket_and_a_second_run_finishes(s3, monkeypatch):
     s3.put(bucket, {"in/0.py": "x = 1"})
     with pytest.raises(lids.LidsError, match="Give another folder"):
         lids.write_parts(source, to=out, jobs=0)
+
+
+def test_a_separate_store_loads_the_parts(lake, tmp_path):
+    if not (program := shutil.which("oxigraph", path=Path(sys.executable).parent)):
+        pytest.skip("needs the oxigraph command (`make setup`)")
+    out, store = tmp_path / "out", ["--location", tmp_path / "store"]
+    files = {"t.csv": "age,won\n1,0\n,1\n", "a.py": reading("t.csv"), "b.py": reading("u.csv")}
+    lids.write_parts(lake(files), to=out, jobs=0)
+    subprocess.run([program, "load", *store, "--file", *out.glob("*.nq.gz")], check=True)
+    query = f"SELECT ?n {{ [] {PIPELINE.resolvesTo} [ {SCHEMA.name} ?n ] }}"
+    options = ["--query", query, "--union-default-graph", "--results-format", "csv"]
+    assert subprocess.check_output([program, "query", *store, *options]).split() == [b"n", b"t.csv"]
 
 
 def test_a_folder_of_the_user_is_refused(lake):

@@ -17,12 +17,10 @@ from ..readers.base import Batch, ForeignKey, TableReader, unique_names
 from .base import FOLDER, Remote, Status, not_found
 from .connections import Connection, Definition, Relation, add_to_digest, quoted
 from .scope import consistent_reads, current_scope
-from .transactions import Transaction
+from .transactions import Transaction, logins
 from .urls import DatabaseUrl, to_query
 
 _VIEWS, _SQL = "views", ".sql"
-# By database: the URL that this process was last given with a secret. Nothing else holds one.
-_logins: dict[str, DatabaseUrl] = {}
 
 
 @dataclass(frozen=True, order=True)
@@ -36,7 +34,7 @@ class DatabasePlace(Remote):
     def from_url(cls, url: DatabaseUrl, kind: type[Connection]) -> Self:
         place = cls(url.root(), url.steps, query=to_query(dict(url.options)), kind=kind)
         if url.secrets:
-            _logins[place._database] = url
+            logins[place._database] = url
         return place
 
     def __str__(self) -> str:
@@ -111,8 +109,7 @@ class DatabasePlace(Remote):
             yield scope.held[self._database]
 
     def begin(self) -> Transaction:
-        url = _logins.get(self._database) or DatabaseUrl.parse(self._database)
-        return Transaction(self._database, url, self.kind)
+        return Transaction(self._database, self.kind)
 
     @property
     def _database(self) -> str:

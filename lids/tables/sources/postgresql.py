@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -99,7 +100,8 @@ _VERSION_BY_CELLS = "select count(*), sum(hashtextextended(row(t.*)::text, 0))::
 _NATIVE = re.compile(r"boolean|(small|big)int|integer|real|double precision|text|bytea|interval.*")
 _CLOCK = re.compile(r"time(\(\d\))? without time zone")
 _DATED = re.compile(r"date|timestamp(\(\d\))? with(out)? time zone")
-_NUMERIC = re.compile(r"money|numeric(?:\((\d+),(-?\d+)\))?")
+_NUMERIC = re.compile(r"money|numeric(\(.*\))?")
+_PADDED = re.compile(r"character\(\d+\)")
 _FLOAT_DIGITS, _INTEGER_DIGITS = 15, 18
 # The driver fails on `infinity`, so it gets a day instead that lies before any in real data.
 _INFINITE, _INFINITE_YEAR = "4713-01-02 BC", -4712
@@ -172,11 +174,17 @@ class PostgreSql(Connection):
             hint = {"adbc.postgresql.batch_size_hint_bytes": str(_BATCH_BYTES)}
             cursor.adbc_statement.set_options(**hint)
             cursor.execute(f"select {selected} from {self._from(relation)}")
-            for rows in cursor.fetch_record_batch():
-                notes = Counter[str]()
-                pairs = zip(fields, rows.columns, strict=False)
-                cells = {field.name: _converted(field, column, notes) for field, column in pairs}
-                yield Batch(len(rows), cells, +notes)
+            batches = (_to_batch(rows, fields) for rows in cursor.fetch_record_batch())
+            # The next batch is fetched while this one is used, or the server would only wait.
+            with ThreadPoolExecutor(1) as fetcher:
+                ahead = fetcher.submit(next, batches, None)
+                try:
+                    while batch := ahead.result():
+                        ahead = fetcher.submit(next, batches, None)
+                        yield batch
+                finally:
+                    if not ahead.done():
+                        cursor.adbc_cancel()
 
     def recover(self) -> None:
         self._run("rollback to savepoint lids")
@@ -225,7 +233,16 @@ def _selected(field: Field) -> str:
         return f"{name}::{kind}"  # a domain becomes the type that it rests on
     if _DATED.fullmatch(kind):
         return f"case when isfinite({name}) is false then '{_INFINITE}' else {name}::{kind} end"
-    return f"{name}::numeric" if _NUMERIC.fullmatch(kind) else f"{name}::text"
+    if _PADDED.fullmatch(kind):
+        return f"{name}::bpchar"  # Arrow trims it in a fraction of the server's time
+    # The driver takes four times as long over a numeric as the server and Arrow do over its text.
+    return f"{name}::numeric::text" if kind == "money" else f"{name}::text"
+
+
+def _to_batch(rows: pa.RecordBatch, fields: Sequence[Field]) -> Batch:
+    notes, pairs = Counter[str](), zip(fields, rows.columns, strict=False)
+    cells = {field.name: _converted(field, column, notes) for field, column in pairs}
+    return Batch(len(rows), cells, +notes)
 
 
 def _converted(field: Field, column: pa.Array, notes: Counter[str]) -> pa.Array:
@@ -239,12 +256,12 @@ def _converted(field: Field, column: pa.Array, notes: Counter[str]) -> pa.Array:
         notes["infinite dates, read as missing values"] += is_infinite.true_count
         return pc.if_else(is_infinite, None, column)
     if _NUMERIC.fullmatch(kind):
-        return _to_numbers(getattr(column, "storage", column))
-    return to_common_type(column)
+        return _to_numbers(column)
+    return pc.ascii_rtrim(column, " ") if _PADDED.fullmatch(kind) else to_common_type(column)
 
 
 def _to_numbers(texts: pa.Array) -> pa.Array:
-    """The driver spells numerics out. Whole ones that a float would round stay as they are."""
+    """Whole numbers that a float would round become integers, or stay text."""
     longest = pc.max(pc.binary_length(texts)).as_py() or 0
     if longest > _FLOAT_DIGITS and not pc.any(pc.match_substring_regex(texts, "[.an]")).as_py():
         return texts.cast(pa.int64()) if longest <= _INTEGER_DIGITS else texts

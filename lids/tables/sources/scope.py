@@ -20,6 +20,13 @@ def current_scope() -> Scope | None:
     return _scope.get()
 
 
+def end_scope() -> None:
+    """Close what the scope holds. A later read in it begins a new transaction."""
+    if scope := _scope.get():
+        scope.closing.close()
+        scope.held.clear()
+
+
 @contextmanager
 def consistent_reads() -> Iterator[Scope]:
     """Within this block or decorated function, each database is seen as it was at one moment.

@@ -18,7 +18,6 @@ from .databases import DatabasePlace
 from .urls import DatabaseUrl
 
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "performance_schema", "sys", "guest"}
-_ISOLATION_LEVELS = ("REPEATABLE READ", "SERIALIZABLE")
 _FIRST_ROWS = 16  # of a table whose rows may be of any size
 _BATCH_BYTES = 8 << 20  # as Arrow; Python's objects take ten times as much
 _FLOAT_DIGITS = 15
@@ -55,11 +54,7 @@ class SqlAlchemy(Connection):
         return url.with_secrets()
 
     def begin(self) -> None:
-        with suppress(NotImplementedError):
-            driver = self.connection.connection.dbapi_connection
-            levels = self.connection.dialect.get_isolation_level_values(driver)
-            if level := next((each for each in _ISOLATION_LEVELS if each in levels), None):
-                self.connection.execution_options(isolation_level=level)
+        """Keep the server's own isolation: on some, a stricter one would block all writers."""
 
     def schemas(self) -> list[str | None]:
         hidden = {*_SYSTEM_SCHEMAS, str(self.inspector.default_schema_name).lower()}

@@ -10,12 +10,15 @@ from .connections import Connection, Definition, Relation, table_error
 from .urls import DatabaseUrl
 
 _Answer = TypeVar("_Answer")
+# By database: the URL that this process was last given with a secret. Nothing else holds one.
+logins: dict[str, DatabaseUrl] = {}
 
 
 class Transaction:
-    def __init__(self, name: str, url: DatabaseUrl, kind: type[Connection]) -> None:
+    def __init__(self, name: str, kind: type[Connection]) -> None:
         self.digests: dict[Relation, str] = {}  # of the tables that have been read whole
-        self._name, self._url, self._kind = name, url, kind
+        self._name, self._kind = name, kind
+        self._url = logins.get(name) or DatabaseUrl.parse(name)
         self._idle: list[Connection] = []
         self._answers: dict[Hashable, Any] = {}
         self._failure: SourceUnavailableError | None = None
@@ -78,6 +81,8 @@ class Transaction:
             raise
         except Exception as error:  # noqa: BLE001 - drivers meet a bad option with any error
             reason = self._masked(self._kind.explain(error))
+        if "password" in reason:  # or it would go on overruling the one in the environment
+            logins.pop(self._name, None)
         # Out here, the driver's error and what it may quote are no part of the traceback.
         raise self._failed(f"Cannot connect to {self._name}", reason)
 
