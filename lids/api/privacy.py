@@ -60,6 +60,7 @@ class Privacy(StoredGraph):
         >>> kg.query("ASK { [] data:hasMaxValue [] }")["answer"].tolist()
         [False]
         """
+        from ..catalog.imported_servers import only_imported
         from ..catalog.stored import find_table
         from ..catalog.table import load_columns
         from ..ingest.labelling import record_label
@@ -75,9 +76,10 @@ class Privacy(StoredGraph):
             raise LidsError(f"{stored.name} has no column {column!r}.{nearest(column, columns)}")
         record_label(self.folder, columns[column], label)
         # A table may lie inside an archive, or be a folder of Parquet files.
-        path = to_place(stored.path)
-        archives = [each for each in path.parents if each.name.lower().endswith(".zip")]
-        files = [each for each in archives if is_reachable(each) and each.is_file()]
-        if files := files or [path] * is_reachable(path):
-            self.ingest(files[0], progress=False)
+        if not only_imported(self.view(), [stored.path]):
+            path = to_place(stored.path)
+            archives = [each for each in path.parents if each.name.lower().endswith(".zip")]
+            files = [each for each in archives if is_reachable(each) and each.is_file()]
+            if files := files or [path] * is_reachable(path):
+                self.ingest(files[0], progress=False)
         self._release_old_snapshots()

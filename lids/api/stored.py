@@ -81,15 +81,19 @@ class StoredGraph:
         --------
         >>> KnowledgeGraph("shop").ingest("exports", types={"zip": "string"})  # doctest: +SKIP
         """
+        from ..catalog.imported_servers import refuse_imported
         from ..catalog.settings import Settings
         from ..ingest.dispatch import DEFAULT_TIMEOUT
         from ..ingest.run import Options, ingest
         from ..ingest.sources import check_paths
 
         flat = [p for each in paths for p in (each if isinstance(each, list) else [each])]
+        if not flat:
+            flat = list(known := Settings.from_graph(self.view()).paths)
+            refuse_imported(self.view(), known)
         return ingest(
             self.folder,
-            check_paths(flat or Settings.from_graph(self.view()).paths),
+            check_paths(flat),
             Options(jobs, spark, timeout or DEFAULT_TIMEOUT, progress),
             reading,
             models=models,

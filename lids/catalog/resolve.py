@@ -26,13 +26,14 @@ from ..profiler.profile import TableProfile
 from ..profiler.profiling import profile_table
 from ..tables.cells import find_strays, with_truth_words
 from ..tables.location import split_suffix
-from ..tables.opening import file_name, full_path, is_path, open_reader, wrap_read_errors
+from ..tables.opening import file_name, full_path, is_path, is_remote, open_reader, wrap_read_errors
 from ..tables.options import DETECT, ReadOptions, Types
 from ..tables.readers import TableReader
 from ..tables.readers.base import Batch
 from ..tables.sources import consistent_reads, to_place
 from ..tables.stamps import stamp_of
 from .describe import describe_profile
+from .imported_servers import refuse_imported
 from .labels import add_named
 from .rows import gather, select_columns, to_frame
 from .settings import Settings, TypeRule, declared_types, flatten_types
@@ -92,6 +93,8 @@ def open_table(
         with suppress(NotIngestedError):
             stored = find_table(graph, source, options.get("member"))
     if graph and stored:
+        if not is_remote(source):
+            refuse_imported(graph, [stored.path])
         source, options["member"], text = stored.path, stored.member, stored.options
         rules = Settings.from_graph(graph).rules_for(stored.path)
     reader = open_reader(source, options.get("member"), text.updated(options))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self, Unpack
 
 from .. import queries
+from ..catalog.imported_servers import only_imported, refuse_imported
 from ..catalog.settings import Settings
 from ..catalog.table import load_tables
 from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
@@ -55,9 +56,15 @@ class Database:
         graph, path = _resolve(database)
         paths = [path] if path else Settings.from_graph(graph.view()).paths
         sources = list(map(to_place, paths))
-        there = [source for source in sources if _answers(source, needs_rows=needs_rows)]
+        foreign = set() if path else only_imported(graph.view(), map(str, sources))
+        own = (source for source in sources if str(source) not in foreign)
+        there = [source for source in own if _answers(source, needs_rows=needs_rows)]
         view = _refreshed(graph, there, Options(jobs, is_question=True), models, reading).view()
-        tables = _of_dataset(_of_sources(_within(load_tables(view), path), sources), dataset)
+        tables = _within(load_tables(view), path)
+        foreign = set() if path else only_imported(view, (table.path for table in tables))
+        tables = _of_dataset(_of_sources(tables, sources, foreign), dataset)
+        if needs_rows:
+            refuse_imported(view, foreign.intersection(table.path for table in tables))
         if not tables:
             raise LidsError(f"There are no readable tables in {without_secrets(database)}.")
         _, lacks_sketches, _ = queries.run(view, "about").rows[0]
@@ -156,9 +163,9 @@ def _within(tables: list[Table], path: Place | None) -> list[Table]:
     return [table for table in tables if not path or is_within(table.path, str(path))]
 
 
-def _of_sources(tables: list[Table], sources: list[Place]) -> list[Table]:
+def _of_sources(tables: list[Table], sources: list[Place], foreign: set[str]) -> list[Table]:
     """Leave out the tables that have been deleted. A source with none left is merely away."""
-    missing = {table for table in tables if not _is_there(table)}
+    missing = {table for table in tables if table.path not in foreign and not _is_there(table)}
     for source in sources if missing else ():
         if missing.issuperset(own := _within(tables, source)):
             missing.difference_update(own)
