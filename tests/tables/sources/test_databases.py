@@ -266,6 +266,8 @@ def test_a_password_may_come_from_the_environment(server, monkeypatch, tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     with pytest.raises(lids.LidsError, match="password"):
         lids.read_table(url, member="teams")
+    with pytest.raises(lids.LidsError, match="password"):
+        lids.read_table(url.replace("@", ":wrong@"), member="teams")
     monkeypatch.setenv("PGPASSWORD" if server.scheme == "postgresql" else "MYSQL_PWD", PASSWORD)
     assert len(lids.read_table(url, member="teams")) == 2
 
@@ -301,6 +303,26 @@ def test_the_command_names_no_password(postgresql):
     assert f"Graph {name!r}: 2 tables" in runs[0].stdout
     assert postgresql.url(name, None) in runs[1].stdout
     assert all(PASSWORD[:9] not in each.stdout + each.stderr for each in runs)
+
+
+def test_a_server_that_only_an_import_names_is_not_contacted(postgresql, graph, tmp_path):
+    graph.ingest(url := postgresql.url(postgresql.create(TWO_TABLES)))
+    graph.export(tmp_path / "g.nq", backup=True)
+    theirs = lids.import_graph(tmp_path / "g.nq", name="theirs")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(databases.DatabasePlace, "begin", lambda _: pytest.fail("it connected"))
+        assert len(lids.get_foreign_keys("theirs", verify=False)) == 1
+        theirs.label_column("teams", "name", "personal")
+        for call in (
+            theirs.ingest,
+            lambda: lids.get_sIND("theirs"),
+            lambda: lids.check("teams", graph="theirs"),
+            lambda: lids.build_features("theirs", "teams"),
+        ):
+            with pytest.raises(lids.LidsError, match="only from an import"):
+                call()
+    theirs.ingest(url)
+    assert len(lids.enrich("theirs", "fans")) == 3
 
 
 def test_options_tell_databases_apart(postgresql, graph):
