@@ -12,11 +12,13 @@ import os
 import re
 import tempfile
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import sqlglot
 import sqlglot.lineage
 from sqlglot import exp
+from sqlglot.optimizer.qualify import qualify
 
 import lids
 
@@ -78,18 +80,18 @@ def plain_queries(folder: Path) -> dict[str, exp.Query]:
 
 def by_baselines(folder: Path) -> dict[str, set[Edge]]:
     """Both get each table's columns from the files, and each model's from sqlglot."""
-    from sqlglot.optimizer.qualify import qualify
-
     headers = {p.stem: p.read_text().partition("\n")[0].split(",") for p in folder.rglob("*.csv")}
     schema = {table: dict.fromkeys(names, "text") for table, names in headers.items()}
     queries = plain_queries(folder)
+    schema["util_months"] = {"date_month": "text"}  # a macro makes it whole
     for _ in range(6):  # the depth of the deepest model
         for name, query in queries.items():
-            whole = qualify(query.copy(), schema=schema, validate_qualify_columns=False)
-            schema[name] = dict.fromkeys(whole.named_selects, "text")
+            with suppress(sqlglot.errors.OptimizeError):  # until its sources are known
+                whole = qualify(query.copy(), schema=schema, validate_qualify_columns=False)
+                schema[name] = dict.fromkeys(whole.named_selects, "text")
     same_name, traced = set(), set()
     for name, query in queries.items():
-        for column in schema[name].keys() - {"*"}:
+        for column in schema.get(name, {}).keys() - {"*"}:
             read = {table.name for table in query.find_all(exp.Table)} - {name}
             same_name |= {
                 (name, column, f"{t}.{column}") for t in read if column in schema.get(t, ())

@@ -265,7 +265,10 @@ def _one_hot(table: FrameValue, key: Value, call: Invocation) -> FrameValue:
     elif table.type == FRAME:
         views = passing(views, "text")
     call.trace.operate("OneHotEncoder", FrameValue(views))
-    return table.derive()
+    encoded, result = as_names(key), table.derive()
+    if encoded:  # the new columns come after all others
+        result.views = tuple(view.with_last(encoded) for view in table.views)
+    return result
 
 
 def _map(table: FrameValue, call: Invocation) -> Value:

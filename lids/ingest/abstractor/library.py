@@ -128,6 +128,12 @@ def call_function(full_name: str, call: Invocation) -> Value:
 
 def _function(full_name: str, call: Invocation) -> Value:
     name, first = call.name, call.get(0)
+    if full_name.startswith("matplotlib.pyplot.") and "data" not in call.keywords:
+        return (
+            made(full_name, call)
+            if api_index.is_class(full_name)
+            else _indexed_result(full_name, None)
+        )
     if name in embedded_sql.READERS or name in embedded_sql.RUNNERS:
         connection = embedded_sql.IN_MEMORY if full_name.startswith("duckdb.") else None
         if table := embedded_sql.call_result(full_name, connection, call):

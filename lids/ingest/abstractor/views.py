@@ -67,6 +67,15 @@ class View(Record, frozen=True):
         """Make the index the first columns. Row numbers become a column that no input has."""
         return replace(self.insert(0, self.index or [self.new_column("index")]), index=())
 
+    def with_last(self, names: Sequence[str]) -> "View":
+        """Move these columns to the end."""
+        if self.names is not None and self._has_ordered_names:
+            return replace(self, names=tuple(sorted(self.names, key=lambda name: name in names)))
+        if self.vague or _size(self.base) > _MAX_SIZE // 4:
+            return self
+        leading = (self.drop(names)._in_order(),)
+        return self._choosing(Selection(self.base.input, within=self._in_order(), leading=leading))
+
     def new_column(self, name: str) -> tuple[str, Selection]:
         return name, Selection(self.base.input, (name,), added=(name,))
 

@@ -35,6 +35,8 @@ def operations(code, families=("cleaning", "scaling", "unary")):
     ("code", "operation", "columns"),
     [
         ("df.fillna(0)", "Fillna", ALL),
+        ("pd.get_dummies(df, columns=['town']).iloc[:, 3].fillna(0)", "Fillna", "y"),
+        ("pd.read_excel('a.csv', usecols='E, B:C').iloc[:, 1:].fillna(0)", "Fillna", "fare y"),
         ("df.age.fillna(df.fare.mean(), inplace=True)", "Fillna", "age"),
         ("df.fillna({'age': 0, 'town': '?'})", "Fillna", "age town"),
         ("df.copy().dropna(subset=['y'])[['age']].ffill()", "Fillna", "age"),

@@ -62,6 +62,11 @@ STATEMENTS = {
     "create procedure p() language plpgsql as $$ declare n int; begin\nselect id into n from "
     "customers;\ninsert into out (t) select tax from orders;\nend $$;": "t:orders.tax",
     "drop table out\ncreate table out as select tax from orders\ndrop table x": "tax:orders.tax",
+    "select tax\nfrom orders\n-- next\ninsert into out (t)\nselect city from customers\nselect 1": (
+        "t:customers.city"
+    ),
+    "create table out as select tax,\n{{ more('a') }}\nid from {{ ref('orders') }}\n"
+    "{{ only_live() }}\nand tax > 0": "tax:orders.tax id:orders.id",
     "select 1 +; create table out as select x, y from elsewhere": "x:elsewhere.x y:elsewhere.y",
     "create table out as select x from here, there": "-:here -:there",
 }

@@ -9,7 +9,7 @@ import jinja2
 from jinja2 import nodes
 
 from ....privacy.masking import MASK, is_secret
-from ..logins import Purpose, is_odd_word, purpose_of
+from ..logins import is_odd_word
 from .parsing import MAX_STATEMENT_CHARACTERS, UNKNOWN_NAME, parse_expression
 from .splitting import without_comments
 
@@ -30,6 +30,13 @@ _NO_COLUMNS = re.compile(
     r"(?i)(?:(?:micro|milli)?second|minute|hour|day|week|month|quarter|year)s?"
     r"|int|integer|bigint|float|numeric|string|text|varchar|date|timestamp|boolean"
 )
+_TAKES_A_KEY = re.compile(r"(?i)crypt|hmac|login|auth|connect|secret|passw")
+_NEXT_ITEM = re.compile(
+    r"(?i)(?!(?:as|from|over|is|in|and|or|end|group|order|limit|union)\b)[a-z_]"
+)
+_CONTINUES_CONDITION = re.compile(r"(?i)and\b")
+_ENDS_WITH_TABLE = re.compile(r"(?i)\bfrom\s++\S++\Z")
+_RECENT_PIECES = 20
 _LOOKBACK = 400
 _COMPARISONS = {"eq": True, "ne": False}
 
@@ -80,6 +87,7 @@ class _Reader:
         self.template = template
         self._variables: dict[str, Value] = {}
         self._pieces: list[str] = []
+        self._last_unknown: tuple[list[str], int] | None = None  # its text and its place there
         self._work = 0
 
     def text_of(self, body: Iterable[nodes.Node]) -> str:
@@ -99,8 +107,7 @@ class _Reader:
             match node:
                 case nodes.Output():
                     for part in node.nodes:
-                        self._pieces.append(self._spelled(self._value(part)))
-                        self._spend(len(self._pieces[-1]) // 10)
+                        self._add(self._value(part))
                 case nodes.If():
                     self._branch([node, *node.elif_], node.else_)
                 case nodes.For():
@@ -111,6 +118,22 @@ class _Reader:
                     self._assign(node.target, self.text_of(node.body))
                 case nodes.ExprStmt():
                     self._value(node.node)
+
+    def _add(self, value: Value) -> None:
+        text = self._spelled(value)
+        self._spend(len(text) // 10)
+        if not isinstance(value, str | int | float):
+            self._last_unknown = self._pieces, len(self._pieces)
+        elif self._last_unknown and (code := without_comments(text, has_escapes=False).strip()):
+            # What follows shows that the macro ended with a comma, or began a WHERE clause.
+            (pieces, place), self._last_unknown = self._last_unknown, None
+            before = "".join(pieces[max(place - _RECENT_PIECES, 0) : place]).rstrip()
+            starts_line = "\n" in "".join([*pieces[place + 1 :], text]).partition(code[0])[0]
+            if before.endswith(",") and starts_line and _NEXT_ITEM.match(code):
+                pieces[place] = f"{UNKNOWN_NAME},"
+            elif _CONTINUES_CONDITION.match(code) and _ENDS_WITH_TABLE.search(before[-_LOOKBACK:]):
+                pieces[place] = " where true "
+        self._pieces.append(text)
 
     def _branch(self, branches: list[nodes.If], otherwise: list[nodes.Node]) -> None:
         """Take the first branch that may hold. The others still name tables."""
@@ -257,7 +280,7 @@ class _Reader:
         """Put a value into the SQL, in a form that the text before it allows."""
         if isinstance(value, str | int | float):
             return str(value)
-        before = "".join(self._pieces[-20:])[-_LOOKBACK:]
+        before = "".join(self._pieces[-_RECENT_PIECES:])[-_LOOKBACK:]
         before = (
             without_comments(before, has_escapes=False)
             if "--" in before or "/*" in before
@@ -282,7 +305,7 @@ def _macro(name: str, args: list[Value], keywords: dict[str, Value]) -> Value:
             return None
         star = f"{alias}.*" if isinstance(alias, str) else "*"
         return f"{star} exclude ({', '.join(names)})" if names else star
-    if not name or purpose_of(name, is_resolved=False) in (Purpose.AUTHENTICATES, Purpose.CONNECTS):
+    if not name or _TAKES_A_KEY.search(name):
         args = args[:1]  # what is encrypted, and not its key
     given = [*args, *(_unless_secret(key, value) for key, value in keywords.items())]
     items = (item for value in given for item in (value if isinstance(value, list) else [value]))

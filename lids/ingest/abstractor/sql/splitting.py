@@ -19,10 +19,12 @@ _FROM_STDIN = re.compile(r"copy\b[^;]*?\bfrom\s++stdin\b", re.IGNORECASE)
 _END_OF_ROWS = re.compile(r"^\\\.$|\Z", re.MULTILINE)
 # T-SQL needs no semicolons, and people leave them out of scratch files too.
 _NEXT_STATEMENT = re.compile(
-    r"^(?=(?:create|insert|update|delete|drop|alter|use|declare|exec|merge|print|truncate)\s)"
-    r"|(?<=\n\n)(?=(?:select|with)\s)",
+    r"^(?=(?:create|insert|update|delete|drop|alter|use|declare|exec|merge|print|truncate|select"
+    r"|with|begin|commit|rollback)\b)",
     re.MULTILINE | re.IGNORECASE,
 )
+_AWAITS_QUERY = re.compile(r"(?i)\b(?:as|union|all|distinct|except|intersect|minus|then|for)\s*+\Z")
+_HAS_ROWS = re.compile(r"(?i)\bvalues?\b|(?<![(\s])\s++select\b")
 
 
 @cache
@@ -64,7 +66,16 @@ def without_comments(code: str, *, has_escapes: bool) -> str:
 
 def split_unterminated(code: str) -> list[str]:
     """Cut before each line that looks like the start of another statement."""
-    return [piece for piece in _NEXT_STATEMENT.split(code) if piece.strip()]
+    statements: list[list[str]] = []
+    depth, is_complete = 0, True
+    for piece in filter(str.strip, _NEXT_STATEMENT.split(code)):
+        if is_complete:
+            statements.append([])
+        statements[-1].append(piece)
+        depth += piece.count("(") - piece.count(")")
+        is_head = piece[:4].lower() in ("inse", "with") and not _HAS_ROWS.search(piece)
+        is_complete = depth <= 0 and not is_head and not _AWAITS_QUERY.search(piece.rstrip()[-20:])
+    return list(map("".join, statements))
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -54,7 +54,7 @@ class _Statement:
                 self._create(tree)
             case exp.Insert():
                 self._insert(tree)
-            case exp.Update() | exp.Delete():
+            case exp.Update() | exp.Delete() if tree.this:
                 self._update(tree)
             case exp.Merge():
                 self._merge(tree)
@@ -63,7 +63,7 @@ class _Statement:
             case exp.Alter():
                 if renaming := tree.find(exp.AlterRename):
                     self._write(renaming.this, self._read(tree.this))
-            case _:
+            case exp.Query() | exp.Pivot():
                 self._query(tree)
         self._effect.joins = tuple(self._queries.joins)
         self._effect.columns = tuple(dict.fromkeys(_names(self._queries.named)))
