@@ -69,7 +69,7 @@ def test_a_sound_table_has_no_issue(orders, saved):
         ("sku", lambda text: text[:-1], "format", False),
         ("country", lambda text: "DE" if text == "FR" else "FR", "dependency", True),
         ("grams", lambda text: "#DIV/0!", "type", False),
-        ("grams", lambda text: f"EUR {text}", "type", False),
+        ("grams", lambda text: f"EUR {text}", "format", True),
         ("grams", lambda text: "88888888", "placeholder", False),
         ("grams", lambda text: f"{int(text) * 1.31:.3f}7", "format", False),
         ("status", lambda text: text[:5], "spelling", True),
@@ -113,6 +113,9 @@ NATURAL = {
     "infants": {"age": [*RNG.integers(1, 80, N), 0.42, 0.67, 0.83]},
     "check digits": {"isbn": [f"{140385720 + 7 * n}{'0123456789X'[n % 11]}" for n in range(N)]},
     "two kinds of size": {"x": [*RNG.normal(20, 2, 240).round(1), *RNG.normal(700, 9, 60).round()]},
+    "decomposed accents": {
+        "x": [f"Ann {a}{b}" for a in "ABCDEF" for b in "aeiou"] + ["Rene\u0301 B"]
+    },
     "few combinations": {name: RNG.integers(0, 4, N) for name in "abcd"},
     "late deliveries": {"a": DAYS, "b": DAYS + pd.to_timedelta(RNG.normal(10, 5, N).round(), "D")},
     "a blurred threshold": {
@@ -211,6 +214,16 @@ def test_a_sum_with_a_part_that_is_seldom_there():
     report = lids.check(table.assign(living=table.sum(axis=1)))
     assert report.cells.empty
     assert "living = ground + upper + attic" in set(report.rules["text"])
+
+
+def test_a_part_that_mostly_equals_the_true_one_is_no_part():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(1000, 9000, (N, 2)), columns=["price", "quantity"])
+    table = table.assign(received=table["quantity"], total=table["price"] * table["quantity"])
+    table.loc[ROWS, "received"] -= 400
+    assert set(lids.check(table).rules.query("kind == 'product'")["text"]) == {
+        "total = price × quantity"
+    }
 
 
 def test_a_cell_that_a_formula_confirms_is_not_repaired(orders):

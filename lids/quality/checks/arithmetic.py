@@ -1,8 +1,8 @@
 """Rows that break a sum or a product which nearly all others obey."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 
@@ -31,6 +31,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         if is_new and any(each.column for each in used) and _is_rule(formula):
             formula = _completed(formula, operands)
             formulas[frozenset(formula.operands)] = formula
+    formulas = {u: f for u, f in formulas.items() if not _has_stand_in(f, formulas.values())}
     for rule in table.held:
         if rule.name in ("sum", "product") and by_name.keys() >= set(rule.columns):
             result, *parts = (by_name[name] for name in rule.columns)
@@ -71,6 +72,21 @@ def _relative_misses(formula: Formula, rows: Integers) -> Floats:
     return np.where(misses <= len(formula.parts), misses / np.maximum(np.abs(result), 1e-9), np.inf)
 
 
+def _has_stand_in(formula: Formula, others: Iterable[Formula]) -> bool:
+    """Whether it holds only because a part mostly equals the true one, as received does ordered."""
+    for other in others:
+        own, theirs = (set(a.parts) - set(b.parts) for a, b in permutations((formula, other)))
+        if other.result is formula.result and len(own) == len(theirs) == 1:
+            is_alike = np.mean(own.pop().values == theirs.pop().values) > 0.8
+            if is_alike and _count_broken(other) < _count_broken(formula) / 2:
+                return True
+    return False
+
+
+def _count_broken(formula: Formula) -> int:
+    return int(_is_broken(formula, slice(None)).sum())
+
+
 def _completed(formula: Formula, operands: list[Operand]) -> Formula:
     """Add the term that a sum lacks because it is zero in nearly all rows."""
     if formula.operation != "sum" or any(part.is_constant for part in formula.parts):
@@ -84,7 +100,7 @@ def _completed(formula: Formula, operands: list[Operand]) -> Formula:
                 is_better = np.isfinite(operand.values[rows]).all() and (
                     _is_broken(longer, rows).mean() < 0.5
                 )
-                if is_better and _is_broken(longer, slice(None)).sum() < len(rows) / 2:
+                if is_better and _count_broken(longer) < len(rows) / 2:
                     return longer
     return formula
 

@@ -75,7 +75,7 @@ def _longer(text: str, ordered: list[str]) -> list[str]:
     start, found = bisect_left(ordered, text), []
     for other in ordered[start : start + 3]:
         rest = other.removeprefix(text)
-        if fragment.strip("IVX") and rest != other and re.match(r"[^\W\d_]{2}", rest):
+        if len(fragment.strip("IVX")) > 1 and rest != other and re.match(r"[^\W\d_]{2}", rest):
             is_word = len(fragment) >= _SHORTEST - (" " not in text) and damage.is_known(fragment)
             found += [other] * (not is_word and len(other) >= len(text) + 2 > _SHORTEST + 1)
     return found

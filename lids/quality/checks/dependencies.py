@@ -17,6 +17,7 @@ from .witnesses import weigh_sides
 _LEAST_AGREEMENT = 0.8  # between two rows with one key, beyond what chance gives
 _MOST_KEYS = 8  # for one dependent column; further keys say the same
 _SCATTERED = 5  # groups with an exception
+_SMALL_GROUP, _MANY_GROUPS = 12, 100
 _DECISIVE, _DECISIVE_TOGETHER = 7, 5  # log odds, for one row and for all rows of a dispute
 
 
@@ -57,15 +58,20 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         advice = "Check which of the two cells is wrong."
         severity = WARNING
         if len(rows) and all(_may_be_chance(each, np.array(found[each])) for each in found):
-            severity, advice = NOTE, "The equal amounts may be a coincidence."
+            severity, advice = NOTE, "They may be real exceptions."
         yield Issue(Kind.DEPENDENCY, severity, vote.rule, column, what, advice, rows, texts)
 
 
 def _may_be_chance(vote: Vote, rows: Integers) -> bool:
-    """Two things can have the same size. So can many, where the dependent merely goes with it."""
-    if vote.is_held or not vote.key.is_amount:
-        return False
+    """Whether the key may merely go with the dependent, as two things can have the same size."""
     column, keys = vote.dependent, vote.key_of(rows)
+    if vote.is_held:
+        return False
+    if not vote.key.is_amount:
+        # Of hundreds of authors with a few books each, one or two write in a second genre.
+        are_small = vote.sizes.sum() < _SMALL_GROUP * vote.groups
+        are_many = vote.groups >= max(_MANY_GROUPS, _SCATTERED * column.profile.distinct)
+        return bool(are_small and are_many and len(rows) <= 2 and not vote.is_novel(rows).any())
     if len(np.unique(keys)) < min(_SCATTERED, len(column.codes) / 200):
         return True
     if not column.is_amount:
@@ -76,6 +82,9 @@ def _may_be_chance(vote: Vote, rows: Integers) -> bool:
     of_group = np.zeros(len(column.counts))
     of_group[column.groups] = column.values
     usual = of_group[vote.winners[keys]]
+    is_below = column.row_values(rows) < usual
+    if len(rows) >= 2 * _SCATTERED and is_below.all():  # as where less arrives than was ordered
+        return True
     anything = column.row_values(sample(np.arange(len(column.codes)), 200))
     by_chance = np.nanmedian(np.abs(anything - sample(usual, 200)[:, None]))
     return bool(np.median(np.abs(column.row_values(rows) - usual)) < by_chance / 2)

@@ -14,6 +14,7 @@ from .operands import Operand
 _PROBED_ROWS, _FEWEST_ROWS = 96, 15
 _LEAST_PROBED = 0.75  # of the probed rows have to obey, for all rows to be tried
 _MOST_COMBINED = 30  # columns, in the search for longer formulas
+_FEWEST_LEVELS = 8
 _NOISE = 1e-6  # relative; a 32-bit float is no more exact
 # How a part enters a product.
 FACTORS = {"x": (0, 1), "x/100": (0, 0.01), "100x": (0, 100), "1-x": (1, -1), "1+x": (1, 1)}
@@ -148,6 +149,8 @@ def _with_constant(
             constant = Operand.from_constant(f"{abs(days):.0f}", size)
             yield Formula("sum", later, (earlier, constant), ("+", "+"))
         return
+    if len(np.unique(own)) < _FEWEST_LEVELS:
+        return  # a few levels are in proportion by design or by chance
     ratio = np.sort(theirs / own)[len(own) // 2]
     slack = (second.step + abs(ratio) * first.step * (first.step < 1)) * 0.51 + _NOISE * np.abs(
         theirs

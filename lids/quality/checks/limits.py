@@ -12,6 +12,8 @@ from ..issues import Issue, Kind, Rule
 from ..measures import Measure, can_be_negative, find_measure
 from ..severity import ERROR, WARNING
 from ..table import CheckedTable
+from ..writing import write_number
+from .outliers import find_power
 
 _MOST_BEYOND = 0.05  # of the rows; if more break a limit, the name meant something else
 _MOST_NEGATIVE = 0.2
@@ -50,7 +52,12 @@ def _beyond_limits(table: CheckedTable, column: CheckedColumn, measure: Measure)
     rows = column.rows_of((column.values < low) | (column.values > high))
     severity = ERROR if high < np.inf and measure.is_strict else WARNING
     what = f"Impossible for {measure.what}, which is {limits}"
-    yield Issue(Kind.OUTLIER, severity, rule, column, what, _ADVICE, rows)
+    is_within, values, texts = (numbers >= low) & (numbers <= high), column.row_values(rows), []
+    if len(np.unique(values)) > 2 and (values > high).all() and not column.format.notation:
+        power = find_power(values, numbers[is_within], counts[is_within]) or 0
+        if power >= 2:  # in another unit
+            texts = [write_number(column, value / 10.0**power) for value in values.tolist()]
+    yield Issue(Kind.OUTLIER, severity, rule, column, what, _ADVICE, rows, texts)
 
 
 def _wrong_signs(column: CheckedColumn) -> Iterator[Issue]:

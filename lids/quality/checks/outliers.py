@@ -68,7 +68,7 @@ def far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
             found.pop()
         if not found:
             continue
-        step = min(found, key=lambda each: (not each.is_sure, each.first))
+        step = min(found, key=lambda s: (s.digit_surprise < _ODD, not s.is_sure, s.first))
         low, high = (quantile(ordered, weights, share) for share in (0.25, 0.75))
         least = 5 * _YEAR if column.is_date else high - low if ordered[0] < 0 < ordered[-1] else 0
         if ordered[step.first] - ordered[step.first - 1] < least:
@@ -103,7 +103,9 @@ def _find_step(sizes: Floats, counts: Integers, *, has_digits: bool) -> _Step | 
                 digit_surprise = -outside * np.log(chance)
         steps.append(_Step(first, ratio, surprise, digit_surprise))
     odd = [step for step in steps if step.ratio >= _FAR and step.surprise >= _ODD]
-    return next((s for s in steps if s.is_sure), max(odd, key=lambda s: s.surprise, default=None))
+    # Values in another unit make every step below them look surprising too.
+    sure = [s for s in steps if s.digit_surprise >= _ODD] or [s for s in steps if s.is_sure]
+    return sure[0] if sure else max(odd, key=lambda step: step.surprise, default=None)
 
 
 def _issue(
@@ -118,7 +120,8 @@ def _issue(
     what = "Lies far from all other values"
     has_digits = step.digit_surprise >= _ODD
     is_sparse = counts.max() > 0.8 * counts.sum() and step.ratio < 10
-    is_group = step.ratio < _FAR and len(rows) > _TAIL
+    is_repeated = step.ratio < 10 and len(rows) > _TAIL * len(np.unique(values))
+    is_group = is_repeated or (step.ratio < _FAR and len(rows) > _TAIL)
     is_natural = not has_digits and (is_sparse or is_group or is_explained(table, column, rows))
     if not step.is_sure or is_natural:
         return Issue(Kind.OUTLIER, NOTE, rule, column, what, "It may well be real.", rows)

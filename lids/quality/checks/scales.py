@@ -16,6 +16,7 @@ from .outliers import find_power
 _FEWEST_ROWS, _FEWEST_VALUES, _FEWEST_APART = 30, 8, 3
 _LEAST_APART, _MOST_APART = 0.03, 0.4  # of the rows; fewer are outliers
 _STANDARD_ERRORS = 3
+_LEAST_STEP = 1.25  # the ratio across the empty stretch
 _WIDEST = 4  # the ratio of the quartiles; values that spread more can be of any size
 _CONVERSIONS: dict[str, Callable[[Floats], Floats]] = {
     "degrees Fahrenheit among Celsius": lambda x: (x - 32) / 1.8,
@@ -51,7 +52,7 @@ def _other_unit(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
     low, high = (quantile(usual, weights, share) for share in (0.25, 0.75))
     if len(usual) < _FEWEST_VALUES or len(odd) < _FEWEST_APART or low == high:
         return
-    if steps.max() < np.log(high / low) or high > _WIDEST * low:
+    if steps.max() < np.log(max(high / low, _LEAST_STEP)) or high > _WIDEST * low:
         return
     rows = column.rows_of((column.values >= odd[0]) & (column.values <= odd[-1]))
     values, others = column.row_values(rows), sample(np.repeat(usual, weights), 2000)

@@ -45,8 +45,8 @@ def _strays(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
         return
     texts = dict(zip(places.tolist(), column.texts.take(places).to_pylist(), strict=True))
     numbers = column.tally()[0]
-    if column.is_number and len(numbers) < 2 and all(len(text) == 1 for text in texts.values()):
-        return  # a 0 among letters is one more code
+    if column.is_number and len(numbers) < 2 and live[places].min() >= _MOST_LEVELS:
+        return  # one number among recurring texts is one more category
     if column.profile.is_text and column.is_number:
         usual = np.median(live[np.isfinite(column.values)])
         if len(numbers) <= _MOST_LEVELS or usual >= 5:

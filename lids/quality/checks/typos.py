@@ -123,8 +123,8 @@ def _near_by_chance(texts: list[str]) -> float:
 def _beside_known_words(column: CheckedColumn) -> Iterator[Issue]:
     """Only a column whose unknown words are mostly near known ones is taken to hold typos."""
     places, texts, _ = column.live_texts()
-    if column.share(r"^.{0,100}$") < 0.9:
-        return  # in prose, typos are expected and harmless
+    if column.share(r"^[^\[{].{0,100}$") < 0.9:
+        return  # in prose, typos are expected and harmless; and a list is written by a program
     of_text = [_WORD.findall(text) for text in texts]
     uses = Counter(word.lower() for words in of_text for word in words)
     long = [word for word in uses if len(word) >= _SHORTEST_LOOKED_UP and word.isascii()]

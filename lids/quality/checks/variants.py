@@ -164,7 +164,7 @@ def _abbreviates(short: str, long: str) -> bool:
 def _padding(column: CheckedColumn) -> Iterator[Issue]:
     """Padding that makes no second value. In prose, or as a habit, it is only a note."""
     live = column.live
-    is_padded = pc.utf8_length(column.distinct).to_numpy() > pc.utf8_length(column.texts).to_numpy()
+    is_padded = matches(column.distinct, r"^[\s\pZ]|[\s\pZ]$")
     if totals(is_padded.astype(int), live, 2)[1]:
         what, advice = "Has spaces before or after its text", "Trim them before you join or group."
         rows = column.rows_of(is_padded & (live > 0))
