@@ -1,85 +1,125 @@
-"""Plant a subgroup in real tables and see if the findings name it; shuffle the focus and see if
-they name anything.
+"""Plant effects in real tables and see if the findings name them; shuffle and see if they name any.
 
-python benchmarks/explore_findings.py GRAPH [--tables 20] [--learnt]
+python benchmarks/explore_findings.py FOLDER [--tables 20] [--learnt] [--baseline] [--only KIND]...
 
-GRAPH is the one that the agent was trained on, whose held-out tables are used unless --learnt.
+FOLDER is the one that scripts/choose_explore_tables.py wrote. The tables that training holds out
+are used, unless --learnt. No focus is given.
 """
 
 import argparse
-from collections import Counter
+import re
+import warnings
+from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import planting
+from scipy.stats import ttest_ind
 
 import lids
-from lids.graph import GraphFolder
-from lids.training.explore.tasks import read_subjects
+from lids.training.columns import header_key, is_held_out
+
+_ROWS = range(400, 30_001)
 
 
-def plant(frame, as_rate, rng):
-    """Return a changed copy, its focus, and the subgroup's column and value; or None."""
-    counts = {name: frame[name].value_counts() for name in frame}
-    subgroups = {
-        name: list(sizes.index[(sizes >= 100) & (sizes <= len(frame) / 2)])
-        for name, sizes in counts.items()
-        if len(sizes) <= 60 and frame[name].dtype.kind in "OibU"
-    }
-    filled = [name for name in frame if frame[name].notna().mean() > 0.95]
-    if as_rate:
-        measures = [name for name in filled if len(counts[name]) == 2]
-        measures += [n for n in filled if 2 < len(counts[n]) <= 8 and frame[n].dtype.kind == "O"]
-    else:
-        measures = [n for n in filled if frame[n].dtype.kind in "if" and len(counts[n]) > 24]
-        measures = [n for n in measures if frame[n].dtype.kind == "f" or not frame[n].is_unique]
-    pairs = [(m, c) for m in measures for c, values in subgroups.items() if values and c != m]
-    for at in rng.permutation(len(pairs)):
-        focus, column = pairs[at]
-        value = subgroups[column][rng.integers(len(subgroups[column]))]
-        inside, changed = frame[column] == value, frame.copy()
-        if not as_rate:
-            changed[focus] = frame[focus] + inside * frame[focus].std() * rng.choice([-1, 1])
-            return changed, focus, column, value
-        category = counts[focus].index[rng.integers(len(counts[focus]))]
-        others = frame.index[inside & (frame[focus] != category)]
-        if len(others) >= (raised := round(0.3 * inside.sum())):
-            changed.loc[rng.choice(others, raised, replace=False), focus] = category
-            return changed, focus, column, value
-    return None
-
-
-def names(findings, focus, column, value):
-    rows = findings[findings["measure"] == focus]
-    return any(row.column == column and row.value == value for row in rows.itertuples())
-
-
-def score(frames, tables, findings_of):
-    rng, hits, tries = np.random.default_rng(0), Counter(), Counter()
-    for frame in frames:
-        planted = {kind: plant(frame, kind == "rate", rng) for kind in ("number", "rate")}
-        if tries["number, with focus"] == tables or not all(planted.values()):
+def read_tables(folder, *, learnt):
+    """Yield tables of 400 rows or more, without their own dates, in a fixed random order."""
+    paths = sorted(folder.rglob("*.csv"))
+    for at in np.random.default_rng(0).permutation(len(paths)):
+        try:
+            header = pd.read_csv(paths[at], nrows=0).columns
+            if is_held_out(header_key(header)) == learnt or not 5 <= len(header) <= 40:
+                continue
+            frame = pd.read_csv(paths[at])
+        except ValueError:
             continue
-        for kind, (changed, focus, *subgroup) in planted.items():
-            shuffled = frame.assign(**{focus: rng.permutation(frame[focus].to_numpy())})
-            outcomes = {
-                f"{kind}, with focus": names(findings_of(changed, [focus]), focus, *subgroup),
-                f"{kind}, no focus": names(findings_of(changed, None), focus, *subgroup),
-                f"{kind} shuffled, any finding": len(findings_of(shuffled, [focus])) > 0,
-            }
-            hits.update({name: int(outcome) for name, outcome in outcomes.items()})
-            tries.update(outcomes.keys())
-    return pd.DataFrame({"times": hits, "of": tries})
+        if len(frame) in _ROWS:
+            dates = lids.read_table(frame).select_dtypes(["datetime", "datetimetz"]).columns
+            yield frame.drop(columns=dates, errors="ignore")
+
+
+def with_lids(frame, **options):
+    """Return the kind, columns and text of each finding. The last release had one kind."""
+    found = lids.explore_table(frame, steps=1, **options).findings
+    if "kind" in found:
+        return list(zip(found["kind"], map(set, found["columns"]), found["text"], strict=True))
+    return [(None, {row.column, row.measure}, row.text) for row in found.itertuples()]
+
+
+def with_t_tests(frame):
+    """The baseline: each amount in each value or quartile against the rest, by Bonferroni."""
+    numbers = frame.select_dtypes(["number", "datetime"])
+    keys = {
+        c: pd.qcut(frame[c].rank(), 4, duplicates="drop")
+        for c in numbers
+        if frame[c].nunique() > 30
+    }
+    keys |= {c: frame[c] for c in frame if frame[c].nunique() <= 30}
+    measures = {c: frame[c] for c in planting.amounts(frame)}
+    measures |= {c: frame[c] == frame[c].mode()[0] for c in frame if frame[c].nunique() == 2}
+    found, tests = [], 0
+    for measure, key in ((m, k) for m, k in permutations(frame, 2) if m in measures and k in keys):
+        known = measures[measure].dropna().astype(float)
+        groups = [
+            (v, part) for v, part in known.groupby(keys[key], observed=True) if len(part) >= 8
+        ]
+        tried = [(ttest_ind(part, known.drop(part.index)).pvalue, str(v)) for v, part in groups]
+        tests += len(tried)
+        if tried := [each for each in tried if each[0] >= 0]:
+            found.append((*min(tried), {measure, key}))
+    best = sorted((each for each in found if each[0] * tests < 0.05), key=lambda each: each[0])
+    return [(None, columns, value) for _, value, columns in best[:12]]
+
+
+def is_named(planted, findings):
+    def has(text, value):
+        return re.search(rf"(?<![\w.]){re.escape(str(value).strip()[:50])}", text, re.IGNORECASE)
+
+    is_either = any(
+        planted.frame[column].nunique() == 2 for column in planted.columns - {planted.measure}
+    )
+    return any(
+        kind in (None, *planted.kinds)
+        and planted.columns <= columns
+        and (len(columns - planted.columns) <= 1 or kind == "redundancy")
+        and (is_either or all(has(text, value) for value in planted.values))
+        for kind, columns, text in findings
+    )
+
+
+def outcomes(name, frames, count, explore):
+    """Yield for each table whether the effect was named, or whether any false finding was."""
+    rng, done = np.random.default_rng(0), 0
+    for frame in frames:
+        try:
+            if name in planting.NULLS:
+                # How one column is spread is as true after shuffling as before.
+                yield any(len(c) > 1 for _, c, _ in explore(planting.NULLS[name](frame, rng)))
+            elif planted := planting.plant(planting.KINDS[name], frame, rng):
+                yield is_named(planted, explore(planted.frame))
+            else:
+                continue
+        except lids.LidsError:
+            continue
+        if (done := done + 1) == count:
+            return
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph")
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--tables", type=int, default=20)
     parser.add_argument("--learnt", action="store_true")
+    parser.add_argument("--baseline", action="store_true")
+    parser.add_argument("--only", action="append", choices=[*planting.KINDS, *planting.NULLS])
     arguments = parser.parse_args()
-    learnt, held_out = read_subjects(GraphFolder(arguments.graph).view(), 0)
-    frames = [subject.source.frame for subject in (learnt if arguments.learnt else held_out)]
-    print(score(frames, arguments.tables, lambda *task: lids.explore_table(*task).findings))
+    warnings.simplefilter("ignore")
+    frames = list(read_tables(arguments.folder, learnt=arguments.learnt))
+    explore = with_t_tests if arguments.baseline else with_lids
+    for name in arguments.only or [*planting.KINDS, *planting.NULLS]:
+        hits = list(outcomes(name, frames, arguments.tables, explore))
+        print(f"{name}: {sum(hits)} of {len(hits)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,12 @@ from corpus_tables import choose_tables
 
 from lids.training.columns import header_words
 
-TABLES, TABLES_A_REPOSITORY, NOTEBOOKS_A_TABLE = 200, 12, 2
+TABLES, TABLES_A_REPOSITORY, NOTEBOOKS_A_TABLE = 700, 50, 5
 LARGEST_FILE = 3_000_000
-# The benchmark's tables are of flights and of packets, so no table of either sort is learnt.
-SCORING_SUBJECTS = re.compile(r"flight|airline|carrier|packet|protocol|\bip\b|_ip\b", re.IGNORECASE)
+# The benchmarks' tables are of flights, packets and incidents, so no table of those sorts is learnt.
+SCORING_SUBJECTS = re.compile(
+    r"flight|airline|carrier|packet|protocol|\bip\b|_ip\b|incident|opened_at", re.IGNORECASE
+)
 
 
 def header(path: Path) -> list[str] | None:
@@ -26,14 +28,14 @@ def header(path: Path) -> list[str] | None:
     lines = path.read_text("utf-8", errors="replace").splitlines()
     names = re.split("[,;\t]", lines[0])
     is_named = sum(bool(re.search(r"[^\W\d_]{2}", name)) for name in names) > 0.7 * len(names)
-    is_fit = len(lines) > 300 and 5 <= len(names) <= 45 and "\ufffd" not in lines[0]
+    is_fit = len(lines) > 40 and 4 <= len(names) <= 90 and "\ufffd" not in lines[0]
     return names if is_named and is_fit and not SCORING_SUBJECTS.search(lines[0]) else None
 
 
 def readers(table: Path, repository: Path) -> list[Path]:
     """Return notebooks near a table that mention it."""
     near = table.parent if table.parent == repository else table.parent.parent
-    notebooks = (path for path in sorted(near.rglob("*.ipynb"))[:60] if path.is_file())
+    notebooks = (path for path in sorted(near.rglob("*.ipynb"))[:200] if path.is_file())
     found = [path for path in notebooks if table.name.encode() in path.read_bytes()]
     return found[:NOTEBOOKS_A_TABLE]
 
@@ -59,7 +61,9 @@ def main() -> None:
             2 * len(names & other) > min(len(names), len(other)) for other in taken
         ):
             continue
-        for path in (table, *readers(table, repository)):
+        if not (notebooks := readers(table, repository)):
+            continue
+        for path in (table, *notebooks):
             copy = arguments.out / path.relative_to(corpus)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)

@@ -16,6 +16,7 @@ from ..explore.agent.policy import Policy
 from ..explore.agent.terms import OPERATORS
 from ..explore.agent.views import AGGREGATES
 from ..explore.exploration import Exploration
+from ..explore.parents import join_parents
 from ..explore.subject import Subject, usable_columns
 from ..explore.table import ExploredTable
 from ..explore.tour import Tour
@@ -35,6 +36,7 @@ def explore_table(
     operators: Iterable[str] | None = None,
     aggregates: Iterable[str] | None = None,
     *,
+    exclude: Any = None,
     show: Any = None,
     train: bool = False,
     graph: str | None = None,
@@ -53,16 +55,24 @@ def explore_table(
     steps, seed : int
     operators, aggregates : list of str, optional
         Limit the filters and the groupings to these.
+    exclude : column label, or a list of those, optional
+        Leave these columns out of everything, the saved rows too.
     show : column label, or a list of those, optional
         Show these columns' cells even if they look secret or personal.
     train : bool
         First fine-tune the agent on this table.
     graph : str, optional
-        The agent then also knows the table's keys, and the columns that notebooks read.
+        The table is then explored with the columns of the tables that it refers to, and with
+        what the graph's notebooks do with it.
     rules, models : path, optional
         A folder of further coherency rules; the folder that `lids train` wrote.
     **reading
         `types`, `member`, `sep`, `encoding` and `header`, as in `read_table`.
+
+    Returns
+    -------
+    Tour
+        With `findings`, `steps` and `save(folder)`. In Jupyter it shows itself.
 
     Examples
     --------
@@ -90,13 +100,15 @@ def explore_table(
             "A frame is in no graph; give a table's path or name, or leave out `graph`."
         )
     view = None if graph is None else open_graph(graph).view()
-    if view:
-        find_table(view, table, reading.get("member"))  # one that it lacks is a mistake here
-    source = ExploredTable.from_table(open_table(table, view, settings, **reading), _listed(show))
+    # A table that the graph lacks is a mistake here.
+    stored = find_table(view, table, reading.get("member")) if view else None
+    opened = open_table(table, view, settings, **reading)
+    parents = join_parents(opened, view, stored) if view and stored else []
+    source = ExploredTable.from_table(opened, _listed(show), _listed(exclude), parents)
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
     )
-    subject = Subject.choose(source, usable_columns(source), labels)
+    subject = Subject.choose(source, usable_columns(source), policy.meaning, labels)
     policy, curve = fine_tune(policy, subject, setup, int(seed)) if fine_tune else (policy, ())
     return Tour(Exploration.run(subject, setup, policy, int(seed), curve))
 

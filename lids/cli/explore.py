@@ -12,6 +12,7 @@ from .output import complain
 @click.command()
 @click.argument("file")
 @click.option("--focus", multiple=True, metavar="COLUMN", help="A column that you care about.")
+@click.option("--exclude", multiple=True, metavar="COLUMN", help="Leave it out of everything.")
 @click.option("--show", multiple=True, metavar="COLUMN", help="Show it, though it looks personal.")
 @click.option("--steps", default=12, show_default=True, type=click.IntRange(1, 100))
 @click.option("--seed", default=0, show_default=True, type=click.IntRange(0))

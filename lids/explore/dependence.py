@@ -52,6 +52,19 @@ def divergence(counts: Floats, wider: Floats) -> Floats:
     return _as_correlation(information, (wider > 0).sum(axis=1) - 1, rows)
 
 
+def rank_correlation(one: Floats, other: Floats) -> float:
+    """Spearman's, on a few thousand of the rows that have both."""
+    both = np.array([one, other])[:, :: len(one) // 5000 + 1]
+    both = both[:, ~np.isnan(both).any(axis=0)]
+    if both.shape[1] < 3 or not np.ptp(both, axis=1).all():
+        return 0
+    return float(np.corrcoef([np.sort(each).searchsorted(each) for each in both])[0, 1])
+
+
+def totals(groups: Ints, values: Floats | Mask, size: int = 0) -> Floats:
+    return np.bincount(groups, values, size).astype(float, copy=False)
+
+
 def entropy(counts: Floats) -> Floats:
     rows = np.maximum(counts.sum(axis=-1), 1)
     return np.log(rows) - _x_log_x(counts).sum(axis=-1) / rows

@@ -10,7 +10,10 @@ from .agent.history import Step
 from .agent.policy import Policy
 from .agent.search import best_episode
 from .agent.views import Filter
-from .findings.subgroup_search import RISK, Findings, find
+from .findings.finding import Finding
+from .findings.search import Findings, find
+from .findings.significance import RISK
+from .report.layouts import Layout
 from .sentences import name, share
 from .subject import Subject
 
@@ -34,29 +37,37 @@ class Exploration:
         learning_curve: Sequence[tuple[Any, ...]] = (),
     ) -> Self:
         episode = best_episode(subject, setup, policy, seed)
-        findings = find(subject, episode.steps, episode.selections_tried)
+        findings = find(subject)
         return cls(subject, episode.steps, findings, episode.rewards, seed, learning_curve)
 
     @property
     def verdict(self) -> str:
-        """Say what was compared, and how far the findings can be trusted."""
-        findings = self.findings
-        if not findings.comparisons:
+        """Say what was searched, and how far the findings can be trusted."""
+        evidence = self.findings.evidence
+        if not evidence.tests and not self.findings.found:
             return "Nothing stands out: no subgroup has enough rows to be compared with the others."
-        measured = counted(len(findings.measured), "column")
-        if len(findings.measured) < 4:
-            measured = listed(name(column.name) for column in findings.measured)
-        tried = counted(findings.comparisons, "comparison")
-        if not findings.found:
+        names = list(dict.fromkeys(each.column.name for each in evidence.measures))
+        measured = listed(map(name, names)) if 0 < len(names) < 4 else counted(len(names), "column")
+        if not self.findings.found:
             return (
-                f"Nothing stands out. No subgroup differs in {measured} by enough to matter, and "
-                f"by more than chance would give in {tried}."
+                f"Nothing stands out. Nothing goes with {measured} by enough to matter, and by "
+                "more than chance would give."
             )
+        is_dependent = any(evidence.judge.dependences(each) for each in evidence.measures)
+        allowed = ", and for rows that resemble each other" if is_dependent else ""
         return (
-            f"These come from {tried} of {measured} between a subgroup and the other rows, on the "
-            f"whole table. Allowing for all of them, the chance of any false finding is under "
-            f"{share(RISK)} if the rows are independent. They show what goes together, not why."
+            f"These matter most, from a search of {measured}. Allowing for all that was "
+            f"tried{allowed}, the chance of any false finding is under {share(RISK)}. "
+            "They show what goes together, not why."
         )
+
+    def step_showing(self, finding: Finding) -> Step | None:
+        """Return the first step that sets a finding's columns side by side in all rows."""
+        wanted = {each.name for each in finding.variables}
+        for step in (step for step in self.steps if step.move and not step.view.filters):
+            if wanted == {each.name for each in Layout.of(step.view, self.subject).columns}:
+                return step
+        return None
 
 
 def as_dict(step: Step, subject: Subject) -> dict[str, Any]:

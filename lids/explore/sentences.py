@@ -12,8 +12,9 @@ from .agent.views import Filter
 from .subject import Subject
 from .variables import DATE, Variable, plain_value
 
-_OPEN, _PRIVATE, _CLOSE = "\x02", "\x03", "\x04"
-_MARKED = re.compile(f"([{_OPEN}{_PRIVATE}])(.*?){_CLOSE}")
+_PROSE, _OPEN, _PRIVATE, _CLOSE = "\x01", "\x02", "\x03", "\x04"
+_REAL = "\x05"  # inside a mark, a person's name follows its stand-in
+_MARKED = re.compile(f"([{_PROSE}{_OPEN}{_PRIVATE}])(.*?)(?:{_REAL}(.*?))?{_CLOSE}")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HARMLESS = re.compile(r"[\w .,:;/%+()#'?=-]+")
 _LONGEST_CELL = 60
@@ -28,6 +29,11 @@ def name(text: str, mark: str = _OPEN) -> str:
     return mark + (printable if printable.strip() else repr(printable)) + _CLOSE
 
 
+def prose(text: str) -> str:
+    """Mark words from elsewhere, which may hold a column's name, without setting them as code."""
+    return name(text, _PROSE)
+
+
 def cell(value: Any) -> str:
     text = str(plain_value(value))
     return name(text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…")
@@ -36,7 +42,7 @@ def cell(value: Any) -> str:
 def condition(column: Variable, operator: str, term: Any) -> str:
     verbs = _VERBS | _DATE_VERBS if column.kind == DATE else _VERBS
     # A word may come from a rare cell, which a graph must not hold.
-    written = name(term, _PRIVATE) if operator == CONTAINS else cell(term)
+    written = name(term, _PRIVATE) if operator == CONTAINS else written_value(column, term)
     return f"{name(column.name)} {verbs[operator]} {written}"
 
 
@@ -45,7 +51,7 @@ def conditions(subject: Subject, filters: Iterable[Filter]) -> str:
 
 
 def level(column: Variable, label: Any) -> str:
-    return str(label) if column.is_binned else cell(label)
+    return str(label) if column.is_binned else written_value(column, label)
 
 
 def in_level(column: Variable, label: Any) -> str:
@@ -71,7 +77,12 @@ def share(part: float) -> str:
 
 
 def plain(text: str) -> str:
-    return _unmark(text, str)
+    return _MARKED.sub(lambda found: found[2], text)
+
+
+def revealed(text: str) -> str:
+    """Return plain text with people's names, for the caller alone. No file may hold it."""
+    return _MARKED.sub(lambda found: found[3] or found[2], text)
 
 
 def storable(text: str) -> str:
@@ -80,20 +91,28 @@ def storable(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    def quote(own: str) -> str:
-        if _HARMLESS.fullmatch(own):
-            return f"`{own}`"
-        return "<code>" + re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", own) + "</code>"
+    def escaped(own: str) -> str:
+        return re.sub(r"[^\w ,]|_", lambda sign: f"&#{ord(sign[0])};", own)
 
-    return _unmark(text, quote)
+    def quote(own: str) -> str:
+        return f"`{own}`" if _HARMLESS.fullmatch(own) else f"<code>{escaped(own)}</code>"
+
+    return _unmark(text, quote, escaped)
 
 
 def html(text: str) -> Markup:
-    return Markup(_unmark(str(escape(text)), lambda own: f"<code>{own}</code>"))
+    return Markup(_unmark(str(escape(text)), lambda own: f"<code>{own}</code>", str))
 
 
-def _unmark(text: str, quote: Callable[[str], str]) -> str:
-    return _MARKED.sub(lambda found: quote(found[2]), text)
+def written_value(column: Variable, value: Any) -> str:
+    if column.is_quantity and isinstance(value, int) and abs(value) >= 10_000:
+        return name(f"{value:,}")
+    real = column.real_names.get(value)
+    return cell(value) if real is None else cell(value)[:-1] + _REAL + cell(real)[1:]
+
+
+def _unmark(text: str, quote: Callable[[str], str], as_prose: Callable[[str], str]) -> str:
+    return _MARKED.sub(lambda found: (as_prose if found[1] == _PROSE else quote)(found[2]), text)
 
 
 def _number(value: float, digits: int) -> str:

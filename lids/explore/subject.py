@@ -1,32 +1,33 @@
 """What is to be explored: a table's usable columns, the focus, and the part that the agent sees."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from ..errors import LidsError
 from ..privacy.kinds import SECRET
-from ..tables.words import split_words
 from .agent.terms import common_words
-from .dependence import CLASSES, association, cells_of, coarse, cross_count
+from .dependence import CLASSES, association, cells_of, coarse, cross_count, rank_correlation
+from .meaning import MeaningModel, Uses
 from .table import ExploredTable, find_name
-from .variables import CODE, RARE, TEXT, Variable, as_focus, encode
+from .variables import CODE, RARE, TEXT, Ints, Variable, as_focus, encode
 
 FEWEST_ROWS = 10
 MOST_COLUMNS = 24  # that steps can use; the findings look at all
 MOST_FOCUS_COLUMNS = 6
 SAMPLE_ROWS = 4096
-
-_OUTCOME = re.compile("target|label|class|outcome|result|y|price|sales|revenue|profit|churn")
+_NEARLY_CONSTANT = 0.95  # of the rows, in one bin
+_NEAR_COPY = 0.98  # a rank correlation
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     source: ExploredTable
-    columns: list[Variable]  # on all rows
+    encoded: list[Variable]  # all columns that vary, on all rows
+    columns: list[Variable]  # those of them that tell something
+    uses: dict[str, Uses]  # what analysts tend to do with each, by its name
     focus: list[Variable]
     is_focus_given: bool
     seen: list[Variable]  # those that steps can use, on a sample of the rows; the focus comes first
@@ -36,27 +37,42 @@ class Subject:
         cls,
         source: ExploredTable,
         columns: list[Variable],
+        meaning: MeaningModel,
         focus: Sequence[Any] = (),
-        sample_rows: int = SAMPLE_ROWS,
+        most_rows: int = SAMPLE_ROWS,
     ) -> Self:
+        # A parent's columns must not move the table's own from their places, such as the last.
+        own = [column for column in columns if column.profile.table == source.table]
+        uses = meaning.predict(columns) | (meaning.predict(own) if own else {})
+        return cls(source, columns, columns, uses, [], False, []).refocused(focus, most_rows)
+
+    def refocused(self, focus: Sequence[Any], most_rows: int = SAMPLE_ROWS) -> Self:
+        source, columns, uses = self.source, self.encoded, self.uses
         chosen = list(dict.fromkeys(_find(source, columns, label) for label in focus))
         if len(chosen) > MOST_FOCUS_COLUMNS:
             raise LidsError(f"An exploration has at most {MOST_FOCUS_COLUMNS} focus columns.")
         changed = {column: as_focus(column) for column in chosen}
         columns, chosen = [changed.get(c, c) for c in columns], list(changed.values())
-        size = len(source.frame)
-        rows = np.sort(np.random.default_rng(0).choice(size, min(size, sample_rows), replace=False))
+        rows = sample_rows(len(source.frame), most_rows)
         sample = {c: c.take(rows) for c in columns if c in chosen or _tells_something(c)}
         if not sample:
             raise LidsError(f"{source.name} has nothing to explore: no column has a value twice.")
-        targets = chosen or [_likely_focus(sample, source)]
+        targets = chosen or [_likely_focus(sample, source, uses)]
         others = _worth_seeing(sample, targets, source)
         seen = [sample[column] for column in (*targets, *others)]
-        return cls(source, list(sample), targets, bool(chosen), seen)
+        return type(self)(source, columns, list(sample), uses, targets, bool(chosen), seen)
 
     def column(self, at: int) -> Variable:
         """Return all rows of the column that the agent knows by its place."""
-        return next(column for column in self.columns if column.profile is self.seen[at].profile)
+        return self.named(self.seen[at].name)
+
+    def named(self, name: str) -> Variable:
+        return next(column for column in self.columns if column.name == name)
+
+
+def sample_rows(size: int, most: int) -> Ints:
+    """Return some rows in their order, the same ones each time."""
+    return np.sort(np.random.default_rng(0).choice(size, min(size, most), replace=False))
 
 
 def usable_columns(source: ExploredTable) -> list[Variable]:
@@ -66,7 +82,7 @@ def usable_columns(source: ExploredTable) -> list[Variable]:
             f"and needs {FEWEST_ROWS}."
         )
     encoded = (encode(c, source.frame[c.name], is_key=c.iri in source.keys) for c in source.columns)
-    columns = [column for column in encoded if column]
+    columns = [replace(c, real_names=source.real_names.get(c.name, {})) for c in encoded if c]
     if not columns:
         raise LidsError(f"{source.name} is too uniform to explore: no column has two values.")
     return columns
@@ -90,30 +106,33 @@ def _tells_something(column: Variable) -> bool:
     return is_repeated or (column.kind == TEXT and bool(common_words(column)))
 
 
-def _likely_focus(sample: dict[Variable, Variable], source: ExploredTable) -> Variable:
-    """Take what notebooks predict, or what is named like an outcome, or what most depends on."""
+def _likely_focus(
+    sample: dict[Variable, Variable], source: ExploredTable, uses: dict[str, Uses]
+) -> Variable:
+    """Take what this table's notebooks predict, or else what those of others would."""
     candidates = [
         column
         for column in sample
         if (column.is_quantity or column.has_few_values)
         and not column.profile.sensitivity
         and column.profile.missing < column.profile.total / 2
+        and column.profile.table == source.table
+        and (len(column.levels) == 2 or column.sizes.max() < _NEARLY_CONSTANT * column.sizes.sum())
     ] or [min(sample, key=lambda column: len(column.levels))]
-    candidates = (
-        [c for c in candidates if c.profile.iri in source.predicted]
-        or [c for c in candidates if any(map(_OUTCOME.fullmatch, split_words(c.name)[-1:]))]
-        or candidates
-    )[-MOST_COLUMNS:]
-    cells = cells_of(list(sample.values())[: 4 * MOST_COLUMNS])
+    candidates = [c for c in candidates if c.profile.iri in source.predicted] or candidates
+    likely = {c: uses[c.name].predicted * uses[c.name].plotted for c in candidates}
+    columns = list(sample)[: 4 * MOST_COLUMNS]
+    cells = cells_of([sample[column] for column in columns])
 
     def promise(column: Variable) -> float:
+        """There has to be something to say about it."""
         ties = association(cross_count(cells, coarse(sample[column], CLASSES)))
-        is_last = (
-            column.profile is list(sample)[-1].profile
-        )  # where tables tend to keep their outcome
-        return float(np.minimum(ties, 0.3).mean()) * (1.5 if is_last else 1)
+        strongest = max(
+            (tie for c, tie in zip(columns, ties, strict=True) if c is not column), default=0
+        )
+        return likely[column] * (0.2 + min(strongest, 0.4))
 
-    return max(candidates, key=promise)
+    return max(sorted(likely, key=likely.__getitem__)[-5:], key=promise)
 
 
 def _worth_seeing(
@@ -124,6 +143,13 @@ def _worth_seeing(
     for column in (*focus, *sample):  # a code and its name would give every view twice
         by_partition.setdefault(sample[column].codes.tobytes(), column)
     others = [column for column in by_partition.values() if column not in focus]
+    amounts = [sample[column].values for column in focus if column.is_quantity]
+    others = [
+        column
+        for column in others
+        if not column.is_quantity
+        or all(abs(rank_correlation(sample[column].values, own)) < _NEAR_COPY for own in amounts)
+    ]
     room = MOST_COLUMNS - len(focus)
     if len(others) <= room:
         return others

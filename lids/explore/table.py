@@ -16,7 +16,9 @@ from ..ontology.terms import DATA, PIPELINE
 from ..privacy.kinds import NEITHER
 from ..tables.location import split_suffix
 from ..tables.offsets import local_times
-from .stand_ins import conceal
+from .inspection import Inspection
+from .parents import Parent
+from .stand_ins import conceal, staff_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,27 +29,58 @@ class ExploredTable:
     frame: pd.DataFrame
     strays: dict[str, pd.Series]  # the cells that do not fit their columns, for the saved rows
     labels: dict[str, Hashable]  # each column's label in the frame that was given
+    real_names: dict[str, dict[str, str]]  # for columns of a few people, by their stand-ins
+    version: list[tuple[str, int]]  # the name and the rows of each of its own columns
+    inspection: Inspection
+    parents: list[Table]  # whose columns follow the table's own
     keys: set[str]  # the IRIs of the columns that are in a key,
     read: set[str]  # that notebooks read,
     predicted: set[str]  # and that they predict
 
     @classmethod
-    def from_table(cls, opened: OpenTable, shown: Sequence[Hashable] = ()) -> Self:
+    def from_table(
+        cls,
+        opened: OpenTable,
+        shown: Sequence[Hashable] = (),
+        excluded: Sequence[Hashable] = (),
+        joined: Sequence[Parent] = (),
+    ) -> Self:
         """Secret and personal cells go no further than this, unless their column is `shown`."""
         uses = queries.run(opened.view, "column_uses", table=opened.table.node)
         kinds = DATA.hasKeyColumn, PIPELINE.readsColumn, PIPELINE.predictsColumn
         used = ({column for _, use, column in uses if use == kind.value} for kind in kinds)
         names = {find_name(opened.labels, label) for label in shown}
-        columns, cells, strays = [], {}, {}
-        for column in opened.columns:
+        inherited = {c.name: (c, own) for each in joined for c, own in each.columns}
+        labels = {name: name for name in inherited} | opened.labels
+        left_out = {find_name(labels, label) for label in excluded}
+        columns, cells, strays, real_names = [], {}, {}, {}
+        for column in (column for column in opened.columns if column.name not in left_out):
             if column.name in names:
                 column = replace(column, sensitivity=None, declared_sensitivity=NEITHER)
             if column.strays and not column.sensitivity:
                 strays[f"{column.name}._stray"] = conceal(column, opened.strays(column))[1]
-            column, cells[column.name] = conceal(column, _plain(column, opened.frame[column.name]))
+            own = _plain(column, opened.frame[column.name])
+            column, cells[column.name] = conceal(column, own)
+            if column.sensitivity:
+                real_names[column.name] = staff_names(column, own, cells[column.name])
             columns.append(column)
-        frame = pd.DataFrame(cells, copy=False)
-        return cls(opened.table, columns, opened.view, frame, strays, opened.labels, *used)
+        for name, (column, own) in inherited.items():
+            if name not in left_out and name not in opened.labels:
+                column, cells[name] = conceal(column, _plain(column, own))
+                columns.append(column)
+        return cls(
+            opened.table,
+            columns,
+            opened.view,
+            pd.DataFrame(cells, copy=False),
+            strays,
+            {name: labels[name] for name in cells},
+            real_names,
+            [(column.name, column.total) for column in opened.columns],
+            Inspection(opened, left_out),
+            [each.table for each in joined],
+            *used,
+        )
 
     @property
     def name(self) -> str:

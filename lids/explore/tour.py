@@ -1,5 +1,6 @@
 """What `lids.explore_table` returns."""
 
+import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,22 +11,38 @@ from ..errors import LidsError
 from ..tables.location import PathLike
 from . import recording
 from .exploration import Exploration, as_dict
+from .findings.finding import Statement
 from .report import page, saving
 from .report.captions import title
 from .report.sections import Sections, tell
-from .sentences import plain
+from .sentences import plain, revealed
 
 _FINDING = {"text": str, "step": int, "column": object, "value": object, "operator": str}
 _FINDING |= {"measure": object, "rows": int, "there": float, "elsewhere": float, "p": float}
+_FINDING |= {"kind": str, "columns": object, "conditions": object, "code": str}
 
 
 class Tour:
     """An exploration of one table. In Jupyter it shows itself, with its charts.
 
-    `steps` are dicts, numbered from 1. `findings` has a row for each subgroup that stands out, best
-    first: `column`, `operator` and `value` pick it from the rows of `step`, where 0 is the whole
-    table. The mean or rate of `measure` is `there` in it, and `elsewhere` in the rest of those
-    rows; `p` is corrected for all that was tried.
+    Attributes
+    ----------
+    findings : DataFrame
+        What stands out, best first: its `text`, its `kind`, the `columns` that it rests on, and
+        `code` that works out `rows`, `there` and `elsewhere` from the table `df`.
+    steps : list of dict
+        The filters, groupings and steps back.
+    focus : list
+        The columns that the steps follow.
+    summary : str
+        What was searched, and how far the findings can be trusted.
+
+    Examples
+    --------
+    >>> import lids
+    >>> trips = pd.DataFrame({"by": ["bus", "train"] * 50, "minutes": [40, 21, 32, 30] * 25})
+    >>> lids.explore_table(trips, focus="minutes", steps=2).findings["columns"][0]
+    ['by', 'minutes']
     """
 
     def __init__(self, exploration: Exploration) -> None:
@@ -41,26 +58,14 @@ class Tour:
         self.learning_curve = pd.DataFrame(
             [each[:2] for each in exploration.learning_curve], columns=["steps", "reward"]
         )
-        self._findings = [
-            (
-                *(plain(each.text), each.step, labels[each.column.name], *each.test[::-1]),
-                *(
-                    labels[each.measure.column.name],
-                    int(each.size),
-                    *each.means,
-                    float(each.chance),
-                ),
-            )
-            for each in exploration.findings.found
-        ]
-        self.findings = pd.DataFrame(self._findings, columns=list(_FINDING), dtype=object).astype(
-            _FINDING
-        )
+        rows = [self._row(each, for_caller=True) for each in exploration.findings.found]
+        self.findings = pd.DataFrame(rows, columns=list(_FINDING), dtype=object).astype(_FINDING)
 
     @property
     def views(self) -> list[pd.DataFrame | None]:
         """The table that each step shows, computed on all rows; None for a step back."""
-        return [section.table for section in self._sections.steps]
+        tables = {section.step: section.table for section in self._sections.steps}
+        return [tables.get(step) for step in self._exploration.steps]
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write NAME.ipynb, NAME.html, NAME.json and the notebook's data; return their paths.
@@ -87,20 +92,54 @@ class Tour:
             "seed": self._exploration.seed,
             "steps": self.steps,
             "captions": self.captions,
-            "findings": [dict(zip(_FINDING, row, strict=True)) for row in self._findings],
+            "findings": [self._row(each) for each in self._exploration.findings.found],
             "summary": self.summary,
             "rewards": self.rewards,
             "learning_curve": self.learning_curve.to_dict("records"),
         }
 
     def __repr__(self) -> str:
-        texts = [f"{rank}. {row[0]}" for rank, row in enumerate(self._findings, 1)]
+        found = self._exploration.findings.found
+        texts = [f"{rank}. {plain(each.text)}" for rank, each in enumerate(found, 1)]
         return "\n".join(
             [f"A tour of {self.name} in {len(self.steps)} steps.", *(texts or [self.summary])]
         )
 
     def _repr_html_(self) -> str:
         return page.write_page(self._exploration, self._sections, is_fragment=True)
+
+    def _row(self, statement: Statement, *, for_caller: bool = False) -> dict[str, Any]:
+        """Only the caller's frame names people. Whatever is saved or shown has their stand-ins."""
+        finding, labels = statement.finding, self._exploration.subject.source.labels
+        conditions = [
+            (
+                labels.get(column.name, column.name),
+                operator,
+                column.real_names.get(term, term) if for_caller else term,
+            )
+            for column, operator, term in finding.conditions
+        ]
+        first = (finding.by or finding.variables)[0].name
+        column, operator, value = next(iter(conditions), (labels.get(first, first), "", None))
+        step = self._exploration.step_showing(finding)
+        measured = finding.measure.column.name if finding.measure else None
+        there, elsewhere = (float(statement.numbers[each]) for each in ("there", "elsewhere"))
+        return {
+            "text": (revealed if for_caller else plain)(statement.text),
+            "step": step.number if step else 0,
+            "column": column,
+            "value": value,
+            "operator": operator,
+            "measure": measured and labels.get(measured, measured),
+            "rows": int(statement.numbers["rows"]),
+            "there": there,
+            "elsewhere": None if math.isnan(elsewhere) else elsewhere,
+            "p": float(statement.chance),
+            "kind": finding.kind,
+            "columns": [labels[name] for name in finding.columns],
+            "conditions": conditions,
+            "code": statement.code,
+        }
 
     @cached_property
     def _sections(self) -> Sections:

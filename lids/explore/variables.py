@@ -1,7 +1,8 @@
 """Decide how each column is explored, and sort its cells into levels: values, or bins."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +36,18 @@ class Variable:
     numbers: Floats | None = None  # seconds for dates
     edges: tuple[Any, ...] = ()  # the lower edge of each bin but the first
     period: str | None = None
+    expression: str | None = None  # pandas for a derived column,
+    parts: tuple[str, ...] = ()  # and the table's columns that it is worked out from
+    real_names: Mapping[str, str] = field(default_factory=dict)  # of a few people, by stand-in
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.parts or (self.name,)
+
+    @property
+    def values(self) -> Floats:
+        assert self.numbers is not None
+        return self.numbers
 
     @property
     def name(self) -> str:

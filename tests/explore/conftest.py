@@ -4,6 +4,7 @@ import pytest
 
 from lids.api.explore import explore_table
 from lids.catalog.resolve import open_table
+from lids.explore.agent.policy import Policy
 from lids.explore.subject import Subject, usable_columns
 from lids.explore.table import ExploredTable
 
@@ -36,9 +37,11 @@ def orders():
 
 @pytest.fixture(scope="session")
 def subject_of():
+    meaning = Policy.load().meaning
+
     def choose(frame, *focus):
         source = ExploredTable.from_table(open_table(frame))
-        return Subject.choose(source, usable_columns(source), focus)
+        return Subject.choose(source, usable_columns(source), meaning, focus)
 
     return choose
 

@@ -7,8 +7,7 @@ from lids.explore.agent.environment import ExplorationEnv, Setup
 from lids.explore.agent.policy import Policy
 from lids.explore.agent.terms import OPERATORS
 from lids.explore.agent.views import AGGREGATES, Filter, Group
-from lids.explore.report.code import step_code
-from lids.explore.report.expressions import rows_name
+from lids.explore.report.code import rows_name, step_code
 from lids.explore.report.sections import CHARTS
 from lids.ontology.terms import PIPELINE
 from tests.explore.support import BACK, filter_by, group_by, start
@@ -98,7 +97,8 @@ def test_random_views_agree_with_the_pandas_that_is_written_for_them(subject_of,
     names = {"df": subject.source.frame}
     exec(CHARTS, names)
     names |= dict.fromkeys(
-        ["axes", "bars", "line", "pairs", "shares", "grid"], lambda *a, **k: None
+        ["axes", "bars", "line", "pairs", "shares", "grid", "curve", "histogram"],
+        lambda *a, **k: None,
     )
     for last in env.latest:
         for step in (step for step in last.path if step.move):

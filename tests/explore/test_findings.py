@@ -1,19 +1,39 @@
-from types import SimpleNamespace
+"""Each kind of finding is found where it was planted, said rightly, and recomputed by its code."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import hypergeom
 
 import lids
-from lids.explore.findings.contrasts import Measure, Partition, Scores
-from lids.explore.findings.subgroup_search import find
-from lids.explore.sentences import plain
-from tests.explore.support import filter_by, group_by, start
+from lids.explore.findings.search import find
+from lids.explore.sentences import numbers, plain
+
+SIZE = 1200
+DAYS = pd.date_range("2021-01-04", periods=SIZE)
 
 
-def named(subject):
-    return [(each.column.name, each.test[1]) for each in find(subject, [], 1).found]
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def said(subject_of):
+    """Return kinds, columns and texts, once each finding's code has given its numbers again."""
+
+    def search(columns, *focus):
+        subject = subject_of(pd.DataFrame(columns), *focus)
+        found = find(subject).found
+        for each in found:
+            names = {"df": subject.source.frame.copy(), "np": np, "pd": pd}
+            exec(each.code, names)
+            if each.finding.kind not in ("redundancy", "leak"):
+                is_share = "%" in each.text.partition(" Alone")[0]
+                written = numbers(names["there"], names["elsewhere"], percent=is_share)
+                assert written[0] in each.text
+        return [(each.finding.kind, set(each.finding.columns), plain(each.text)) for each in found]
+
+    return search
 
 
 def test_findings_give_the_numbers_of_all_rows(tour, orders):
@@ -24,89 +44,174 @@ def test_findings_give_the_numbers_of_all_rows(tour, orders):
         f"against {elsewhere:.1f} in the other rows."
     )
     assert (first["there"], first["elsewhere"]) == pytest.approx((there, elsewhere))
+    assert (first["kind"], first["columns"]) == ("subgroup", ["region", "wait"])
     assert tour.steps[first["step"] - 1]["column"] == "region"
     assert set(tour.findings["column"]) == {"region", "weight"}
     assert "rises steadily with weight" in " ".join(tour.findings["text"])
 
 
-def test_a_small_subgroup_is_found_though_the_agent_sees_a_sample(subject_of):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(
-        {"shop": rng.integers(0, 500, 60_000).astype(str), "sales": rng.normal(size=60_000)}
+def test_a_small_subgroup_is_found_in_a_sample_and_counted_in_all_rows(said, rng):
+    shop = np.char.add("s", rng.integers(0, 400, 70_000).astype(str))
+    ((_, _, text),) = said(
+        {"shop": shop, "sales": rng.normal(size=70_000) + (shop == "s7")}, "sales"
     )
-    frame["shop"] = "s" + frame["shop"]
-    frame.loc[frame["shop"] == "s7", "sales"] += 1
-    assert named(subject_of(frame, "sales")) == [("shop", "s7")]
+    assert f"shop is s7 ({(shop == 's7').sum()} rows)" in text
 
 
 @pytest.mark.parametrize(
-    ("change", "expected"),
+    ("change", "words"),
     [
-        (lambda f: f["items"].isna(), ("items", None)),
-        (lambda f: f["note"].str.contains("gift"), ("note", "gift")),
-        (lambda f: f["store_id"] == 111, ("store_id", 111)),
-        (lambda f: f["age"] == 40, ("age", 40)),
-        (lambda f: f["placed"].dt.to_period("M") == "2024-03", ("placed", "2024-03")),
+        (lambda f: f["items"].isna(), "where items is missing"),
+        (lambda f: f["note"].str.contains("gift"), "where note contains gift"),
+        (lambda f: f["store_id"] == 111, "where store_id is 111"),
+        (lambda f: f["age"] == 40, "where age is 40 "),
+        (lambda f: f["age"] < 30, "where age is under 30"),
+        (lambda f: f["age"].between(35, 44), "where age is 35 to 44"),
+        (lambda f: (f["age"] >= 45) & (f["region"] == "south"), "south and age is at least 45"),
     ],
 )
-def test_each_sort_of_subgroup_is_found(subject_of, orders, change, expected):
-    rng = np.random.default_rng(0)
+def test_each_sort_of_subgroup_is_one_finding(said, orders, rng, change, words):
     frame = orders.assign(age=rng.integers(20, 60, len(orders)))
-    frame["wait"] = rng.normal(size=len(frame)) + 1.5 * change(frame)
-    assert named(subject_of(frame, "wait")) == [expected]
+    frame["wait"] = rng.normal(size=len(frame)) + 2 * change(frame)
+    ((kind, _, text),) = said(frame, "wait")
+    assert kind == "subgroup" and words in text
 
 
-def test_a_rate_is_found_and_without_a_focus_too(subject_of, orders):
-    assert named(subject_of(orders, "late")) == [("service", "express")]
-    texts = " ".join(plain(each.text) for each in find(subject_of(orders), [], 1).found)
-    assert "region is north" in texts and "service is express" in texts
+def test_effects_that_add_up_are_not_called_a_pair(said, rng):
+    a, b = rng.choice(["x", "y"], (2, SIZE))
+    found = said({"a": a, "b": b, "v": rng.normal(size=SIZE) + (a == "x") + (b == "x")}, "v")
+    assert [len(columns) for _, columns, _ in found] == [2, 2]
 
 
-def test_a_column_that_settles_the_focus_hides_nothing(subject_of, orders):
-    frame = orders.assign(copy=orders["late"].map({"yes": "y1", "no": "n0"}))
-    assert named(subject_of(frame, "late")) == [("copy", "y1"), ("service", "express")]
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        (lambda x: -3 * x, "v falls steadily with x"),
+        (lambda x: 6 * x**4, "v rises with x"),
+        (lambda x: 25 * (x - 0.5) ** 2, "not just one way"),
+    ],
+)
+def test_a_drivers_shape_is_tested(said, rng, shape, words):
+    x = rng.random(SIZE).round(3)
+    ((kind, _, text),) = said({"x": x, "v": shape(x) + rng.normal(0, 0.4, SIZE)}, "v")
+    assert kind == "driver" and words in text
 
 
-def test_what_holds_only_in_a_steps_rows_is_found_there(subject_of, orders):
-    lift = np.where(orders["service"] == "saver", 12, -6) * (orders["region"] == "east")
-    noise = np.random.default_rng(0).normal(size=len(orders))
-    subject = subject_of(
-        orders.assign(wait=lift + 20 * (orders["service"] == "saver") + noise), "wait"
+def test_drivers_are_ranked_by_what_they_add(said, rng):
+    size, age = rng.normal(size=(2, SIZE))
+    rooms, town = size + rng.normal(0, 0.5, SIZE), rng.integers(0, 6, SIZE)
+    price = 2 * size + 0.6 * age + 0.5 * town + rng.normal(size=SIZE)
+    table = {"rooms": rooms, "size": size, "age": age, "town": np.array([*"abcdef"])[town]}
+    found = said(table | {"price": price}, "price")
+    assert [columns - {"price"} for _, columns, _ in found] == [{"size"}, {"town"}, {"age"}]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "kind", "words"),
+    [
+        (-np.arange(SIZE) / 400, "trend", "v falls steadily over day"),
+        (np.maximum(np.arange(SIZE) - 800, 0) / 80, "trend", "v rises over day from about 2023"),
+        (2.0 * (DAYS >= "2022-08-01"), "shift", "steps up when day reaches 2022-08-01"),
+        (
+            -3.0 * DAYS.isin(DAYS[350:406]),
+            "shift",
+            "lower while day is from 2021-12-20 to 2022-02-13",
+        ),
+        (2.0 * (DAYS.day_of_week == 0), "season", "on Monday, against"),
+        (2.0 * DAYS.month.isin([11, 12, 1]), "season", "from November to January"),
+    ],
+)
+def test_a_pattern_in_time(said, rng, pattern, kind, words):
+    first, *others = said({"day": DAYS, "v": pattern + rng.normal(size=SIZE)}, "v")
+    assert first[0] == kind and words in first[2] and not others
+
+
+def test_counts_have_trends_and_seasons_too(said, rng):
+    days = (365 * rng.random(3000) ** 0.5).astype(int)
+    hours = rng.choice(24, 3000, p=np.where(np.arange(24) // 8 == 1, 4, 1) / 48)
+    calls = pd.Timestamp("2023-01-01") + pd.to_timedelta(24 * days + hours, "h")
+    texts = " ".join(text for *_, text in said({"at": calls, "line": rng.choice([*"ab"], 3000)}))
+    assert "The number of rows rises steadily over at" in texts and "from 8:00 to 15:00" in texts
+
+
+def test_what_changes_in_one_group_alone_is_said_of_it(said, rng):
+    team, day = rng.choice([*"ABCD"], SIZE), rng.integers(0, 360, SIZE)
+    opened = pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")
+    closed = opened + pd.to_timedelta(rng.gamma(4, 1, SIZE) + (team == "C") * day / 20, "D")
+    texts = [text for *_, text in said({"team": team, "opened": opened, "closed": closed})]
+    assert any(t.startswith("Where team is C, days from opened to closed rises") for t in texts)
+
+
+def test_a_date_is_put_together_from_years_and_months(said, rng):
+    year, month = rng.integers(2015, 2020, SIZE), rng.integers(1, 13, SIZE)
+    sales = rng.normal(size=SIZE) + 2 * (month == 12)
+    ((kind, columns, text),) = said({"yr sold": year, "mo sold": month, "sales": sales}, "sales")
+    assert (kind, columns) == ("season", {"yr sold", "mo sold", "sales"}) and "December" in text
+
+
+def test_a_ratio_shows_what_its_parts_hide(said, rng):
+    is_city = rng.random(SIZE) < 0.5
+    area = rng.lognormal(4.5, 0.5, SIZE) / (1 + 0.5 * is_city)
+    price = area * 2000 * (1 + 0.5 * is_city) * rng.lognormal(0, 0.1, SIZE)
+    found = said(
+        {"place": np.where(is_city, "city", "land"), "area": area, "price": price}, "price"
     )
-    env = start(subject)
-    env.step(filter_by(subject, "service"))
-    env.step(group_by(subject, "region", "mean", "wait"))
-    (inner,) = (each for each in find(subject, env.latest[0].path, 1000).found if each.within)
-    assert inner.step == 2 and inner.means[0] == pytest.approx(32, abs=0.3)
-    assert plain(inner.text).startswith("Among the rows where service is saver: wait averages")
+    assert any(text.startswith("price per area averages") for *_, text in found)
 
 
-def test_noise_gives_no_finding_however_skewed(subject_of, orders):
-    rng = np.random.default_rng(0)
-    noises = [rng.lognormal(0, 3, 1500), rng.random(1500) < 0.01, rng.standard_cauchy(1500)]
-    noises += [(rng.random(1500) < 0.02) * rng.exponential(100, 1500)]
-    assert [named(subject_of(orders.assign(wait=noise), "wait")) for noise in noises] == [[]] * 4
+def test_concentration(said, rng):
+    table = {"cause": rng.choice([*"abcd"], SIZE, p=[0.1, 0.7, 0.1, 0.1])}
+    found = said(table | {"claim": rng.lognormal(5, 2, SIZE).round(2)})
+    assert {kind for kind, *_ in found} == {"concentration"}
+    assert {text.split(" in ")[0].split(",")[0] for *_, text in found} == {
+        "cause is b",
+        "The top 120 rows",
+    }
 
 
-@pytest.mark.parametrize(("rows", "marked", "size"), [(300, 90, 100), (5000, 25, 40), (60, 50, 45)])
-def test_the_bound_is_never_below_the_exact_chance(rows, marked, size):
-    exact = hypergeom(rows, marked, size)
-    for hits in range(max(0, marked + size - rows), min(marked, size) + 1):
-        codes = np.zeros(rows, int)
-        codes[:hits] = codes[size : size + marked - hits] = 1
-        column = SimpleNamespace(codes=codes, numbers=None)
-        inside = Partition(column, (np.arange(rows) < size) - 1, 1, "word")
-        chance = Scores(Measure(column, 1)).compare(inside).chances[1]
-        assert chance >= min(exact.sf(hits - 1), exact.cdf(hits))
+def test_what_is_computed_from_other_columns_is_said_once_and_drives_nothing(said, rng):
+    net, tax, age = rng.uniform(10, 90, (3, SIZE)).round(2)
+    band = np.array(["young", "middle", "old"])[np.digitize(age, [30, 60])]
+    found = said({"net": net, "tax": tax, "total": net + tax, "age": age, "band": band})
+    assert sorted(text for kind, _, text in found if kind != "concentration") == [
+        "band adds nothing to age, which gives its value in every row.",
+        "total can be computed from net plus tax, so their ties are no news.",
+    ]
 
 
-def test_near_copies_of_a_column_do_not_repeat_its_findings():
-    rng = np.random.default_rng(0)
-    kind = rng.choice(["city", "town", "village"], 900)
-    size = rng.normal(100, 10, 900) + 25 * (kind == "city")
-    sizes = {f"size_{year}": (size + rng.normal(0, 1, 900)).round(1) for year in range(2001, 2006)}
-    frame = pd.DataFrame({"kind": kind, **sizes, "price": rng.normal(size=900).round(2)})
-    found = lids.explore_table(frame, steps=2).findings
-    of_sizes = found[found["measure"].str.contains("size")]
-    assert 1 <= len(of_sizes) == len(of_sizes.drop_duplicates(["column", "value"]))
-    assert of_sizes["column"].str.startswith("size").sum() <= 1
+def test_a_reversal_of_a_slope_replaces_the_slope(said, rng):
+    kind = rng.integers(0, 3, SIZE)
+    length = 3 * kind + rng.normal(0, 2, SIZE)
+    table = {"kind": np.array([*"abc"])[kind], "length": length}
+    found = said(table | {"depth": length / 2 - 5 * kind + rng.normal(0, 1.5, SIZE)}, "depth")
+    of_length = [(kind, text) for kind, columns, text in found if "length" in columns]
+    assert [kind for kind, _ in of_length] == ["reversal"] and "yet higher for every" in of_length[
+        0
+    ][1]
+
+
+@pytest.mark.parametrize("leak", ["copy", "date"])
+def test_a_leak_hides_nothing_and_does_not_lead(said, orders, leak):
+    is_late = orders["late"] == "yes"
+    told = (
+        orders["placed"].where(is_late) if leak == "date" else is_late.map({True: "a", False: "b"})
+    )
+    found = said(orders.drop(columns="placed").assign(told=told), "late")
+    assert [(kind, columns - {"late"}) for kind, columns, _ in found] == [
+        ("subgroup", {"service"}),
+        ("leak", {"told"}),
+    ]
+
+
+def test_every_kind_has_a_chart_that_the_notebook_draws(rng):
+    is_hard, days = rng.random(SIZE) < 0.5, np.arange(SIZE)
+    is_new = rng.random(SIZE) < np.where(is_hard, 0.85, 0.15)
+    x, won = rng.normal(size=SIZE), rng.random(SIZE) < 0.3
+    table = {"day": DAYS, "hard": is_hard, "new": is_new, "x": x, "twice": 2 * x, "won": won}
+    table |= {"stage": np.where(won, rng.choice([*"ab"], SIZE), rng.choice([*"cd"], SIZE))}
+    table |= {"cause": rng.choice([*"pqr"], SIZE, p=[0.7, 0.15, 0.15])}
+    patterns = [is_new - 4 * is_hard, x, days / 400, 2 * (days > 500), 2 * (days % 7 == 0)]
+    table |= {f"v{at}": each + rng.normal(size=SIZE) for at, each in enumerate(patterns)}
+    tour = lids.explore_table(pd.DataFrame(table), steps=1)
+    assert tour.findings["kind"].nunique() == 9
+    assert all(section.chart for section in tour._sections.findings)

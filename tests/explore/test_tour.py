@@ -46,8 +46,10 @@ def test_the_notebook_reruns_without_lids_and_shows_what_it_came_with(orders, tm
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "out"}}).execute()
     del notebook.cells[0]
     assert outputs(notebook) == before and sum(before[1]) >= 6
-    checks = tour._sections.findings.table
-    assert checks.to_numpy() == pytest.approx(tour.findings[list(checks)].to_numpy())
+    page = written[1].read_text()
+    assert re.findall('<h2 id="(.*?)"', page) == ["table", "findings", "steps"]
+    numbers = re.findall(r'<h3 id="step-(\d+)"', page)
+    assert numbers == [str(n + 1) for n in range(sum(view is not None for view in tour.views))]
     assert json.loads(written[2].read_text())["steps"] == tour.steps
 
 
@@ -78,7 +80,7 @@ def test_names_and_cells_stay_text(tmp_path):
         def handle_starttag(self, tag, attributes):
             assert tag != "script"
             links = [link for name, link in attributes if name in ("src", "href")]
-            assert all(link.startswith(("#step-", "data:image/png")) for link in links)
+            assert all(link.startswith(("#", "data:image/png")) for link in links)
 
     Tags().feed(page.read_text())
     assert "&lt;script&gt;alert(1)" in page.read_text()

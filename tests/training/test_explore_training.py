@@ -39,7 +39,7 @@ def one_thread():
 @pytest.fixture(scope="module")
 def subject():
     source = ExploredTable.from_table(open_table(table()))
-    return Subject.choose(source, usable_columns(source), ["price"])
+    return Subject.choose(source, usable_columns(source), Policy.load().meaning, ["price"])
 
 
 def test_numpy_and_torch_agree_whatever_the_padding_or_order_of_columns(subject):

@@ -15,6 +15,7 @@ import numpy as np
 from ...errors import LidsError
 from ...models import find_model
 from ...tables.location import PathLike
+from ..meaning import MeaningModel
 from ..variables import Ints
 from .coherency import LabelModel
 from .environment import (
@@ -108,16 +109,19 @@ def parts_used(actions: Ints) -> Array:
 class Policy:
     parameters: Parameters
     labels: LabelModel
+    meaning: MeaningModel
 
     @classmethod
-    def untrained(cls, rng: np.random.Generator, labels: LabelModel) -> Self:
-        """Return a policy that picks evenly among what is allowed."""
+    def untrained(
+        cls, rng: np.random.Generator, labels: LabelModel, meaning: MeaningModel | None = None
+    ) -> Self:
+        """Return a policy that picks evenly among what is allowed. It has the shipped meanings."""
         parameters = {
             name: rng.normal(0, shape[0] ** -0.5, shape).astype(np.float32)
             * (len(shape) == 2 and name not in ("choices", "kinds", "value"))
             for name, shape in SHAPES.items()
         }
-        return cls(parameters, labels)
+        return cls(parameters, labels, meaning or MeaningModel.load(find_model("explore", None)))
 
     @classmethod
     def load(cls, models: PathLike | None = None) -> Self:
@@ -127,15 +131,17 @@ class Policy:
             with np.load(folder / "policy.npz") as stored:
                 parameters = {name: stored[name].reshape(shape) for name, shape in SHAPES.items()}
             labels = msgspec.json.decode((folder / "labels.json").read_bytes(), type=LabelModel)
+            meaning = MeaningModel.load(folder)
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise LidsError(
-                f"The explore model in {folder} is damaged ({error}). "
+                f"The explore model in {folder} is damaged or of an earlier release ({error}). "
                 "Rebuild it with `lids train`, or reinstall LiDS."
             ) from error
-        return cls(parameters, labels)
+        return cls(parameters, labels, meaning)
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / "policy.npz", **self.parameters)
+        self.meaning.save(folder)
         (folder / "labels.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.labels)))
 
     def act(self, seen: Observation, rng: np.random.Generator, temperature: Array = 1) -> Ints:

@@ -1,107 +1,211 @@
-"""Of many true findings, choose those that do not repeat each other."""
+"""Of many true findings, keep those that add to each other, and put first what matters most."""
 
 import heapq
-from collections.abc import Callable
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-import numpy as np
+from ..variables import Floats
+from .concentration import Pareto
+from .evidence import Evidence
+from .finding import Finding, Statement
+from .measures import Measure
+from .season import Season
+from .significance import FAMILIES, RISK
+from .subgroup import Subgroup
 
-from ..variables import Floats, Ints, Mask
-from .contrasts import Measure, Scores
-from .subgroup import Finding
+_MOST_OF_FOCUS, _MOST_OF_OTHERS, _MOST_TESTED = 10, 5, 40  # findings about one measure
+_LEAST_ADDED, _CLEARLY_ADDED = 0.005, 4.0  # a share of the variance; a z
+_LARGE = 0.6  # standard deviations; a subgroup that differs so much matters, however small
+_LEAST_LEFT = 0.15  # of what a finding explains alone
+# What a reader makes of each kind, at equal strength.
+_KINDS = {"subgroup": 1, "driver": 1, "trend": 1.2, "season": 1.2, "shift": 1.2}
+_KINDS |= {"concentration": 0.55, "redundancy": 0.6, "reversal": 1.5, "leak": 0.6}
+# Without a focus, a weight shrinks for each earlier finding of its measure, column or form.
+_SAME_MEASURE, _SAME_COLUMN, _SAME_FORM = 0.88, 0.85, 0.8
+# These describe columns, and not what goes with what. Each form of them is said so many times.
+_ASIDES, _MOST_ASIDES, _SAME_ASIDE = ("concentration", "redundancy", "leak"), 3, 0.7
+# Beyond the first, a tie gains no weight. Beyond the second it is hardly two facts, and loses some.
+_AMPLE, _NEARLY_SAME = 0.55, 0.8
+_LEAST_WEIGHT = 0.04
 
-_MOST_CANDIDATES = 400
-_AGAIN = 0.85  # of a finding's weight is left, for each earlier one about the same column
-_LEAST_UNEXPLAINED, _LARGE_EFFECT = 0.3, 0.4
-_SAME_MEASURE = 0.95  # a correlation
-_RESTATEMENT = 0.5  # of a measure's variance; a column that explains more is much the same thing
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    finding: Finding
+    chance: float
+    strength: float  # of what it adds to the findings before it
 
 
-def most_distinct(candidates: list[Finding], most: int, most_a_pair: int) -> list[Finding]:
-    """Pick findings in turn, each by what those before it leave unexplained.
+def confirmed(findings: Iterable[Finding], evidence: Evidence) -> Iterator[Ranked]:
+    for each in findings:
+        if (chance := FAMILIES * each.chance(evidence)) <= RISK:
+            yield Ranked(each, chance, each.strength)
 
-    A weight can only fall, so only the best in the queue is ever worked out again.
-    """
-    candidates = sorted(candidates, key=lambda each: -each.weight)[:_MOST_CANDIDATES]
-    queue = [(-each.weight, at, 0) for at, each in enumerate(candidates)]
-    scores_of = lru_cache(maxsize=4)(Scores)
-    found: list[Finding] = []
-    restatements: list[Finding] = []
-    sweeping: list[Finding] = []  # those that speak for their whole column
 
-    @lru_cache(maxsize=4)
-    def residuals(measure: Measure, earlier: tuple[Finding, ...]) -> Floats:
-        scores = scores_of(measure)
-        if not earlier:
-            return scores.standard
-        left, last = residuals(measure, earlier[:-1]), earlier[-1]
-        codes = last.partition.codes[scores.rows]
-        return left - _fitted(left, codes + 1 if last in sweeping else codes == last.at)
-
-    while queue and len(found) < most:
-        _, at, known = heapq.heappop(queue)
+def explain(
+    measure: Measure, candidates: Sequence[Finding], evidence: Evidence
+) -> tuple[list[Ranked], list[Floats]]:
+    """Forward selection: return the findings that each add most, and what each of them adds."""
+    is_focus = measure.column.name in evidence.focus
+    queue = [(-each.strength, at, 0) for at, each in enumerate(candidates)]
+    heapq.heapify(queue)
+    kept: list[Ranked] = []
+    added: list[Floats] = []
+    left, tested = measure.standard, 0
+    while queue and len(kept) < (_MOST_OF_FOCUS if is_focus else _MOST_OF_OTHERS):
+        priority, at, known = heapq.heappop(queue)
         each = candidates[at]
-        columns = {each.column, each.measure.column}
-        of_pair = [other for other in found if {other.column, other.measure.column} == columns]
-        if len(of_pair) >= most_a_pair or any(
-            other.partition is each.partition and (other in sweeping or _overlap(each, other))
-            for other in of_pair
+        if any(_repeats(each, other.finding, evidence) for other in kept):
+            continue
+        fitted = new = each.fitted()
+        assert fitted is not None and new is not None
+        for earlier in added:
+            new = new - earlier * (earlier @ new) / (earlier @ earlier)
+        shared, size = new @ left, new @ new
+        if shared <= 0 or size <= 1e-6 * (fitted @ fitted):
+            continue
+        share = shared**2 / size / measure.size
+        alone = (fitted @ measure.standard) ** 2 / (fitted @ fitted) / measure.size
+        strength = each.strength * min(float(share / alone), 1) ** 0.5
+        if kept and (share < _LEAST_LEFT * alone and share < 4 * _LEAST_ADDED):
+            continue
+        if kept and shared**2 / size < _CLEARLY_ADDED**2 * (left @ left) / measure.size:
+            continue
+        if strength**2 < _LEAST_ADDED and not _is_large(each):
+            continue
+        if known < len(kept) and strength < -priority:
+            heapq.heappush(queue, (-strength, at, len(kept)))
+        elif (tested := tested + 1) > _MOST_TESTED:
+            break
+        elif sure := next(confirmed([each], evidence), None):
+            kept.append(Ranked(each, sure.chance, strength))
+            added.append(new * shared / size)
+            left = left - added[-1]
+    return kept, added
+
+
+def by_measure(findings: Iterable[Finding]) -> dict[Measure, list[Finding]]:
+    grouped = defaultdict(list)
+    for each in findings:
+        if each.measure:
+            grouped[each.measure].append(each)
+    return grouped
+
+
+def most_telling(
+    ranked: Sequence[Ranked],
+    evidence: Evidence,
+    most: int,
+    state: Callable[[Ranked], Statement | None],
+) -> list[Statement]:
+    """Pick in turn by weight, which falls with each finding about the same things."""
+    weights = {each: _weight(each, evidence) for each in ranked}
+    said: list[Statement] = []
+    uses = Counter[Hashable]()
+
+    def now(each: Ranked) -> float:
+        finding, weight = each.finding, weights[each]
+        if finding.kind in _ASIDES:
+            # A caveat does not lead the story.
+            is_early = finding.kind != "concentration" and not said
+            return weight * _SAME_ASIDE ** uses[_form(finding)] * (1e-3 if is_early else 1)
+        if evidence.subject.is_focus_given:
+            return weight
+        measured = uses["measure", finding.measure.column.name] if finding.measure else 0
+        others = max(uses["column", column.name] for column in finding.by)
+        weight *= _SAME_FORM ** uses[_form(finding)]
+        return weight * _SAME_MEASURE**measured * _SAME_COLUMN**others
+
+    while weights and len(said) < most:
+        best = max(weights, key=now)
+        finding, weight = best.finding, weights.pop(best)
+        if weight < _LEAST_WEIGHT or any(_is_said(finding, s.finding, evidence) for s in said):
+            continue
+        if finding.kind in _ASIDES and uses[_form(finding)] >= (
+            1 if isinstance(finding, Pareto) else _MOST_ASIDES
         ):
             continue
-        if known == len(found):
-            if any(_has_copied_measure(each, other, scores_of) for other in found):
-                continue
-            scores = scores_of(each.measure)
-            explained = _fitted(scores.standard, each.partition.codes[scores.rows] + 1)
-            # A near copy of the measure is worth a mention, but would explain all else away.
-            variance = scores.standard.var()
-            if explained.var() > _RESTATEMENT * variance:
-                # That two numbers rise together is said once, however many such pairs there are.
-                if most_a_pair == 1 and restatements and each.test[0] == "in":
-                    continue
-                restatements.append(each)
-            if each.test[0] == "in" or each.trend(scores) or explained.var() > 0.9 * variance:
-                sweeping.append(each)
-            found.append(each)
-            continue
-        alike = [other for other in found if other.measure.column is each.measure.column]
-        left = 1.0
-        if earlier := tuple(other for other in alike if other not in restatements):
-            scores = scores_of(each.measure)
-            inside = each.partition.codes[scores.rows] == each.at
-            rest = residuals(each.measure, earlier)
-            noise = rest.std() * (each.size * each.others / len(rest)) ** 0.5
-            is_clear = abs(rest[inside].sum()) > 2.5 * noise
-            left = is_clear * rest[inside].sum() / scores.standard[inside].sum()
-        repeats = sum(other.column in columns for other in found)
-        if most_a_pair == 1:
-            repeats += sum(other.measure.column in columns for other in found)
-        if each.test[0] == "==" and abs(each.effect) > _LARGE_EFFECT:
-            left = max(left, _LEAST_UNEXPLAINED)  # which column is the cause is not known
-        if left >= _LEAST_UNEXPLAINED:
-            heapq.heappush(queue, (-each.weight * min(left, 1) * _AGAIN**repeats, at, len(found)))
-    return found
+        if statement := state(best):
+            said.append(statement)
+            uses[_form(finding)] += 1
+            if finding.kind not in _ASIDES:
+                uses.update(("column", column.name) for column in finding.by)
+                uses.update([("measure", finding.measure.column.name)] if finding.measure else [])
+    return said
 
 
-def _fitted(values: Floats, codes: Ints | Mask) -> Floats:
-    """Replace each value with the mean of its group."""
-    places = codes.astype(np.intp)
-    return (np.bincount(places, values) / np.maximum(np.bincount(places), 1))[places]
+def _form(finding: Finding) -> Hashable:
+    """Findings of one form read alike."""
+    is_mean = finding.measure and finding.measure.level is None
+    if not is_mean and finding.kind in ("subgroup", "driver") and finding.measure:
+        return "rate", len(finding.measure.column.levels) > 2
+    return type(finding), is_mean, len(finding.by), any(c.is_binned for c in finding.by)
 
 
-def _has_copied_measure(
-    one: Finding, other: Finding, scores_of: Callable[[Measure], Scores]
-) -> bool:
-    """Whether two findings are about one subgroup, in columns that are nearly the same."""
-    if (one.partition, one.at) != (other.partition, other.at) or one.measure == other.measure:
+def _is_large(finding: Finding) -> bool:
+    return (
+        isinstance(finding, Subgroup) and abs(finding.difference) * finding.measure.scale >= _LARGE
+    )
+
+
+def _weight(ranked: Ranked, evidence: Evidence) -> float:
+    finding, strength = ranked.finding, ranked.strength
+    measure, is_static = finding.measure, finding.kind in ("subgroup", "driver")
+    if isinstance(finding, Subgroup):
+        # A small group that is far off explains little, and is worth knowing of.
+        far = min(abs(finding.difference) * finding.measure.scale, 1.5) / 2
+        strength *= max(far / finding.strength, 1) ** (
+            0.4 if evidence.subject.is_focus_given else 0.75
+        )
+    if is_static and measure and not evidence.subject.is_focus_given:
+        if measure.column.name not in evidence.focus:
+            strength = min(strength, _AMPLE + (strength - _AMPLE) / 4)
+        if finding.strength > _NEARLY_SAME and (
+            measure.level is not None or finding.by[0].is_binned
+        ):
+            strength *= (
+                0.9 if measure.column.name in evidence.focus and measure.level is None else 0.5
+            )
+        if measure.level is not None and len(measure.column.levels) > 2:
+            strength *= 0.75  # of two ways to put a tie, the mean of a quantity reads better
+    if any(part.operator in ("contains", "missing") for part in finding.conditions):
+        strength *= 0.6
+    importance = evidence.importance(measure.column) if measure else 0.85
+    return strength * importance * _KINDS[finding.kind]
+
+
+def _repeats(one: Finding, other: Finding, evidence: Evidence) -> bool:
+    """Whether two findings about one measure rest on columns that say the same."""
+    pairs = (frozenset((a.name, b.name)) for a in one.by for b in other.by if a.name != b.name)
+    if not evidence.copies.isdisjoint(pairs):
+        return True
+    # A driver has said all that there is to say of its column.
+    return one.by == other.by and "driver" in (one.kind, other.kind) and one.by[0].is_ordered
+
+
+def _is_said(one: Finding, other: Finding, evidence: Evidence) -> bool:
+    """Whether a tie has been told from its other end, by another value, or of a near copy."""
+    own, others = ([each.name for each in finding.variables] for finding in (one, other))
+    if other.kind == "reversal" and {own[0], own[-1]} == {others[0], others[-1]}:
+        # The tie in all rows would mislead, and other groups would only turn it round again.
+        return one.kind == "reversal" or len(own) == 2
+    if (one.kind in _ASIDES or other.kind in _ASIDES) and one.kind != other.kind:
         return False
-    both = np.zeros((2, len(one.partition.codes)))
-    for row, scores in zip(both, map(scores_of, (one.measure, other.measure)), strict=True):
-        row[scores.rows] = scores.standard
-    return bool(abs(np.corrcoef(both).flat[1]) > _SAME_MEASURE)
+    if one.measure and one.measure is other.measure and one.competes:
+        return False  # it has been shown to add to that one
+    if _cycle(one) != _cycle(other):
+        return False
+    if one.measure and evidence.is_ratio(one.measure.column):
+        own[-1] = one.measure.column.parts[0]  # it has to say more than its numerator did
+    if evidence.subject.is_focus_given and own == others and one.kind == "subgroup":
+        return one.conditions == other.conditions  # each class of the focus may have its own
+
+    def is_like(a: str, b: str) -> bool:
+        return a == b or frozenset((a, b)) in evidence.copies
+
+    return len(own) == len(others) and all(any(is_like(a, b) for b in others) for a in own)
 
 
-def _overlap(one: Finding, other: Finding) -> bool:
-    """Whether two subgroups of a column are the same, or one is mostly what the other is not."""
-    is_pair = one.partition.size == 2 and min(one.at, other.at) >= 0
-    return one.at == other.at or is_pair or one.is_bulk
+def _cycle(finding: Finding) -> str | None:
+    return finding.cycle.noun if isinstance(finding, Season) else None

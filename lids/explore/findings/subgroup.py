@@ -1,97 +1,194 @@
-"""A subgroup in which a column stands out, and the sentence that says so."""
+"""A subgroup, of one condition or several, in which a measure stands out."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Self
 
 import numpy as np
 
-from ...wording import counted
-from ..agent.views import Filter
-from ..sentences import cell, condition, conditions, in_level, name, numbers
-from ..subject import Subject
-from ..variables import DATE, Variable
-from .contrasts import Measure, Partition, Scores
+from ...wording import counted, listed
+from ..expressions import cells, literal
+from ..sentences import level, plain
+from ..variables import Floats, Mask, Variable
+from .conditions import Condition, Partition
+from .evidence import Crossing, Evidence
+from .finding import Finding, Numbers
+from .measures import Measure
+from .significance import centred, needed
 
-_SOLID = 20  # rows, for a bin to count towards a trend
+_MOST_A_COLUMN = 2
+_LEAST_DIFFERENCE = 0.15  # standard deviations
+_NEEDED_CONDITION = 1e-3  # the chance, among the rows that pass the others, for each of several
+_MOST_BARS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class Subgroup(Finding):
+    kind = "subgroup"
     measure: Measure
-    partition: Partition
-    at: int  # the subgroup's code
-    effect: float
-    chance: float  # multiplied by the number of comparisons, once that is known
-    size: int
-    others: int
-    step: int = 0
-    within: tuple[Filter, ...] = ()
-    means: tuple[float, float] = (0, 0)  # in the subgroup, and in the other rows
-    text: str = ""
+    parts: tuple[Condition, ...]
+    difference: float  # in standard deviations
+    tests: float
+    partition: Partition | None = None  # that a single condition comes from
+
+    @classmethod
+    def of(
+        cls,
+        measure: Measure,
+        parts: Sequence[Condition],
+        tests: float,
+        partition: Partition | None = None,
+    ) -> Self | None:
+        inside = np.logical_and.reduce([part.mask for part in parts]) & measure.known
+        share = inside.sum() / measure.size
+        if not 0 < share < 1:
+            return None
+        difference = float(measure.standard[inside].mean() / (1 - share))
+        if abs(difference) * measure.scale < _LEAST_DIFFERENCE:
+            return None
+        strength = abs(difference) * (share * (1 - share)) ** 0.5
+        return cls(measure, strength, tuple(parts), difference, tests, partition)
 
     @property
-    def column(self) -> Variable:
-        return self.partition.column
+    def conditions(self) -> list[Condition]:
+        return list(self.parts)
 
     @property
-    def test(self) -> tuple[str, Any]:
-        return self.partition.test(self.at)
+    def by(self) -> list[Variable]:
+        return [part.column for part in self.parts]
 
-    @property
-    def subgroup(self) -> str:
-        operator, term = self.test
-        if operator == "missing":
-            return f"{name(self.column.name)} is missing"
-        if operator == "in":
-            return in_level(self.column, term)
-        return condition(self.column, operator, term)
+    @cached_property
+    def inside(self) -> Mask:
+        return np.logical_and.reduce([part.mask for part in self.parts])
 
-    @property
-    def is_bulk(self) -> bool:
-        """Whether it is rather the few other rows that stand out."""
-        return bool(self.size > 2 * self.others)
+    def fitted(self) -> Floats:
+        return centred(self.inside, self.measure.known) * self.difference
 
-    @property
-    def weight(self) -> float:
-        """A large difference counts for most, and then one that concerns many rows."""
-        effect = min(abs(self.effect), 2 + abs(self.effect) / 10)
-        is_named = self.test[0] == "=="  # a value is easier to act on than a range or a word
-        return (
-            effect
-            * min(self.size, self.others) ** 0.2
-            * (1 if is_named else 0.8)
-            * (0.6 if self.is_bulk else 1)
-        )
+    def chance(self, evidence: Evidence) -> float:
+        judge, masks = evidence.judge, [part.mask for part in self.parts]
+        for at in range(len(masks) if len(masks) > 1 else 0):
+            others = np.logical_and.reduce(masks[:at] + masks[at + 1 :])
+            if judge.chance(self.measure, masks[at], by=self.by, among=others) > _NEEDED_CONDITION:
+                return 1
+        groups = self.partition.codes if self.partition else None
+        return self.tests * judge.chance(self.measure, self.inside, by=self.by, groups=groups)
 
-    def described(self, scores: Scores, subject: Subject) -> Self:
-        measured, level, partition = self.measure.column, self.measure.level, self.partition
-        codes = partition.codes[scores.rows]
-        inside = codes == self.at
-        means = float(scores.values[inside].mean()), float(scores.values[~inside].mean())
-        own, other = numbers(*means, percent=level is not None)
-        rest = "in the other rows"
-        if partition.size == 2 and partition.is_by_level and codes.min() >= 0:
-            rest = f"where it is {cell(self.column.value(1 - self.at))}"
-        rows = counted(self.size)
-        if level is None:
-            claim = f"{name(measured.name)} averages {own} where {self.subgroup} ({rows})"
+    def code(self) -> list[str]:
+        lines = [f"values = {self.measure.code}.dropna()"]
+        if len(self.parts) == 1:
+            lines.append(f"inside = {self.parts[0].code}")
         else:
-            what = in_level(measured, measured.value(level))
-            claim = f"{what} in {own} of the {rows} where {self.subgroup}"
-        among = f"Among the rows where {conditions(subject, self.within)}: " if self.within else ""
-        text = f"{among}{claim}, against {other} {rest}.{self.trend(scores)}"
-        return replace(self, means=means, text=text)
+            names = "abc"[: len(self.parts)]
+            lines += [f"{name} = {part.code}" for name, part in zip(names, self.parts, strict=True)]
+            lines.append(f"inside = {' & '.join(names)}")
+        return [
+            *lines,
+            "rows, there = values[inside].count(), values[inside].mean()",
+            "elsewhere = values[~inside].mean()",
+            *self._view(),
+        ]
 
-    def trend(self, scores: Scores) -> str:
-        """Return a sentence if the measure moves one way all along the column."""
-        if not (self.column.is_ordered and self.partition.is_by_level and self.at >= 0):
-            return ""
-        codes, values = self.partition.codes[scores.rows], scores.values
-        sizes = np.bincount(codes + 1)[1:]
-        means = np.bincount(codes + 1, values)[1:][sizes >= _SOLID] / sizes[sizes >= _SOLID]
-        if len(means) < 4 or abs(means[-1] - means[0]) <= 0.9 * np.abs(np.diff(means)).sum():
-            return ""
-        first, last = numbers(means[0], means[-1], percent=self.measure.level is not None)
-        way = "rises" if means[-1] > means[0] else "falls"
-        along = "over time" if self.column.kind == DATE else f"with {name(self.column.name)}"
-        return f" It {way} steadily {along}, from {first} to {last}."
+    def chart(self) -> str:
+        measure, column = self.measure, self.parts[0].column
+        what = f"{literal(measure.label)}, {measure.formatter}"
+        if self._shows == "curve":
+            return f"curve(axes(), view, {literal(column.name)}, {what})"
+        return f"means(axes(), view, {what}, values.mean())"
+
+    def say(self, numbers: Numbers) -> str | None:
+        measure, (there, elsewhere) = self.measure, (numbers["there"], numbers["elsewhere"])
+        if not (there - elsewhere) * self.difference > 0:  # an outlier can pull a mean over
+            return None
+        own, other = measure.written(there, elsewhere)
+        rows, where = counted(int(numbers["rows"])), listed(part.text for part in self.parts)
+        claim = (
+            f"{measure.noun} averages {own} where {where} ({rows})"
+            if measure.level is None
+            else f"{measure.claim} in {own} of the {rows} where {where}"
+        )
+        column, operator, term = self.parts[0]
+        is_either = len(column.levels) == 2 and operator == "==" and not column.profile.missing
+        if is_either and len(self.parts) == 1:
+            rest = level(column, column.value(1 - int(column.value(1) == term)))
+            return f"{claim}, against {other} where it is {rest}."
+        return f"{claim}, against {other} in the other rows."
+
+    @property
+    def _shows(self) -> str:
+        """The whole column where that can be drawn, or else just the two sides."""
+        column, operator, _ = self.parts[0]
+        if len(self.parts) > 1 or not self.partition or operator in ("missing", "contains"):
+            return "sides"
+        return "curve" if column.is_quantity else "levels"
+
+    def _view(self) -> Iterator[str]:
+        column, summary = self.parts[0].column, 'agg(rows="count", mean="mean")'
+        if self._shows == "curve":
+            yield f"x = {cells('df', column)}"
+            yield from by_bins(self._edges())
+            yield 'view["marked"] = inside.groupby(bins).all()'
+        elif self._shows == "levels":
+            yield f"view = values.groupby({cells('df', column)}).{summary}"
+            yield f'view["marked"] = view.index == {literal(self.parts[0].term)}'
+            yield f'view = view.sort_values(["marked", "rows"]).tail({_MOST_BARS})'
+            yield 'view = view.sort_values("mean", ascending=False)'
+        elif len(self.parts) == 1:
+            names = f'{{True: {literal(plain(self.parts[0].text))}, False: "the other rows"}}'
+            yield f"view = values.groupby(inside).{summary}[::-1]"
+            yield f"view = view.assign(marked=view.index).rename({names}).rename_axis(None)"
+        else:
+            yield from self._sides()
+
+    def _edges(self) -> list[float]:
+        """Return the condition's own edges, and enough others for a shape without noise."""
+        assert self.partition
+        inside = np.bincount(self.partition.codes, self.inside, self.partition.size)[1:] > 0
+        shares = np.cumsum(self.partition.sizes[1:]) / self.partition.sizes[1:].sum()
+        parts = (shares * min(max(self.measure.size // 50, 4), 16)).astype(int)
+        is_edge = (np.diff(inside) != 0) | (np.diff(parts, prepend=0) != 0)[:-1]
+        is_edge |= self.partition.size <= _MOST_BARS
+        return list(compress(self.partition.starts[1:], is_edge))
+
+    def _sides(self) -> Iterator[str]:
+        names, every = "abc"[: len(self.parts)], "both" if len(self.parts) == 2 else "all three"
+        yield f'sides = {{"{every}": inside}}'
+        for at, name in enumerate(names):
+            passed, failed = " & ".join(names.replace(name, "")), plain(self.parts[at].text)
+            side = f"only {plain(self.parts[1 - at].text)}" if len(names) == 2 else f"not {failed}"
+            yield f"sides[{literal(side)}] = {passed} & ~{name}"
+        yield 'sides["the other rows"] = sum(sides.values()) == 0'
+        yield 'view = [values[side].agg(["count", "mean"]).tolist() for side in sides.values()]'
+        yield 'view = pd.DataFrame(view, list(sides), ["rows", "mean"])'
+        yield f'view["marked"] = view.index == "{every}"'
+
+
+def by_bins(edges: Sequence[float]) -> Iterator[str]:
+    """Yield code for the mean of `values` in bins of `x`, each at its own mean of `x`."""
+    yield f"edges = [{', '.join(map(literal, edges))}]"
+    yield 'bins = pd.Series(np.searchsorted(edges, x, "right"), x.index).where(x.notna())'
+    yield 'view = values.groupby(bins).agg(rows="count", mean="mean").query("rows > 0")'
+    yield 'view.insert(0, "x", x.groupby(bins).mean())'
+
+
+def find(evidence: Evidence) -> Iterator[Subgroup]:
+    for crossing in evidence.crossings:
+        for condition in _standing_out(crossing, 0.7 * needed(evidence.tests)):
+            if found := Subgroup.of(
+                crossing.measure, [condition], evidence.tests, crossing.partition
+            ):
+                yield found
+
+
+def _standing_out(crossing: Crossing, least: float) -> Iterator[Condition]:
+    partition, sizes, sums = crossing.partition, crossing.sizes.copy(), crossing.sums.copy()
+    is_nominal = not partition.starts and partition.size > 4
+    for _ in range(_MOST_A_COLUMN if is_nominal else 1):
+        best = partition.best(sizes, sums)
+        if not best or best[1] < least:
+            return
+        yield best[0]
+        if is_nominal:  # the next has to stand out among the others
+            at = partition.codes[best[0].mask.argmax()]
+            sizes[at] = sums[at] = 0

@@ -9,6 +9,8 @@ import pandas as pd
 from ...wording import counted, listed
 from ..agent.history import BACK, Step
 from ..agent.views import Filter
+from ..findings.measures import Measure
+from ..findings.series import PERIODS
 from ..sentences import conditions, in_level, level, name, numbers, share
 from ..subject import Subject
 from ..variables import CONTINUOUS, Variable
@@ -21,7 +23,6 @@ _AGGREGATES = {
     "min": "Least",
     "max": "Greatest",
 }
-_PERIODS = {"min": "minute", "h": "hour", "D": "day", "W": "week", "M": "month", "Y": "year"}
 _CLEAR = 4  # standard errors, for a share to be remarked on; a view has many
 
 
@@ -49,9 +50,7 @@ def title(step: Step, subject: Subject) -> str:
     )
 
 
-def remarks(
-    step: Step, subject: Subject, view: pd.DataFrame, rows: pd.DataFrame, is_weak: bool
-) -> str:
+def remarks(step: Step, subject: Subject, view: pd.DataFrame, rows: pd.DataFrame) -> str:
     """Say what there is to see in `view`, the table that the step's code made of `rows`."""
     layout, whole, said = Layout.of(step.view, subject), subject.source.frame, []
     if isinstance(step.move, Filter):
@@ -71,16 +70,29 @@ def remarks(
         said += _of_crossing(layout.keys[0], layout.focus or layout.keys[1], counts)
     else:
         said += _of_values(layout, view)
-        measured = layout.focus or layout.aggregates[-1][1]
-        if len(layout.keys) == 1 and measured in subject.focus and is_weak:
-            said.append("That is too weak to count as a finding.")
+        if len(layout.keys) == 1 and _could_be_luck(step, subject, layout):
+            said.append("Chance could give differences of that size.")
     if len(layout.keys) == 1:
         said += _left_out(layout, rows[layout.keys[0].name])
     return " ".join(said)
 
 
+def _could_be_luck(step: Step, subject: Subject, layout: Layout) -> bool:
+    """An analysis of variance, on the rows that the agent saw if those are all."""
+    measured = layout.focus or layout.aggregates[-1][1]
+    if len(subject.seen[0].codes) < len(measured.codes):
+        return False
+    measure, rows = Measure(measured, None if measured.is_quantity else 0), step.view.selection.rows
+    rows = rows[measure.known[rows]]
+    groups, scores = layout.keys[0].codes[rows] + 1, measure.ranks[rows]
+    sizes, sums = np.bincount(groups), np.bincount(groups, scores - scores.mean())
+    freedom = (sizes > 0).sum() - 1
+    between = (sums**2 / np.maximum(sizes, 1)).sum()
+    return bool(between < scores.var() * (freedom + _CLEAR * (2 * freedom) ** 0.5))
+
+
 def _key(column: Variable) -> str:
-    return (f"{_PERIODS[column.period]} of " if column.period else "") + name(column.name)
+    return (f"{PERIODS[column.period]} of " if column.period else "") + name(column.name)
 
 
 def _group(keys: list[Variable], label: Any, say: Callable[[Variable, Any], str] = in_level) -> str:
@@ -124,10 +136,10 @@ def _of_shift(key: Variable, view: pd.DataFrame) -> Iterator[str]:
     here, everywhere = view["these rows"], view["all rows"]
     size = view["rows"].iloc[0] / here.iloc[0]
     excess = (here - everywhere) / np.sqrt(everywhere * (1 - everywhere) / size + 1 / size**2)
-    if excess.max() < _CLEAR - 1:
+    if excess.abs().max() < _CLEAR - 1:
         yield f"{name(key.name)} divides these rows much as it does the whole table."
         return
-    at = int(excess.to_numpy().argmax())
+    at = int((excess if excess.max() >= _CLEAR - 1 else -excess).to_numpy().argmax())
     own, other = numbers(here.iloc[at], everywhere.iloc[at], percent=True)
     yield f"{in_level(key, view.index[at])} in {own} of these rows, against {other} of all rows."
 
@@ -141,7 +153,7 @@ def _of_crossing(key: Variable, inner: Variable, view: pd.DataFrame) -> Iterator
     )
     row, column = np.unravel_index(excess.argmax(), excess.shape)
     if excess[row, column] < _CLEAR:
-        yield f"The mix of {name(inner.name)} differs too little to count as a finding."
+        yield f"The mix of {name(inner.name)} differs no more than chance could make it."
         return
     elsewhere = (counts[:, column].sum() - counts[row, column]) / (sizes.sum() - sizes[row])
     own, other = numbers(counts[row, column] / sizes[row], elsewhere, percent=True)

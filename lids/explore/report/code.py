@@ -4,24 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from ..agent.history import Step
 from ..agent.views import Filter
-from ..findings.subgroup import Finding
-from ..sentences import plain
+from ..expressions import cells, literal, passes
 from ..subject import Subject
-from ..variables import DATE, RARE, Variable
-from .expressions import cells, is_in_level, literal, passes, rows_name
+from ..variables import CONTINUOUS, DATE, RARE, Variable
 from .layouts import MOST_BARS, Form, Layout
 
-_COMPARE = """\
-def compare(values, is_inside):
-    values = values.dropna()
-    is_inside = is_inside[values.index]
-    return is_inside.sum(), values[is_inside].mean(), values[~is_inside].mean()
+
+def view_number(step: Step) -> int:
+    """Reports number the steps that show something, and pass over the steps back."""
+    return len(step.shown) - 1
 
 
-checks = {{
-{checks}}}
-view = pd.DataFrame.from_dict(checks, "index", columns=["rows", "there", "elsewhere"])
-{chart}view"""
+def rows_name(steps: Sequence[Step], filters: tuple[Filter, ...]) -> str:
+    """Return the variable that holds the rows which pass these filters."""
+    found = (s for s in steps if isinstance(s.move, Filter) and s.view.filters == filters)
+    return f"rows_{view_number(next(found))}" if filters else "df"
 
 
 def step_code(step: Step, steps: Sequence[Step], subject: Subject) -> str:
@@ -31,30 +28,6 @@ def step_code(step: Step, steps: Sequence[Step], subject: Subject) -> str:
         lines.append(f"{rows} = {wider}[{passes(wider, subject.column(move.column), *move[1:])}]")
     lines += _ungrouped(rows, layout.focus) if layout.form is Form.ROWS else _grouped(rows, layout)
     return "\n".join([*lines, "view"])
-
-
-def findings_code(findings: Sequence[Finding], steps: Sequence[Step]) -> str:
-    checks = "".join(_check(rank, each, steps) for rank, each in enumerate(findings, 1))
-    first, chart = findings[0].measure, ""
-    alike = [at for at, each in enumerate(findings) if each.measure == first and not each.within]
-    if len(alike) > 1:
-        formatter = "number" if first.level is None else "percent"
-        chart = f"pairs(axes(), view.iloc[{alike}, 1:], {formatter}, {literal(first.name)})\n"
-    return _COMPARE.format(checks=checks, chart=chart)
-
-
-def _check(rank: int, finding: Finding, steps: Sequence[Step]) -> str:
-    rows, (measured, level) = rows_name(steps, finding.within), finding.measure
-    values = cells(rows, measured)
-    if level is not None:
-        known = f"[{values}.notna()]" if measured.codes.min() < 0 else ""
-        values = f"({is_in_level(rows, measured, level)}){known}"
-    if finding.partition.is_by_level:
-        inside = is_in_level(rows, finding.column, finding.at)
-    else:
-        inside = passes(rows, finding.column, *finding.test)
-    title = literal(f"{rank}. {plain(finding.subgroup)}")
-    return f"    {title}: compare(\n        {values}, {inside}\n    ),\n"
 
 
 def _ungrouped(rows: str, focus: Variable | None) -> Iterator[str]:
@@ -107,7 +80,7 @@ def _grouped(rows: str, layout: Layout) -> Iterator[str]:
         yield f"grid(axes(), view, {literal(layout.value_name)}, {formatter})"
     else:
         yield from _long_table(layout, by, values)
-        yield from _long_chart(layout, formatter, overall)
+        yield from _long_chart(rows, layout, formatter, overall)
 
 
 def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str]:
@@ -133,7 +106,7 @@ def _long_table(layout: Layout, by: str, values: dict[str, str]) -> Iterator[str
         yield "view = pd.concat([view, parts.reindex(view.index)], axis=1)"
 
 
-def _long_chart(layout: Layout, formatter: str, overall: str | None) -> Iterator[str]:
+def _long_chart(rows: str, layout: Layout, formatter: str, overall: str | None) -> Iterator[str]:
     if layout.form is Form.SHARES and layout.focus:
         yield f"shares(axes(), view.iloc[:, 1:], {literal(layout.focus.name)})"
         return
@@ -143,6 +116,15 @@ def _long_chart(layout: Layout, formatter: str, overall: str | None) -> Iterator
     what = '"rows"' if layout.form is Form.COUNTS else f"{literal(layout.value_name)}, {formatter}"
     if layout.is_ordered and layout.keys[0].kind == DATE:
         yield f"line(axes(), view, {what})"
+        return
+    key = layout.keys[0]
+    if layout.is_ordered and key.kind == CONTINUOUS and layout.form is Form.COUNTS:
+        yield f"histogram(axes(), view, edges, {cells(rows, key)})"
+        return
+    if layout.is_ordered and key.kind == CONTINUOUS:
+        yield f"points = view.assign(x={cells('groups', key)}.mean())"
+        yield f'points["mean"] = view[{literal(layout.value_name)}]'
+        yield f"curve(axes(), points, {literal(key.name)}, {what})"
         return
     if overall:
         yield f"overall = {overall}"

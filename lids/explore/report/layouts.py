@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Self
 
 from ..agent.views import TableView
-from ..findings.contrasts import Measure
+from ..findings.measures import Measure
 from ..subject import Subject
 from ..variables import Variable
 
@@ -92,6 +92,6 @@ class Layout:
     def value_name(self) -> str:
         """The heading of the charted value."""
         if self.focus:
-            return Measure(self.focus, self.focus.notable_level).name
+            return Measure(self.focus, self.focus.notable_level).label
         name, column = self.aggregates[-1]
         return f"{name} {column.name}"

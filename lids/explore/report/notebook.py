@@ -6,11 +6,9 @@ from typing import Any
 from nbformat import NotebookNode, v4
 
 from ..exploration import Exploration
+from ..expressions import literal
 from ..sentences import markdown, name
-from .expressions import literal
 from .sections import CHARTS, Section, Sections
-
-HEADLINES = 3
 
 _SETUP = f"""\
 # Helpers for the charts.
@@ -27,26 +25,17 @@ for option, setting in DISPLAY.items():
 
 
 def write_notebook(exploration: Exploration, story: Sections, data_file: str) -> NotebookNode:
-    found = [
-        f"{rank}. {markdown(each.text)}" + f" (Step {each.step}.)" * bool(each.step)
-        for rank, each in enumerate(exploration.findings.found, 1)
-    ]
-    summary = "\n".join(found[:HEADLINES]) or markdown(exploration.verdict)
-    summary += f"\n\nAll {len(found)} findings are at the end." * (len(found) > HEADLINES)
     heading = f"# A first look at {markdown(name(exploration.subject.source.name))}"
-    loading = f"df = pd.read_parquet({literal(data_file)})\n"
     cells = [
-        v4.new_markdown_cell(f"{heading}\n\n{summary}"),
+        v4.new_markdown_cell(heading),
         v4.new_code_cell(_SETUP, metadata={"jupyter": {"source_hidden": True}}),
-        *_cells(story.opening, before=loading),
+        *_cells(story.opening, before=f"df = pd.read_parquet({literal(data_file)})\n"),
+        *(cell for section in story.overview for cell in _cells(section, "### ")),
+        v4.new_markdown_cell(f"## Findings\n\n{markdown(story.verdict)}"),
+        *(cell for each in story.findings for cell in _cells(each, f"### Finding {each.number}: ")),
+        v4.new_markdown_cell("## The steps"),
+        *(cell for each in story.steps for cell in _cells(each, f"### Step {each.number}: ")),
     ]
-    way_back = ""
-    for section in story.steps:
-        step = f"Step {section.step.number}: " if section.step else ""
-        if section.code:
-            cells += _cells(section, f"{way_back}## {step}")
-        way_back = "" if section.code else f"{way_back}*{step}{markdown(section.title)}.*\n\n"
-    cells += _cells(story.findings, listing="\n".join(found))
     cells += _cells(story.learning) if story.learning else []
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
@@ -59,10 +48,9 @@ def write_notebook(exploration: Exploration, story: Sections, data_file: str) ->
     )
 
 
-def _cells(
-    section: Section, heading: str = "## ", before: str = "", listing: str = ""
-) -> list[Any]:
-    parts = [heading + markdown(section.title), listing, markdown(section.remarks)]
+def _cells(section: Section, heading: str = "## ", before: str = "") -> list[Any]:
+    listing = "\n".join(f"- {markdown(item)}" for item in section.items)
+    parts = [heading + markdown(section.title), markdown(section.remarks), listing]
     cells = [v4.new_markdown_cell("\n\n".join(filter(None, parts)))]
     if section.code:
         table = {"text/html": section.table_html, "text/plain": section.table_text}

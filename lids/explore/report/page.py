@@ -25,12 +25,11 @@ def write_page(exploration: Exploration, story: Sections, *, is_fragment: bool =
 
     def branches(view: TableView | None) -> list[Section]:
         """The steps that were taken from a view."""
-        return [s for s in story.steps if s.step and s.step.move and s.step.view.parent is view]
+        return [s for s in story.steps if s.step and s.step.view.parent is view]
 
     return _TEMPLATES.get_template("tour.html" if is_fragment else "page.html").render(
         name=exploration.subject.source.name,
         story=story,
-        found=exploration.findings.found,
         root=exploration.steps[0].shown[0],
         branches=branches,
     )

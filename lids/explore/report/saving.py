@@ -50,10 +50,11 @@ def save(
     texts = [nbformat.writes(notebook) + "\n", write_page(exploration, story)]
     texts.append(json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n")
     contents = [*(text.encode(errors="replace") for text in texts), data.getvalue()]
+    sources = [table.path for table in (explored.table, *explored.parents)]
     make_folder(paths[0].parent)
     for path, content in zip(paths, contents, strict=True):
         # An ingest knows these files by the record, as it knows those of earlier releases.
-        with writing(path, [exploration.subject.source.table.path], marked=False) as draft:
+        with writing(path, sources, marked=False) as draft:
             draft.write_bytes(content)
 
 

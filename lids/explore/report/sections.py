@@ -2,20 +2,23 @@
 
 import io
 import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ...wording import counted, listed
 from ..agent.history import Step
 from ..exploration import Exploration
-from ..sentences import name, share
-from . import captions, code
-from .expressions import rows_name
+from ..findings.evidence import Evidence
+from . import captions, code, overview
 
-CHARTS = (Path(__file__).parent / "templates" / "charts.py.txt").read_text("utf-8")
+CHARTS = "".join(
+    (Path(__file__).parent / "templates" / f"{name}.py.txt").read_text("utf-8")
+    for name in ("charts", "findings", "overview")
+)
+_DPI = 130
 
 _LEARNING = """\
 view = pd.DataFrame({{"steps": {steps}, "reward": {rewards}}})
@@ -27,23 +30,29 @@ view"""
 
 @dataclass(frozen=True)
 class Section:
-    """Its texts are marked, as wording.py does."""
+    """Its texts are marked, as sentences.py does."""
 
     title: str
     remarks: str = ""
-    code: str = ""  # none for a step back
+    items: Sequence[str] = ()
+    code: str = ""
     table: pd.DataFrame | None = None
     table_html: str = ""
     table_text: str = ""
     chart: bytes | None = None  # PNG
+    number: int = 0  # of a finding or a step
     step: Step | None = None
+    see: int = 0  # the step that shows a finding's columns
+    is_folded: bool = False
 
 
 @dataclass(frozen=True)
 class Sections:
     opening: Section
-    steps: list[Section]
-    findings: Section
+    overview: list[Section]
+    verdict: str
+    findings: list[Section]
+    steps: list[Section]  # without the steps back
     learning: Section | None
 
 
@@ -51,32 +60,22 @@ def tell(exploration: Exploration) -> Sections:
     """Run the code that the notebook will hold, so that its outputs cannot differ from a rerun."""
     import matplotlib
 
-    subject, steps, findings = exploration.subject, exploration.steps, exploration.findings
-    kernel = _Kernel(subject.source.frame)
+    kernel = _Kernel(exploration.subject.source.frame)
     options = [part for pair in kernel.names["DISPLAY"].items() for part in pair]
     with (
         matplotlib.rc_context(kernel.names["STYLE"]),
         pd.option_context(*options),
         warnings.catch_warnings(action="ignore", category=UserWarning),  # glyphs that fonts lack
     ):
-        outputs = kernel.run("view = df.head()\nview")
-        opening = Section("The table", _introduction(exploration), **outputs)
-        sections = []
-        for step in steps:
-            remarks, outputs = "", {}
-            if step.move:
-                outputs = kernel.run(code.step_code(step, steps, subject))
-                rows = kernel.names[rows_name(steps, step.view.filters)]
-                is_weak = step.number in findings.weak_steps
-                remarks = captions.remarks(step, subject, outputs["table"], rows, is_weak)
-            sections.append(Section(captions.title(step, subject), remarks, step=step, **outputs))
-        outputs = kernel.run(code.findings_code(findings.found, steps)) if findings.found else {}
-        closing, learning = Section("Findings", exploration.verdict, **outputs), None
-        if curve := exploration.learning_curve:
-            done, rewards = [each[0] for each in curve], [round(each[1], 3) for each in curve]
-            outputs = kernel.run(_LEARNING.format(steps=done, rewards=rewards))
-            learning = Section("Training", "The agent first practised on this table.", **outputs)
-    return Sections(opening, sections, closing, learning)
+        introduction = overview.introduction(exploration.findings.evidence)
+        return Sections(
+            Section("The table", introduction, **kernel.run("view = df.head()\nview")),
+            list(_overview(exploration.findings.evidence, kernel)),
+            exploration.verdict,
+            list(_findings(exploration, kernel)),
+            list(_steps(exploration, kernel)),
+            _learning(exploration, kernel),
+        )
 
 
 class _Kernel:
@@ -85,12 +84,13 @@ class _Kernel:
         self.names: dict[str, Any] = {"df": frame, "axes": self._axes}
         exec(CHARTS, self.names)
 
-    def run(self, source: str) -> dict[str, Any]:
-        """Only code.py writes what is run here."""
-        exec(source, self.names)
-        view, chart = self.names["view"], io.BytesIO()
+    def run(self, source: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Only code that is put together from expressions.py is run here."""
+        names = self.names | variables if variables else self.names
+        exec(source, names)
+        view, chart = names["view"], io.BytesIO()
         if self._figures:
-            self._figures.pop().savefig(chart, format="png", dpi=140, metadata={"Software": None})
+            self._figures.pop().savefig(chart, format="png", dpi=_DPI, metadata={"Software": None})
         shown = {"table": view, "table_html": view._repr_html_(), "table_text": repr(view)}
         return shown | {"code": source, "chart": chart.getvalue() or None}
 
@@ -101,25 +101,41 @@ class _Kernel:
         return self._figures[-1].subplots()
 
 
-def _introduction(exploration: Exploration) -> str:
-    subject = exploration.subject
-    frame = subject.source.frame
-    said = [f"It has {counted(len(frame))} and {counted(frame.shape[1], 'column')}."]
-    missing = frame.isna().mean().sort_values(ascending=False, kind="stable")
-    if incomplete := [
-        f"{name(str(column))} ({share(part)})" for column, part in missing.items() if part
-    ]:
-        many = f"{len(incomplete)} columns, above all in " if len(incomplete) > 3 else ""
-        said.append(f"Values are missing in {many}{listed(incomplete[:3])}.")
-    else:
-        said.append("No cell is missing.")
-    if any(each.format.offset for each in subject.source.columns):
-        said.append("Times are local, as they were written.")
-    if withheld := [name(each.name) for each in subject.source.columns if each.sensitivity]:
-        said.append(
-            f"Stand-ins replace {listed(withheld)}, as secret or personal; --show lifts that."
-        )
-    focus = listed(name(column.name) for column in subject.focus)
-    if subject.is_focus_given:
-        return " ".join([*said, f"The focus is {focus}."])
-    return " ".join([*said, f"No focus was given, so the steps follow {focus}."])
+def _overview(evidence: Evidence, kernel: _Kernel) -> Iterator[Section]:
+    subject = evidence.subject
+    for at, (title, source) in enumerate(overview.distributions(subject)):
+        remarks = "" if at else overview.sampling_remark(subject)
+        yield Section(title, remarks, is_folded=at > 0, **kernel.run(source))
+    if relations := overview.relations(subject):
+        yield Section("How they relate", overview.RELATIONS, **kernel.run(relations))
+    for title, source in overview.over_time(evidence):
+        yield Section(title, **kernel.run(source))
+    yield Section("What may be wrong", *overview.issues(subject))
+
+
+def _findings(exploration: Exploration, kernel: _Kernel) -> Iterator[Section]:
+    for number, each in enumerate(exploration.findings.found, 1):
+        drawing = f"{each.finding.chart()}\nview"  # the rest has been run
+        outputs = kernel.run(drawing, each.numbers)
+        outputs["code"] = f"{each.code}\n{drawing}"
+        step = exploration.step_showing(each.finding)
+        see = code.view_number(step) if step else 0
+        yield Section(each.finding.kind, each.text, number=number, see=see, **outputs)
+
+
+def _steps(exploration: Exploration, kernel: _Kernel) -> Iterator[Section]:
+    subject, steps = exploration.subject, exploration.steps
+    for step in (step for step in steps if step.move):
+        outputs = kernel.run(code.step_code(step, steps, subject))
+        rows = kernel.names[code.rows_name(steps, step.view.filters)]
+        title = captions.title(step, subject)
+        remarks = captions.remarks(step, subject, outputs["table"], rows)
+        yield Section(title, remarks, number=code.view_number(step), step=step, **outputs)
+
+
+def _learning(exploration: Exploration, kernel: _Kernel) -> Section | None:
+    if not (curve := exploration.learning_curve):
+        return None
+    done, rewards = [each[0] for each in curve], [round(each[1], 3) for each in curve]
+    outputs = kernel.run(_LEARNING.format(steps=done, rewards=rewards))
+    return Section("Training", "The agent first practised on this table.", **outputs)

@@ -13,18 +13,21 @@ from ...errors import LidsError, LidsWarning
 from ...explore.agent.environment import Setup
 from ...explore.agent.terms import OPERATORS
 from ...explore.agent.views import AGGREGATES, COUNT
+from ...explore.meaning import MeaningModel
 from ...explore.subject import Subject, usable_columns
 from ...explore.table import ExploredTable
 from ...explore.variables import CODE, DATE, TEXT
 from ...graph import View
 from ..columns import header_key, header_words, is_held_out
 
-_MOST_TABLES, _MOST_CELLS, _SAMPLE_ROWS = 300, 2_000_000, 2048
+_MOST_TABLES, _MOST_CELLS, _SAMPLE_ROWS = 600, 2_000_000, 2048
 
 log = logging.getLogger(__name__)
 
 
-def read_subjects(graph: View, seed: int) -> tuple[list[Subject], list[Subject]]:
+def read_subjects(
+    graph: View, meaning: MeaningModel, seed: int
+) -> tuple[list[Subject], list[Subject]]:
     """Return one table for each header: those to learn from, and those that are held out."""
     tables = load_tables(graph)
     subjects: dict[str, Subject] = {}
@@ -36,7 +39,7 @@ def read_subjects(graph: View, seed: int) -> tuple[list[Subject], list[Subject]]
         try:
             with warnings.catch_warnings(action="ignore", category=LidsWarning):
                 source = ExploredTable.from_table(open_table(table, graph))
-            subject = Subject.choose(source, usable_columns(source), (), _SAMPLE_ROWS)
+            subject = Subject.choose(source, usable_columns(source), meaning, (), _SAMPLE_ROWS)
         except LidsError as error:
             log.info("Left out: %s", error)
             continue
@@ -73,7 +76,7 @@ def _refocus(subject: Subject, rng: np.random.Generator) -> Subject:
     odds *= [1 if column.is_quantity else 2 for column in subject.columns]
     chosen = rng.choice(len(odds), 1 + (rng.random() < 0.35), replace=False, p=odds / odds.sum())
     names = [subject.columns[at].name for at in chosen]
-    return Subject.choose(subject.source, subject.columns, names, _SAMPLE_ROWS)
+    return subject.refocused(names, _SAMPLE_ROWS)
 
 
 def _some(names: tuple[str, ...], chance: float, rng: np.random.Generator) -> list[str]:

@@ -14,8 +14,10 @@ from ...explore.agent.environment import ExplorationEnv, Setup
 from ...explore.agent.policy import Policy
 from ...explore.agent.rewards import Weights
 from ...explore.agent.search import survivors
+from ...explore.meaning import MeaningModel
 from ...explore.subject import Subject
 from ...ingest.migrations import open_graph
+from ...models import find_model
 from ...progress import progress_bar
 from ..cards import Card, Comparison, publish
 from .evaluation import BUDGET, earnings
@@ -31,7 +33,8 @@ def train_explorer(
     graph_name: str, out: Path, *, seed: int, settings: Hyperparameters | None = None
 ) -> Path:
     """Write a policy to `out`/explore, and return its card."""
-    learnt, held_out = read_subjects(open_graph(graph_name).view(), seed)
+    shipped = MeaningModel.load(find_model("explore", None))
+    learnt, held_out = read_subjects(open_graph(graph_name).view(), shipped, seed)
     enough = min(Hyperparameters.steps, 50_000 + _STEPS_A_TABLE * len(learnt))
     settings = settings or Hyperparameters(steps=enough)
     setup = Setup(labels=fit_labels(learnt, seed))
