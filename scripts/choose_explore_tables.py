@@ -17,7 +17,7 @@ from lids.training.columns import header_words
 
 TABLES, TABLES_A_REPOSITORY, NOTEBOOKS_A_TABLE = 700, 50, 5
 LARGEST_FILE = 3_000_000
-# The benchmarks' tables are of flights, packets and incidents, so no table of those sorts is learnt.
+# The benchmarks' tables are of flights, packets and incidents, so none of those sorts is learnt.
 SCORING_SUBJECTS = re.compile(
     r"flight|airline|carrier|packet|protocol|\bip\b|_ip\b|incident|opened_at", re.IGNORECASE
 )

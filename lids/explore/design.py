@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,7 @@ class Order:
         bands = [slice(1 << n, 2 << n) for n in range(max(size // 8, 1).bit_length())]
         if clear := [b for b in bands if own[b].sum() > _CLEAR * (b.start / size) ** 0.5]:
             other = _autocorrelation(contrast[self.rows])
-            total = sum(own[band] @ other[band] for band in clear)
+            total = sum(float(own[band] @ other[band]) for band in clear)
         return max(1 + 2 * total, 1)
 
     def remove(self, values: Floats) -> Floats:
@@ -131,7 +132,7 @@ def _stands_for_things(entity: Entity, exact: dict[Variable, Ints]) -> bool:
 def _is_prose(column: Variable) -> bool:
     """A stock phrase that recurs is no thing that was seen again."""
     is_text = column.profile.type == "natural_language_text"
-    return is_text and np.mean([str(cell).count(" ") for cell in column.levels[:50]]) >= 2.5
+    return is_text and fmean(str(cell).count(" ") for cell in column.levels[:50]) >= 2.5
 
 
 def _exact_codes(column: Variable) -> Ints:

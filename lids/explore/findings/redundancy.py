@@ -258,7 +258,13 @@ def _errors_in_order(labels: Ints, values: Floats) -> float:
     count = len(np.unique(labels))
     if count > _MOST_BINS or count * _ROWS_A_VALUE > len(labels):
         return np.inf
-    changes = (np.diff(labels[np.argsort(values, kind="stable")]) != 0).sum()
+    order, distinct = np.argsort(values, kind="stable"), np.unique(values)
+    is_change = np.diff(labels[order]) != 0
+    widest = max(np.ptp(values) / 10, np.diff(distinct).min(initial=np.inf))
+    # Groups that lie far apart are an effect. Bins touch.
+    if len(distinct) < 3 * count or np.diff(values[order])[is_change].max(initial=0) > widest:
+        return np.inf
+    changes = is_change.sum()
     by_value = _errors_by_value(labels, np.unique(values, return_inverse=True)[1])
     return float(max(changes - count + 1, by_value if np.isfinite(by_value) else 0))
 
