@@ -37,7 +37,7 @@ __all__ = ["DESCRIPTION_VERSION", "Options", "ingest"]
 # Each commit adds files that the store has to compact, so they come ever further apart.
 FIRST_COMMIT_SECONDS, LONGEST_COMMIT_SECONDS = 5.0, 60.0
 # Raise it when the same file would now be described differently, and every file is read again.
-DESCRIPTION_VERSION = 5
+DESCRIPTION_VERSION = 6
 _FILES_WORTH_COMPACTING = 1000
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from . import labels
+from . import fitted_models, labels
 from .indexing import columns, narrow, remove
 from .trace import Invocation
 from .values import ARRAY, FRAME, FrameValue, Instance, Marker, Object, Value, as_table, leaves
@@ -68,6 +68,8 @@ def method(estimator: Value, call: Invocation) -> Value:
     data, target = call.table(0, "X", "x"), call.get(1, "y")
     if name == "inverse_transform":
         return Marker.PREDICTION if call.get(0) is Marker.PREDICTION else data
+    if name in _FITS or name == "fit_predict":
+        fitted_models.record(estimator, call)
     if data is not None:
         data = _Flow(call, target).through(estimator, data)
     if name in _FITS:
@@ -84,6 +86,7 @@ def method(estimator: Value, call: Invocation) -> Value:
 def validate(call: Invocation) -> Value:
     """Model `cross_val_score(estimator, X, y)` and the like."""
     target = call.get(2, "y")
+    fitted_models.record(call.get(0, "estimator"), call)
     if data := call.table(1, "X"):
         _Flow(call, target).through(call.get(0, "estimator"), data)
     call.trace.predict(target)

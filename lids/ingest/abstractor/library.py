@@ -9,6 +9,7 @@ from . import (
     containers,
     embedded_sql,
     estimators,
+    fitted_models,
     frame_lineage,
     frames,
     labels,
@@ -148,6 +149,9 @@ def _function(full_name: str, call: Invocation) -> Value:
         return estimators.validate(call)
     if full_name.startswith(("statsmodels.", "patsy.")) and (matrices := estimators.formula(call)):
         return matrices
+    if by_formula := fitted_models.from_formula(full_name):
+        return by_formula
+    fitted_models.record_booster(full_name, call)
     if name in estimators.TARGET_TAKERS:
         call.trace.predict(call.get(*estimators.TARGET_TAKERS[name]))
     if name in _SAME_OBJECT and isinstance(first, Instance):

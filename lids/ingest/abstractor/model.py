@@ -118,6 +118,8 @@ class Statement(Record, frozen=True):
     targets: tuple[Selection, ...] = ()  # what a model that it fits is to predict
     outputs: tuple[Output, ...] = ()
     joins: tuple[Join, ...] = ()
+    models: tuple[str, ...] = ()  # the classes of those that it fits or cross-validates
+    leading_text: str = ""  # its indentation, after the `else:` or `finally:` that it begins
 
 
 class Notebook(Record, frozen=True):

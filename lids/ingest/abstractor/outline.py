@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -29,6 +30,7 @@ _CONTEXTS: dict[type, Control] = {
     ast.Import: "import",
     ast.ImportFrom: "import",
 }
+_BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 _SIMPLE = frozenset({ast.Assign, ast.Expr, ast.Import, ast.ImportFrom, ast.Return})
 
 Node = ast.stmt | ast.ExceptHandler | ast.match_case
@@ -52,6 +54,7 @@ class Step:
     control: tuple[Control, ...]
     magic: Magic | None = None
     magic_body: Sequence[ast.stmt] = ()
+    leading_text: str = ""
     visited: bool = False
     calls: dict[object, CallSite] = field(default_factory=dict)
     flows_from: set[int] = field(default_factory=set)
@@ -61,6 +64,7 @@ class Step:
     operations: dict[Operation, None] = field(default_factory=dict)
     targets: dict[Selection, None] = field(default_factory=dict)
     joins: dict[Join, None] = field(default_factory=dict)
+    models: dict[str, None] = field(default_factory=dict)
     # Each with the statements that made a part of it in ways that were not followed.
     outputs: dict[Output, frozenset[int]] = field(default_factory=dict)
 
@@ -106,13 +110,14 @@ class Outline:
             self.unparsed.add(cell)
             return []
         source, body = parsed
-        pending: list[tuple[Node, tuple[Control, ...]]] = [(n, outer) for n in reversed(body)]
+        pending: list[tuple[Node, tuple[Control, ...], str]] = [(n, outer, "") for n in body[::-1]]
         while pending:
-            node, control = pending.pop()
+            node, control, leading_text = pending.pop()
             context = _CONTEXTS.get(type(node))
             if context and context not in control:
                 control = (*control, context)
             step = self.steps[node] = Step(len(self.steps), node, source, cell, control)
+            step.leading_text = leading_text
             if (
                 source.has_magics
                 and isinstance(node, ast.Expr | ast.Assign)
@@ -124,10 +129,30 @@ class Outline:
                 elif magic.python and nesting < _MAX_MAGIC_NESTING:
                     step.magic_body = self._add(parse(magic.python), cell, control, nesting + 1)
             elif type(node) not in _SIMPLE:
-                pending += [(child, control) for child in reversed(list(inner_statements(node)))]
+                inner = _indented(node, leading_text.rpartition("\n")[2])
+                pending += [(child, control, text) for child, text in reversed(list(inner))]
         return body
 
 
+def _indented(node: Node, indent: str) -> Iterator[tuple[Node, str]]:
+    """Yield each inner statement with what leads it. `else:` and `finally:` are no statements."""
+    first = next(inner_statements(node), None)
+    # A body on the line of its head, or one indented by tabs, gets the usual four spaces.
+    width = getattr(first, "col_offset", 0) - getattr(node, "col_offset", 0)
+    is_below = getattr(first, "lineno", 0) > getattr(node, "lineno", sys.maxsize)
+    deeper = indent + " " * (width if is_below and 2 <= width <= 8 else 4)
+    clauses = {"orelse": f"{indent}else:\n", "finalbody": f"{indent}finally:\n"}
+    for name in _BLOCKS:
+        for place, child in enumerate(getattr(node, name, ())):
+            is_elif = isinstance(child, ast.If) and child.col_offset == getattr(
+                node, "col_offset", -1
+            )
+            if name == "handlers" or is_elif:
+                yield child, indent
+            else:
+                yield child, clauses.get(name, "") * (place == 0) + deeper
+
+
 def inner_statements(node: Node) -> Iterator[Node]:
-    for name in ("body", "cases", "handlers", "orelse", "finalbody"):
+    for name in _BLOCKS:
         yield from getattr(node, name, ())

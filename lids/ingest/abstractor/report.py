@@ -90,6 +90,8 @@ def _statement(
         concealed(tuple(step.targets), conceal) if step.targets else (),
         concealed(_outputs(step, steps), conceal) if step.outputs else (),
         concealed(tuple(step.joins), conceal) if step.joins else (),
+        tuple(step.models),
+        step.leading_text,
     )
 
 

@@ -111,6 +111,8 @@ class _Code:
         triples = self._triples
         triples.add_type(node, KGLIDS.Statement)
         triples.add(node, PIPELINE.hasText, statement.text)
+        triples.add(node, PIPELINE.hasLeadingText, statement.leading_text or None)
+        triples.add_all(node, PIPELINE.fitsModel, statement.models)
         triples.add_all(node, PIPELINE.inControlFlow, map(_context, statement.control))
         triples.add_all(node, PIPELINE.hasInput, (self._inputs[n] for n in statement.reads))
         for earlier in statement.flows_from:
