@@ -8,28 +8,17 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, St
 
 from ..errors import QueryError
 from ..ontology.terms import PREFIXES
+from .syntax import explain, syntax_of
 
 # Oxigraph recurses over a query, and a stack overflow there ends the process.
 DEEPEST_NESTING = 64
 MOST_OPERATORS = 1500
 
-ONLY_READS = "Queries only read; a graph changes by ingesting."
-
-# What is not syntax. An unclosed string runs to the end, which keeps the scan linear.
-_OPAQUE = re.compile(
-    r"""("{3}|'{3})(?:\\.|(?!\1)[^\\])*+\1?|(["'])(?:\\.|(?!\2)[^\\\n])*+\2?"""
-    r"|(?P<iri><[^<>\s\"{}|^`]*+>)|#[^\n\r]*|[?$@]\w+|\d\.\d"
-    r"|(?<![\w-])(?P<prefix>[\w-]*+):(?:[\w%:-]|\\.|\.(?=[\w-]))*+",
-    re.DOTALL,
-)
 _BRACKETS = re.compile(r"[{(\[\])}]|<<|>>")
 _OPERATORS = re.compile(r"[-+*/|&!^;{\[]|\.|\b(?:filter|bind)\b", re.IGNORECASE)
-_UPDATE = re.compile(r"(?i)\b(insert|delete|drop|clear|load|create|copy|move|add)\b")
 _FROM = re.compile(r"(?i)\bfrom\b")
-_DECLARATION = re.compile(r"(?i)prefix\s++(?:[\w-]++\.)*+([\w-]*+):")
 _SERVICE = re.compile("service", re.IGNORECASE | re.ASCII)
 _CONSONANTS = "bcdfghjklmnpqrtvwxz"
-_EXCERPT = 30
 
 Result = QuerySolutions | QueryBoolean | QueryTriples
 
@@ -45,7 +34,7 @@ def start_query(
     """The default graph is the union, unless the query says FROM or graphs are given."""
     # Most queries are too short to pass a limit, and telling syntax from text takes longer.
     if len(query) > MOST_OPERATORS or sum(map(query.count, "{([<")) > DEEPEST_NESTING:
-        _check_size(_syntax(query))
+        _check_size(syntax_of(query))
     prefixes = {prefix: iri for prefix, iri in PREFIXES.items() if prefix in query}
     try:
         if _SERVICE.search(query):
@@ -60,19 +49,14 @@ def start_query(
                 default_graph=list(dict.fromkeys(default_graphs)),
                 named_graphs=list(dict.fromkeys(named_graphs)),
             )
-        is_union = not ("from" in query.lower() and _FROM.search(_syntax(query)))
+        is_union = not ("from" in query.lower() and _FROM.search(syntax_of(query)))
         return store.query(
             query, prefixes=prefixes, base_iri=base, use_default_graph_as_union=is_union
         )
     except SyntaxError as error:
-        raise QueryError(_explain(query, str(error))) from None
+        raise QueryError(explain(query, str(error))) from None
     except (OSError, RuntimeError, ValueError) as error:
         raise QueryError(f"The query failed: {error}") from None
-
-
-def _syntax(query: str) -> str:
-    # In `1<(((2)))&&3>4`, what looks like an IRI is parsed as brackets.
-    return _OPAQUE.sub(lambda token: " " + re.sub(r"[^()]+", "", token["iri"] or ""), query)
 
 
 def _check_size(syntax: str) -> None:
@@ -98,27 +82,4 @@ def _respell_service(query: str) -> str:
             new.upper() if old.isupper() else new for old, new in zip(found[0], word, strict=True)
         ),
         query,
-    )
-
-
-def _explain(query: str, complaint: str) -> str:
-    """Oxigraph reports the furthest place that it looked at, and seldom the cause."""
-    if _SERVICE.search(syntax := _syntax(query)):
-        return "SERVICE is not allowed: a query reads this graph, and calls no other host."
-    if _UPDATE.search(syntax):
-        return ONLY_READS
-    if not (place := re.match(r"error at (\d+):(\d+)", complaint)):
-        return f"The query is malformed: {complaint[:300]}"
-    line, column = int(place[1]), int(place[2])
-    read = query.split("\n")[line - 1][: column - 1][-_EXCERPT:].strip()
-    reasons = re.findall(r"\b[A-Z][a-z]+(?: [\w*()-]+){3,}", complaint)
-    declared = {*PREFIXES, "_", None, *_DECLARATION.findall(query)}
-    used = (token["prefix"] for token in _OPAQUE.finditer(query))
-    if (unknown := next((prefix for prefix in used if prefix not in declared), None)) is not None:
-        reasons = [f"The prefix {unknown[:_EXCERPT]}: is not declared"]
-    return (
-        f"The query is malformed at or before line {line}, column {column} ({line}:{column})"
-        + f", near {read!r}" * bool(read)
-        + "".join(f". {reason}" for reason in reasons)
-        + "."
     )

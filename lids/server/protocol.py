@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from .. import queries
-from ..graph.guard import ONLY_READS
+from ..graph.syntax import ONLY_READS
 from .answers import Answer, Question
 from .limits import LARGEST_REQUEST, MEGABYTE, RefusedError
 
