@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from ..discovery.lake import Lake, Query
 
 _TABLE = ["dataset", "table", "path"]
-_DIGITS = 4
+_FOUND = {"tables": _TABLE, "pipelines": ["pipeline", "dataset", "path"], "datasets": ["dataset"]}
+_DIGITS, _REASONS = 4, 5
 
 
 class Discovery(StoredGraph):
@@ -122,18 +123,85 @@ class Discovery(StoredGraph):
     def search(
         self, *words: str | list[str], k: int = 10, show_query: bool = False
     ) -> "pd.DataFrame":
-        """Find tables by their names, their columns, their datasets and the words in cells."""
-        sys.stdout.write(queries.text("discovery/datasets") * show_query)
-        flat = [word for each in words for word in (each if isinstance(each, list) else [each])]
-        return self.search_rows(" ".join(map(str, flat)), k).to_frame()
+        """Find tables by their names, columns, folders, datasets and the words in their cells.
 
-    def search_rows(self, text: str, k: int) -> Rows:
-        """`search` without pandas, which takes longer to import than a search takes."""
+        Parameters
+        ----------
+        *words : str
+            A question as you would ask it, or some words. Typos and synonyms are understood.
+        k : int
+        show_query : bool
+
+        Returns
+        -------
+        DataFrame
+            `dataset`, `table`, `path`, `score`, `matches` (where the words stand) and `why`.
+
+        Examples
+        --------
+        >>> kg.search("which tables have house prices?", k=3)  # doctest: +SKIP
+        """
+        sys.stdout.write(queries.text("discovery/datasets") * show_query)
+        return self.search_rows("tables", _as_text(words), k).to_frame()
+
+    def search_pipelines(
+        self, *words: str | list[str], k: int = 10, show_query: bool = False
+    ) -> "pd.DataFrame":
+        """Find notebooks and scripts by their titles, folders, tags, inputs and what they use.
+
+        Parameters
+        ----------
+        *words, k, show_query
+            As for `search`.
+
+        Returns
+        -------
+        DataFrame
+            `pipeline`, `dataset`, `path`, `score`, `matches` and `why`.
+
+        Examples
+        --------
+        >>> kg.search_pipelines("random forests on titanic")  # doctest: +SKIP
+        """
+        sys.stdout.write(queries.text("discovery/pipeline_words") * show_query)
+        return self.search_rows("pipelines", _as_text(words), k).to_frame()
+
+    def search_datasets(
+        self, *words: str | list[str], k: int = 10, show_query: bool = False
+    ) -> "pd.DataFrame":
+        """Find datasets by their names, titles, tags, descriptions and the names of their tables.
+
+        Parameters
+        ----------
+        *words, k, show_query
+            As for `search`.
+
+        Returns
+        -------
+        DataFrame
+            `dataset`, `score`, `matches` and `why`.
+
+        Examples
+        --------
+        >>> kg.search_datasets("penguins of Antarctica")  # doctest: +SKIP
+        """
+        sys.stdout.write(queries.text("discovery/datasets") * show_query)
+        return self.search_rows("datasets", _as_text(words), k).to_frame()
+
+    def search_rows(self, kind: str, text: str, k: int) -> Rows:
+        """The searches without pandas, which takes longer to import than a search takes."""
         _check_count("k", k)
-        lake = self._open()
-        hits = lake.keyword_search.rank(text, k)
-        rows = [(*lake.identify(h.table), round(h.score, _DIGITS), h.matches) for h in hits]
-        return Rows([*_TABLE, "score", "matches"], rows)
+        columns = _FOUND[kind]
+        rows = [
+            (
+                *(getattr(hit, column, hit.name) for column in columns),
+                round(hit.score, _DIGITS),
+                hit.matches,
+                "; ".join(hit.why[:_REASONS]),
+            )
+            for hit in getattr(self._open().search, kind)(text, k)
+        ]
+        return Rows([*columns, "score", "matches", "why"], rows)
 
     def _open(self) -> "Lake":
         from ..discovery.lake import Lake
@@ -177,23 +245,28 @@ def match_columns(
     0           Sex        gender
     """
     from ..catalog.settings import Settings
-    from ..discovery.lake import describe_new
-    from ..discovery.matching import match
+    from ..discovery.lake import open_columns
+    from ..discovery.matching import Side, match
 
     _check_count("k", k)
     member = reading.get("member")
     settings = Settings(models=None if models is None else str(models))
-    ours = describe_new(source, settings, **reading | {"member": source_member or member})
-    theirs = describe_new(target, settings, **reading | {"member": target_member or member})
+    ours = Side.of(open_columns(source, settings, **reading | {"member": source_member or member}))
+    theirs = Side.of(
+        open_columns(target, settings, **reading | {"member": target_member or member})
+    )
     rows = [
-        (name, theirs.entry.columns[at], round(float(scores[at]), 6))
-        for name, scores in zip(
-            ours.entry.columns, match(ours, theirs, settings.encoders()), strict=True
-        )
+        (name, theirs.names[at], round(float(scores[at]), 6))
+        for name, scores in zip(ours.names, match(ours, theirs, settings), strict=True)
         for at in (-scores).argsort(kind="stable")[:k]
     ]
     rows.sort(key=lambda row: -row[2])
     return Rows(["source_column", "target_column", "score"], rows).to_frame()
+
+
+def _as_text(words: tuple[str | list[str], ...]) -> str:
+    flat = [word for each in words for word in (each if isinstance(each, list) else [each])]
+    return " ".join(map(str, flat))
 
 
 def _check_count(name: str, count: object) -> None:

@@ -9,14 +9,24 @@ from .output import complain, format_option, print_rows
 @click.argument("name")
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @click.option(
-    "--limit", type=click.IntRange(1), default=10, show_default=True, help="Tables to list."
+    "--kind",
+    type=click.Choice(["tables", "pipelines", "datasets"]),
+    default="tables",
+    show_default=True,
+    help="What to find. Pipelines are notebooks and scripts.",
+)
+@click.option(
+    "--limit", type=click.IntRange(1), default=10, show_default=True, help="Results to list."
 )
 @format_option
-def search(name: str, words: tuple[str, ...], limit: int, output_format: str) -> None:
-    """Find tables by their names, columns, titles, tags and the words in their cells."""
+def search(name: str, words: tuple[str, ...], kind: str, limit: int, output_format: str) -> None:
+    """Find tables, notebooks or datasets by a question or a few words."""
     from ..api.discovery import Discovery
 
-    found = Discovery(name).search_rows(" ".join(words), limit)
+    graph, text = Discovery(name), " ".join(words)
+    found = graph.search_rows(kind, text, limit)
     if not found:
-        complain("No table matches.")
+        complain(f"No {kind.removesuffix('s')} matches.")
+        if kind == "tables" and graph.search_rows("pipelines", text, 1):
+            complain("Some notebooks do: add `--kind pipelines`.")
     print_rows(found.columns, found, output_format)

@@ -18,6 +18,7 @@ from ..profiler.encoders.arrays import unit
 from ..profiler.encoders.vocabulary import lookup_words
 from ..profiler.hashing import PLAIN_NUMBER, hash_numbers, hash_texts
 from ..profiler.meaning import cell_words, hash_word, hash_words
+from .lake import Dataset
 from .links.index import Index
 from .links.postings import Positions
 from .links.records import IN_CELLS, IN_NAME, word_tokens
@@ -51,7 +52,7 @@ class KeywordSearch:
     def __init__(
         self,
         index: Index,
-        datasets: dict[str | None, list[str]],
+        datasets: dict[str | None, Dataset],
         settings: Settings,
         *,
         cells: bool = True,
@@ -64,7 +65,8 @@ class KeywordSearch:
         texts = {place: defaultdict[str, list[int]](list) for place in self._named}
         for number, table in enumerate(self._index.tables):
             texts["table"][table.member or table.name].append(number)
-            for text in datasets[table.dataset]:
+            name, title, _, tags = datasets[table.dataset]
+            for text in filter(None, [name, title, *tags]):
                 texts["dataset"][text].append(number)
         for place, named in self._named.items():
             for text, tables in texts[place].items():

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 
 from .. import queries
 from ..catalog.settings import Settings
 from ..catalog.stored import is_at, several_tables
+from ..catalog.table import Column
 from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
 from ..graph.ledger import Ledger
@@ -23,8 +24,15 @@ from .links.postings import Positions
 from .links.records import Described, describe, read_tables, table_stem
 
 if TYPE_CHECKING:
-    from .keywords import KeywordSearch
+    from .search import Search
     from .union import UnionSearch
+
+
+class Dataset(NamedTuple):
+    name: str
+    title: str | None
+    description: str | None
+    tags: list[str]
 
 
 @dataclass(frozen=True)
@@ -44,18 +52,23 @@ class Lake:
     def __init__(self, view: View) -> None:
         self.view = view
         self.settings = Settings.from_graph(view)
-        index = Index.load(view)
-        # After an interrupted ingest, the stored index is absent or behind.
-        stamps = Ledger.from_graph(view).stamps("tables")
-        self.index = index if stamps == index.manifest.stamps else index.updated(view, stamps)[0]
-        self.number_of = {table.iri: number for number, table in enumerate(self.index.tables)}
 
     @cached_property
-    def datasets(self) -> dict[str | None, list[str]]:
-        """Each dataset's name, followed by its title and tags."""
+    def index(self) -> Index:
+        index = Index.load(self.view)
+        # After an interrupted ingest, the stored index is absent or behind.
+        stamps = Ledger.from_graph(self.view).stamps("tables")
+        return index if stamps == index.manifest.stamps else index.updated(self.view, stamps)[0]
+
+    @cached_property
+    def number_of(self) -> dict[str, int]:
+        return {table.iri: number for number, table in enumerate(self.index.tables)}
+
+    @cached_property
+    def datasets(self) -> dict[str | None, Dataset]:
         return {
-            iri: [name, *filter(None, [title, *sorted(tags.split("\n"))])]
-            for iri, name, title, tags in queries.run(self.view, "discovery/datasets")
+            iri: Dataset(name, title, description, sorted(filter(None, tags.split("\n"))))
+            for iri, name, title, description, tags in queries.run(self.view, "discovery/datasets")
         }
 
     def require(self, what: Literal["sketches", "embeddings"]) -> None:
@@ -76,13 +89,13 @@ class Lake:
         from .union import UnionSearch
 
         self.require("embeddings")
-        return UnionSearch(self.index)
+        return UnionSearch(self.index, self.settings)
 
     @cached_property
-    def keyword_search(self) -> "KeywordSearch":
-        from .keywords import KeywordSearch
+    def search(self) -> "Search":
+        from .search import Search
 
-        return KeywordSearch(self.index, self.datasets, self.settings)
+        return Search(self)
 
     @cached_property
     def name_search(self) -> NameSearch:
@@ -98,7 +111,7 @@ class Lake:
     def identify(self, number: int) -> tuple[str, str, str]:
         """Return a table's dataset, name and path."""
         table = self.index.tables[number]
-        return self.datasets[table.dataset][0], table_stem(table), table.path or ""
+        return self.datasets[table.dataset].name, table_stem(table), table.path or ""
 
     def query(self, table: Any, **reading: Unpack[ReadOptions]) -> Query:
         """Take a table from the graph if it is there, and otherwise profile it."""
@@ -164,12 +177,17 @@ class Lake:
 
 def describe_new(source: Any, settings: Settings, **reading: Unpack[ReadOptions]) -> Described:
     """Describe a table that is in no graph."""
+    columns = open_columns(source, settings, **reading)
+    return describe(columns[0].table, columns)
+
+
+def open_columns(source: Any, settings: Settings, **reading: Unpack[ReadOptions]) -> list[Column]:
     from ..catalog.resolve import open_table
 
     opened = open_table(source, None, settings, for_search=True, **reading)
     if not opened.columns:
         raise LidsError("The table has no columns to compare.")
-    return describe(opened.table, opened.columns)
+    return opened.columns
 
 
 def _is_row(table: Any) -> bool:

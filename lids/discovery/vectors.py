@@ -1,5 +1,6 @@
 """The cosines that union search and column matching share."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..profiler.encoders.arrays import Floats, unit
+from ..profiler.encoders.word_vectors import WordVectors
+from ..profiler.meaning import hash_word
 from .links.postings import Positions, Tokens, distinct, holds
+from .links.records import IN_CELLS, word_tokens
 
 
 def cosines(some: NDArray[Any], others: NDArray[Any]) -> Floats:
@@ -30,6 +34,15 @@ class Bags:
         is_known = holds(self._known, tokens)
         return self._weigh(self._count(tokens[is_known], rows[is_known], size))
 
+    def rarity(self, tokens: Tokens) -> Floats:
+        """Return the inverse document frequencies. An unknown token is as rare as any."""
+        found, is_known = (
+            np.full(len(tokens), self._rarity.max(initial=1)),
+            holds(self._known, tokens),
+        )
+        found[is_known] = self._rarity[self._known.searchsorted(tokens[is_known])]
+        return found
+
     def cosines(self, tokens: Tokens, rows: Positions, size: int) -> Floats:
         return (self.encode(tokens, rows, size) @ self.rows.T).toarray()
 
@@ -50,3 +63,22 @@ class Bags:
         lengths = np.sqrt(counts.power(2).sum(axis=1))
         counts.data /= np.repeat(lengths, np.diff(counts.indptr))
         return counts
+
+
+class Topics:
+    """Turn hashed words back into word vectors, as far as the model's vocabulary has them."""
+
+    def __init__(self, model: WordVectors) -> None:
+        self._model = model
+        hashes = np.fromiter(map(hash_word.__wrapped__, model.vocabulary.words), np.uint32)
+        self._tokens, self._rows = np.unique(word_tokens(hashes, IN_CELLS), return_index=True)
+
+    def embed(self, tokens: Tokens, rows: Positions, size: int, weights: Floats) -> Floats:
+        """Return the direction of each set of tokens of cells, or zeros."""
+        is_known = holds(self._tokens, tokens)
+        used, places = np.unique(self._tokens.searchsorted(tokens[is_known]), return_inverse=True)
+        sets = sparse.csr_array((weights[is_known], (rows[is_known], places)), (size, len(used)))
+        return unit(sets @ self._model.rows(self._rows[used].tolist()))
+
+
+load_topics = cache(Topics)

@@ -46,7 +46,7 @@ def test_the_command_finds_titles_and_tags(graph_of):
     done = run_lids("search", "lake", "penguins", "Antarctica", "--format", "json")
     (row,) = json.loads(done.stdout)
     assert (row["table"], row["matches"]) == ("t", ["the dataset"])
-    assert row["score"] > 0.6
+    assert row["why"] == "title Penguin census; tag antarctica"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from ... import queries
 from ...graph import View, Writer
 from .forest import PLANES, Vectors, sort_trees
 from .postings import Positions, Postings, Tokens, columns_of, find, tokens_of
-from .records import read_tables
+from .records import IN_NAME, Described, read_tables
 from .shard import FOLDER, Shard
 
 # Raise it when the files or the links would now come out differently, and all is linked again.
@@ -59,6 +59,11 @@ class Index:
             if (manifest.version, manifest.models) == (_VERSION, models):
                 return cls(manifest, [Shard.load(view, number) for number in range(_SHARDS)])
         return cls(Manifest(models=models), [Shard()] * _SHARDS)
+
+    @classmethod
+    def of(cls, tables: Sequence[Described]) -> Self:
+        """Index tables that are in no graph. They are numbered in the order of their IRIs."""
+        return cls(Manifest(), [Shard().updated((), tables)[0]])
 
     def save(self, writer: Writer, before: "Index") -> None:
         for number, shard in enumerate(self.shards):
@@ -118,6 +123,17 @@ class Index:
         parts = zip(self.shards, self._firsts.tolist(), strict=False)
         postings = np.sort(np.concatenate([shard.words + first for shard, first in parts]))
         return tokens_of(postings), columns_of(postings)
+
+    def count_cell_words(self) -> Positions:
+        """Return how many words of its cells each column has filed."""
+        first_name = np.uint64(IN_NAME << 62)
+        counts = [
+            np.bincount(
+                columns_of(s.words[: s.words.searchsorted(first_name)]), None, len(s.records)
+            )
+            for s in self.shards
+        ]
+        return np.concatenate(counts)
 
     def find(self, kind: Literal["values", "words"], tokens: Tokens) -> tuple[Positions, Positions]:
         """Return each match as the place of its token in `tokens`, and a column that holds it."""

@@ -1,5 +1,6 @@
 """What the name of a column says about the things that its numbers count."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ...profiler.encoders.vocabulary import lookup_words
@@ -17,6 +18,7 @@ _VAGUE_WORDS = COUNTER_WORDS | {
     "sequence",
     "rank",
 }
+_PLACEHOLDER_WORDS = frozenset({"col", "column", "field", "unnamed", "var", "attr", "attribute"})
 
 
 @lru_cache(maxsize=1 << 16)
@@ -52,3 +54,22 @@ def subject(name: str) -> int:
     """Hash what a name is about: `ShipToAddressID` and `addresses` agree, and `id` gives 0."""
     words = _subject_words(name)
     return hash_word(words[-1]) if words else 0
+
+
+def are_placeholders(names: Sequence[str]) -> list[bool]:
+    """Mark the names that only number the columns, as in a table that had no header.
+
+    >>> are_placeholders(["a0", "a1", "Unnamed: 2"]), are_placeholders(["B12", "iron", "zinc"])
+    ([True, True, True], [False, False, False])
+    """
+    stems = list(map(_numbered_stem, names))
+    are_short = [stem is not None and len(stem) < 2 for stem in stems]
+    is_usual = 2 * sum(are_short) > len(names)
+    pairs = zip(stems, are_short, strict=True)
+    return [stem in _PLACEHOLDER_WORDS or (is_short and is_usual) for stem, is_short in pairs]
+
+
+@lru_cache(maxsize=1 << 16)
+def _numbered_stem(name: str) -> str | None:
+    *words, last = name_words(name)
+    return "".join(words) if last.isdigit() and len(last) < 4 else None  # a year is a name

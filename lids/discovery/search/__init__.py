@@ -1,0 +1,94 @@
+"""Find tables, pipelines and datasets by a question or a few words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..lake import Lake
+from ..ranker import load_ranker
+from . import documents
+from .collection import Collection, Term
+from .fields import Document
+from .question import parse_question
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Its reasons are worked out when they are asked for, since few hits are ever shown."""
+
+    iri: str
+    name: str
+    dataset: str | None
+    path: str
+    folder: str  # from what was ingested down
+    score: float
+    _found: tuple[Collection, int, list[Term]]
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        collection, number, terms = self._found
+        return collection.explain(number, terms)
+
+    @property
+    def matches(self) -> list[str]:
+        """Where the words stand."""
+        return list(dict.fromkeys(self._reasons.values()))
+
+    @property
+    def why(self) -> list[str]:
+        """The same, with the word that was taken for each."""
+        return list(self._reasons)
+
+
+class Search:
+    """Each call returns the best `k` hits, or all.
+
+    Without `cells` no hash of a cell is read, so no result confirms a guess at one.
+    """
+
+    def __init__(self, lake: Lake, *, cells: bool = True) -> None:
+        self._lake, self._has_cells = lake, cells
+        self._model = lake.settings.encoders().words
+
+    def tables(self, text: str, k: int | None = None) -> list[Hit]:
+        return self._rank(self._tables, text, k)
+
+    def pipelines(self, text: str, k: int | None = None) -> list[Hit]:
+        return self._rank(self._pipelines, text, k)
+
+    def datasets(self, text: str, k: int | None = None) -> list[Hit]:
+        return self._rank(self._datasets, text, k)
+
+    @cached_property
+    def _tables(self) -> Collection:
+        from .cells import Cells
+
+        cells = Cells(self._lake.index) if self._has_cells else None
+        return Collection(list(documents.table_documents(self._lake)), self._model, cells)
+
+    @cached_property
+    def _pipelines(self) -> Collection:
+        return Collection(list(documents.pipeline_documents(self._lake)), self._model)
+
+    @cached_property
+    def _datasets(self) -> Collection:
+        return Collection(list(documents.dataset_documents(self._lake)), self._model)
+
+    def _rank(self, collection: Collection, text: str, k: int | None) -> list[Hit]:
+        question = parse_question(text)
+        if not collection.documents:
+            return []
+        terms = collection.look_up(question)
+        signals = collection.signals(terms)
+        scores = load_ranker("search", self._lake.settings.models).weighted_mean(signals)
+        found = np.flatnonzero(signals["found"])
+        best = found[np.argsort(-scores[found].round(6), kind="stable")[:k]].tolist()
+        return [
+            Hit(*_identify(collection.documents[n]), float(scores[n]), (collection, n, terms))
+            for n in best
+        ]
+
+
+def _identify(found: Document) -> tuple[str, str, str | None, str, str]:
+    return found.iri, found.name, found.dataset, found.path, found.folder
