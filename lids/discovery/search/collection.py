@@ -10,6 +10,7 @@ from scipy import sparse
 from ...profiler.encoders.arrays import unit
 from ...profiler.encoders.vocabulary import lookup_words
 from ...profiler.encoders.word_vectors import WordVectors
+from ...profiler.meaning import hash_word
 from ..links.postings import Positions
 from . import bm25
 from .fields import Document, Field, Scores
@@ -145,25 +146,31 @@ class Collection:
         return {text: place for _, text, place in reasons}
 
     def _reasons(self, number: int, terms: list[Term]) -> Iterator[tuple[float, str, str]]:
-        for name in _FIELDS:
-            for label in getattr(self.documents[number], name):
-                words, found = self._lexicon.numbers[label.text], {}
-                for term in terms:
-                    if not term.relatives.keys().isdisjoint(words):
-                        best = max(words, key=lambda word: term.relatives.get(word, 0))
-                        word = self._lexicon.words[best]
-                        is_typed = term.spellings.get(best) == 1 and term.word == term.typed
-                        note = "" if is_typed else f"“{word}” for “{term.typed}”"
-                        if name == "description":
-                            note = note or f"“{word}”"
-                        found[note or term.typed, bool(note)] = term.relatives[best] ** 2
-                if found:
-                    notes = ", ".join(note for note, is_shown in found if is_shown)
-                    shown = label.kind if name == "description" else f"{label.kind} {label.text}"
-                    yield sum(found.values()), shown + f" ({notes})" * bool(notes), label.place
-        for term in terms if self._cells else ():
-            assert self._cells
-            columns = np.concatenate([term.columns, term.whole])
-            for column in np.unique(columns[self._cells.table_of[columns] == number]).tolist():
-                place = f"cells of {self._cells.names[column]}"
-                yield 1 / (1 + self._cells.half[column]), f"{place} (“{term.word}”)", place
+        labels = [label for name in _FIELDS for label in getattr(self.documents[number], name)]
+        held = {word for label in labels for word in self._lexicon.numbers[label.text]}
+        # A synonym is no reason where the word itself stands.
+        sought = [t.relatives if held.isdisjoint(t.spellings) else t.spellings for t in terms]
+        for label in labels:
+            words, strength, notes = self._lexicon.numbers[label.text], 0.0, []
+            is_long = label.kind == "description"
+            for term, strengths in zip(terms, sought, strict=True):
+                if not strengths.keys().isdisjoint(words):
+                    own, best = max((strengths.get(word, 0), word) for word in words)
+                    strength += own**2 * (_REQUEST_WEIGHT if term.word in REQUEST_WORDS else 1)
+                    notes += _note(self._lexicon.words[best], term, is_always_shown=is_long)
+            if strength:
+                shown = label.kind if is_long else f"{label.kind} {label.text}"
+                yield strength, shown + f" ({', '.join(notes)})" * bool(notes), label.place
+        if cells := self._cells:
+            for term in terms:
+                columns = np.concatenate([term.columns, term.whole])
+                for column in np.unique(columns[cells.table_of[columns] == number]).tolist():
+                    place = f"cells of {cells.names[column]}"
+                    (note,) = _note(term.word, term, is_always_shown=True)
+                    yield 1 / (1 + cells.half[column]), f"{place} ({note})", place
+
+
+def _note(word: str, term: Term, *, is_always_shown: bool) -> list[str]:
+    if hash_word(word) != hash_word(term.typed):
+        return [f"“{word}” for “{term.typed}”"]
+    return [f"“{word}”"] * is_always_shown
