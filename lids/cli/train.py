@@ -14,6 +14,7 @@ _ENCODERS = ("words", "entities", "colr")
 _LEARNERS = {
     "sind": ("sind", "train_sind"),
     "names": ("names", "train_names"),
+    "discovery": ("discovery", "train_discovery"),
     "preparation": ("gnn", "train_preparation"),
     "explore": ("explore", "train_explorer"),
 }
