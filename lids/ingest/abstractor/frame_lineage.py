@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from . import frame_joins
 from .column_expressions import ColumnExpression
-from .model import Derivation, Selection
+from .model import Derivation, Origin, Selection
 from .relations import (
     UNKNOWN_COLUMNS,
     Relation,
@@ -56,7 +56,7 @@ def _method(table: FrameValue, rows: Relation, call: Invocation) -> Relation | N
     match name:
         case "drop":
             key = call.get(None, "columns") if is_pandas else list(leaves(call.args))
-            if is_pandas and call.get(1, "axis") in (1, "columns"):
+            if key is None and call.get(1, "axis") in (1, "columns"):
                 key = call.get(0, "labels")
             elif key is None and "columns" not in call.keywords:
                 return rows
@@ -246,8 +246,16 @@ def after_function(full_name: str, call: Invocation, result: Value) -> Value:
 
 
 def _numbers_of(rows: Relation) -> Relation:
-    inner = (each for star in rows.stars for origin in star.origins for each in origin.candidates)
-    return rows.narrowed(Selection(each.input, kind="numeric", within=each) for each in inner)
+    """Keep the columns that are copies of numbers, which only the tables will tell."""
+    columns: list[Derivation] = []
+    for column in rows.columns:
+        inner = [each for origin in column.origins for each in origin.candidates]
+        numbers = [Selection(each.input, kind="numeric", within=each) for each in inner]
+        if column.name is None:
+            columns += rows.narrowed(numbers).columns
+        elif all(origin.is_copy for origin in column.origins):
+            columns.append(Derivation(column.name, tuple(Origin((each,)) for each in numbers)))
+    return rows.having(columns)
 
 
 def _constructed(data: Value, call: Invocation) -> Relation:
@@ -280,6 +288,12 @@ def store(table: FrameValue, key: Value, value: Value, is_copy: bool, trace: Tra
     if not (names := as_names(key)) or not table.type.endswith("Frame"):
         return
     rows, given = trace.relation_of(table), trace.relation_of(value)
+    if (
+        isinstance(value, FrameValue)
+        and value.type == FRAME
+        and len(given.stars) == len(names) == 1
+    ):
+        given = given.relabel(names)  # the frame has one column
     if len(names) > 1 and len(given.columns) == len(names) and not given.stars:
         origins = [computed(column.origins) for column in given.columns]
     elif is_copy and len(names) == 1 and values_of(given):

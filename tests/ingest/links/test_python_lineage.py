@@ -30,6 +30,8 @@ SCRIPTS = {
     ),
     "pd.concat([o[['id']], c[['id']]]).to_sql('out', sqlite3.connect('x.db'))": "id:o.id id:c.id",
     "c.columns = ['a', 'b', 'z']\nc[c.a.isin(o.buyer)][['b']].to_csv('out.csv')": "b:c.name -:o",
+    "c.drop(columns=['id', 'city'], axis=1).to_csv('out.csv')": "name:c.name",
+    "pd.get_dummies(c[['id', 'city']]).to_csv('out.csv')": "id:c.id",
     "c.T.to_csv('out.csv')": "-:c",
     "c = hidden(c)\nc.to_csv('out.csv')": "-:c",
     "t = pd.read_csv('../c.csv')\nm = Model().fit(t[['city']])\n"
