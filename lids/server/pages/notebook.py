@@ -8,7 +8,7 @@ from ...ontology.terms import KGLIDS
 from .layout import arrange, curve, in_order
 from .reading import Given, Page, Reader, Row, item_of
 
-_KINDS = ("read", "model", "prepare", "reshape")  # the first that a statement has is drawn
+_KINDS = ("write", "read", "model", "prepare", "reshape")  # the first that a statement has is drawn
 _WIDTH, _HEIGHT, _SPACINGS = 204, 62, (28, 16)
 _WRAPPER = re.compile(r"Pipeline|\w+SearchCV|cross_val\w+|a model")
 _MOST_DRAWN = 80
@@ -105,9 +105,12 @@ def _summarise(rows: Iterable[Row]) -> dict[int, Row]:
         columns = _listed(row.column for row in own)
         operations = _listed(row.name for row in found if row.kind == "prepare")
         notes = [f"predicts {columns}" if columns and kind == "model" else columns]
+        if kind == "write" and (read := _listed(_file_name(r) for r in found if r.kind == "read")):
+            notes.append(f"from {read}")
         if operations and kind != "prepare":
             notes.append(f"with {operations}")
-        names = (_file_name(row) if kind == "read" else _api_name(row.name or "") for row in own)
+        is_table = kind in ("read", "write")
+        names = (_file_name(row) if is_table else _api_name(row.name or "") for row in own)
         tables = {row.table: row.name for row in own if row.table}
         if kind == "read" and not tables:
             notes.append("not in the graph")
