@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from lids.models import SHIPPED
 from lids.profiler.encoders import load_encoders
 from lids.sind.joins.fuzzy import MODEL_FILE
-from lids.sind.typos.difference import is_respelling
+from lids.sind.typos.difference import is_reformatted
 from lids.sind.typos.edit_distance import find_nearest
 from lids.sind.typos.likelihood import MOST_EDITS
 from lids.sind.typos.posterior import Parent
@@ -41,7 +41,7 @@ def fit_typos(lists):
         leads = nearest.runner_up - nearest.distance
         for at in np.flatnonzero((nearest.distance <= MOST_EDITS) & (leads > 0)):
             text, match = texts[at], held[nearest.place[at]]
-            if not is_respelling(text, match) and (row := parent.describe(text, match, leads[at])):
+            if not is_reformatted(text, match) and (row := parent.describe(text, match, leads[at])):
                 rows.append(row)
                 labels.append(match == sources[at])
     table = pd.DataFrame(rows).astype(float)

@@ -83,3 +83,29 @@ def test_the_typo_may_be_the_parents():
     assert probability("germany", "germnay", rows=30, uses=0, others=others) >= LEAST_PROBABILITY
     assert probability("hungary", "hunqary", rows=30, uses=0, others=others) >= LEAST_PROBABILITY
     assert probability("hungary", "hunqary", rows=30, uses=30, others=others) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "with_typos", "absent", "is_followed"),
+    [
+        ("tin cp opener", 2, True, 0, True),
+        ("tin cp opener", 2, False, 0, False),
+        ("tin cp opener", 150, True, 0, False),
+        ("tin cp opener", 2, True, 200, False),
+        ("tin can opener", 2, True, 0, False),
+        ("tin clap opener", 2, True, 0, False),
+    ],
+)
+def test_a_short_word_is_judged_by_the_columns_other_misses(
+    text, rows, with_typos, absent, is_followed
+):
+    things = ("bakery", "kettle", "bicycle", "teapot", "blanket", "lantern")
+    pool = [f"{kind} {thing}" for kind in ("big", "old", "new", "wet", "dry") for thing in things]
+    misses = {text: rows} | {f"item {number}": 1 for number in range(absent)}
+    if with_typos:
+        misses |= {name[:at] + name[at - 1 :]: 2 for name in pool for at in (1, 6, 7, 8, 9)}
+    pool.append("tin cap opener")
+    texts, parent = list(misses), Parent(pool, load_encoders().words.vocabulary)
+    counts, uses = np.array(list(misses.values())), np.full(len(misses), 500)
+    found = typo_probabilities(texts, counts, find_nearest(texts, pool), uses, parent)
+    assert (found[0] >= LEAST_PROBABILITY) == is_followed

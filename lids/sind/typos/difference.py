@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cache
 from itertools import groupby
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from ...profiler.encoders.vocabulary import Vocabulary
 from ...tables.words import strip_accents
@@ -42,7 +42,7 @@ def list_labels(text: str) -> list[str]:
     return _LABEL.findall(text)
 
 
-def is_respelling(text: str, source: str) -> bool:
+def is_reformatted(text: str, source: str) -> bool:
     """Whether two texts in lower case differ only by spaces, punctuation and omitted accents."""
     ours, theirs = (unicodedata.normalize("NFC", "".join(split_letters(t))) for t in (text, source))
     return (
@@ -84,6 +84,29 @@ def describe_difference(
         "other_words": math.log(len(theirs) - len(changed) + 1),
         "words_changed": len(changed) - 1,
     }
+
+
+def differs_in_a_short_word(
+    text: str, source: str, vocabulary: Vocabulary, parent_words: Counter[str]
+) -> bool:
+    """Whether a letter more or less in one short word of several is all that differs.
+
+    `big_mat` beside `big_meat` is a typo or another thing, and the words cannot say which.
+    """
+    ours, theirs = split_letters(text), split_letters(source)
+    if list_labels(text) != list_labels(source) or not 1 < len(ours) == len(theirs):
+        return False
+    changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
+    if len(changed) != 1 or Indel.distance(text, source) != 1:
+        return False
+    word, meant = changed[0]
+    return (
+        len(meant) > _LONGEST_INITIALS
+        and (len(word) < _LONGEST_CODE or strip_accents(word) not in vocabulary.row_of)
+        and word not in parent_words
+        and word.rstrip(_GENDER_ENDINGS) != meant.rstrip(_GENDER_ENDINGS)
+        and not (as_number(word) or as_number(meant))
+    )
 
 
 def _describe_word(

@@ -15,7 +15,13 @@ from rapidfuzz.distance import OSA
 
 from ...profiler.encoders.vocabulary import Vocabulary
 from ..arrays import Floats, Indices
-from .difference import describe_difference, is_respelling, list_labels, split_letters
+from .difference import (
+    describe_difference,
+    differs_in_a_short_word,
+    is_reformatted,
+    list_labels,
+    split_letters,
+)
 from .edit_distance import Nearest
 from .likelihood import MOST_EDITS
 
@@ -46,10 +52,10 @@ LEAST_PROBABILITY = 0.95
 _PRIOR_ODDS = 0.1, 2.0
 # Set by hand, as are the next three: a value as common as its source has a hundredth of the odds.
 _RECURRENCE_PENALTY = 400
-# Where no row spells the parent's value, the typo may be the parent's, and recurrence says little.
+# Where no row has the parent's value, the typo may be the parent's, and recurrence says little.
 _GREATEST_SHARE_OF_UNUSED = 0.1
 # The fitting lists hold no two things that differ by spaces or accents alone.
-_RESPELLING_RATIO = 1000
+_REFORMATTED_RATIO = 1000
 _MOSTLY_KNOWN = 0.85  # lets one word in seven be unknown, as a short list with a typo needs
 _PARENT_SAMPLE = 300  # values whose neighbours are looked up, which measures crowding to 3 points
 
@@ -93,8 +99,8 @@ class Parent:
 
     def likelihood_ratio(self, text: str, source: str, lead: int, *, is_used: bool) -> float:
         """Return how much likelier `text` is as a typo than as another thing."""
-        if is_respelling(text, source):
-            return _RESPELLING_RATIO
+        if is_reformatted(text, source):
+            return _REFORMATTED_RATIO
         if features := self.describe(text, source, lead):
             return _ratio(features)
         if is_used:
@@ -113,7 +119,7 @@ def typo_probabilities(
 ) -> Floats:
     """Return the probability that each of a column's misses is a typo of its nearest value.
 
-    `counts` are the rows of each miss, and `uses` the rows that spell its nearest value exactly.
+    `counts` are the rows of each miss, and `uses` the rows that have its nearest value exactly.
     """
     leads, ratios = nearest.runner_up - nearest.distance, np.zeros(len(texts))
     for at in np.flatnonzero((nearest.distance <= MOST_EDITS) & (leads > 0)).tolist():
@@ -124,7 +130,37 @@ def typo_probabilities(
     ratios /= 1 + _RECURRENCE_PENALTY * repeats**2
     typos = np.count_nonzero(ratios > 1)
     odds = ratios * np.clip((typos + 1) / (len(texts) - typos + 1), *_PRIOR_ODDS)
-    return odds / (1 + odds)
+    probabilities = odds / (1 + odds)
+    return np.maximum(
+        probabilities, _by_typo_rate(texts, counts, nearest, uses, parent, probabilities)
+    )
+
+
+def _by_typo_rate(
+    texts: Sequence[str],
+    counts: Indices,
+    nearest: Nearest,
+    uses: Indices,
+    parent: Parent,
+    probabilities: Floats,
+) -> Floats:
+    """Judge the misses that differ in a short word by what the column's other misses are.
+
+    The plain typos give the column's typo rate. Short words are mistyped as often, while an absent
+    value lies one edit from the parent's only as often as the parent's own do from each other.
+    """
+    is_typo = probabilities >= LEAST_PROBABILITY
+    sources = np.unique(nearest.place, return_index=True)[1]
+    rate = counts[is_typo].sum() / max(uses[sources].sum() + counts.sum(), 1)
+    is_open = ~is_typo & (nearest.distance == 1) & (nearest.runner_up > 1) & (counts <= rate * uses)
+    for at in np.flatnonzero(is_open).tolist():
+        source = parent.texts[nearest.place[at]]
+        is_open[at] = differs_in_a_short_word(texts[at], source, parent.vocabulary, parent.words)
+    if not is_open.any():
+        return np.zeros(len(texts))
+    typos, crowding = min(is_open.sum(), is_typo.sum()), parent.crowding(1)
+    absent = (np.count_nonzero(~is_typo & ~is_open) + 1) * crowding / (1 - crowding)
+    return is_open * float(typos / (typos + absent))
 
 
 def _ratio(features: dict[str, float]) -> float:
