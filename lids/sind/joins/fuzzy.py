@@ -50,7 +50,7 @@ def match_names(
         places[left_order[rows[best]]] = right_order[candidates.right_rows[best]]
         scores[left_order[rows[best]]] = probabilities[best]
     # Equal names need no model. The closest kind of equality comes last, and so has the last word.
-    for form in (_spelled_out, str.casefold, str):
+    for form in (_plain_form, str.casefold, str):
         _match_equal(left, right, form, places, scores)
     return np.where(scores > 0, places, -1), scores
 
@@ -67,7 +67,7 @@ def _sorted_places(names: Sequence[str]) -> Indices:
     return np.array(sorted(range(len(names)), key=names.__getitem__))
 
 
-def _spelled_out(name: str) -> Hashable:
+def _plain_form(name: str) -> Hashable:
     return len(name) <= LONGEST_NAME and split_name(name)
 
 

@@ -25,6 +25,7 @@ _ONE_TO_ONE_POWER = 4  # with two forms of each name, a sixteenth of that eviden
 _ABBREVIATING = 3  # a word that is this much shorter abbreviates another
 _CACHED = 1 << 15  # results of each kind, which bounds their memory
 _FEWEST_UNRELATED = 30  # decoys; fewer would give their share with an error of over a fifth
+_PRIOR_COUNT = 0.5  # Jeffreys's, for a kind that no decoy shows
 _DECOYS = 600  # enough to measure a share to two points
 _QUALIFIER = re.compile(r"(?<=\w\w|.[.!?])(?: \(|, | - )")  # as in "Paris, Texas"
 
@@ -34,7 +35,7 @@ class Difference(NamedTuple):
 
     adds_left: bool
     adds_right: bool
-    is_respelled: bool = False
+    is_variant: bool = False
     is_far: bool = False
 
 
@@ -145,8 +146,8 @@ class Candidates:
                 min((index.left_uses[w] for w in words.shared), default=1) or 1
             ),
             "characters": _alike(self.left[ours], self.right[theirs]),
-            "respelling": sum(1 - alike for _, _, alike in words.variants),
-            "respelled_as_word": sum(
+            "variant_distance": sum(1 - alike for _, _, alike in words.variants),
+            "variant_is_word": sum(
                 a in known and b in known and alike < 1 and abs(len(a) - len(b)) < _ABBREVIATING
                 for a, b, alike in words.variants
             ),
@@ -156,7 +157,7 @@ class Candidates:
             "replaced_characters": is_replaced and _alike(only_left, only_right),
             "added_weight": added,
             "dropped_weight": dropped,
-            "respelled_start": sum(a[0] != b[0] for a, b, alike in words.variants if alike < 1),
+            "variant_start": sum(a[0] != b[0] for a, b, alike in words.variants if alike < 1),
             "one_word": len(self.right[theirs]) == 1 < len(self.left[ours]),
             "added_new": sum(not index.right_uses[word] for word in only_left),
             "is_replaced": is_replaced,
@@ -198,7 +199,9 @@ class Candidates:
         absent = min(ours / len(self.left) * (len(rows) + 1) / theirs, 1)
         return {
             "absent_share": np.full(len(kinds), absent),
-            "kind_among_decoys": np.log([(decoys[kind] + 0.5) / (len(rows) + 1) for kind in kinds]),
+            "kind_among_decoys": np.log(
+                [(decoys[kind] + _PRIOR_COUNT) / (len(rows) + 1) for kind in kinds]
+            ),
         }
 
 
@@ -213,8 +216,8 @@ def _alike(ours: Sequence[str], theirs: Sequence[str]) -> float:
 
 def _kind(words: Alignment, similarity: float) -> Difference:
     ours, theirs = bool(words.only_left), bool(words.only_right)
-    is_respelled = bool(words.variants) and not (ours or theirs)
-    return Difference(ours, theirs, is_respelled, ours and theirs and similarity <= _SIMILAR)
+    is_variant = bool(words.variants) and not (ours or theirs)
+    return Difference(ours, theirs, is_variant, ours and theirs and similarity <= _SIMILAR)
 
 
 def _count_recurrences(changes: list[Words], is_first: Indices) -> Indices:

@@ -19,7 +19,7 @@ _FOR_A_MATCH = {
     *("characters", "same_stem", "replaced_characters", "recurrence"),
 }
 _AGAINST_A_MATCH = {
-    *("shared_on_left", "behind_other_left", "respelled_as_word", "respelled_start", "one_word"),
+    *("shared_on_left", "behind_other_left", "variant_is_word", "variant_start", "one_word"),
     *("stem_replaced", "replaced_weight", "added_weight", "dropped_weight", "added_tells_apart"),
     *("contradiction", "absent_share", "only_known_differ"),
 }
