@@ -1,4 +1,4 @@
-"""`lids.get_sIND`, the keys of a database, and joins along them. See docs/keys.md.
+"""`lids.get_sIND`, and the keys of a database. See docs/keys.md.
 
 In each call, `database` is a graph's name, a folder of tables or a SQLite file, and `dataset`
 picks one database out of a larger graph. The graph is built if there is none, and refreshed if a
@@ -27,6 +27,7 @@ ColumnNames = str | Sequence[str]
 _PAIR = dict.fromkeys(
     ["dependent_table", "dependent_column", "referenced_table", "referenced_column"], str
 )
+_STANDING = {"declared": bool, "confirmed": bool, "alternatives": object}
 
 
 class DatabaseOptions(ReadOptions, total=False):
@@ -45,10 +46,33 @@ def get_sIND(
 ) -> pd.DataFrame:
     """List the columns whose values occur in another column, despite typos, best first.
 
-    `exact`, `approximate` and `absent` divide the dependent's filled rows, and `examples` pairs
-    some typos with what they stand for. With `verify=False` only the graph is read, so `exact` is
-    an estimate and the other three are empty. `coincidences=True` adds the inclusions that hold
-    by chance, such as a quantity within a row number.
+    Parameters
+    ----------
+    database : str or path
+        A graph's name, a folder of tables, or a file that holds several.
+    verify : bool
+        If false, only the graph is read. `exact` is then an estimate, and `approximate`, `absent`
+        and `examples` are empty.
+    coincidences : bool
+        Whether to add the inclusions that hold by chance, such as a quantity within a row number.
+    **options
+        `dataset`, `jobs`, `models`, and the options of `read_table`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair. `exact`, `approximate` and `absent` divide the dependent's filled
+        rows, and `examples` pairs some typos with what they stand for. `domain` is the number of
+        columns that the referenced one stands for, where many have the very same values.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.get_sIND(shop, jobs=0).referenced_table.tolist()
+    ['cities']
     """
     analysis = analyse(database, verify, options)
     columns = analysis.schema.columns
@@ -64,12 +88,12 @@ def get_sIND(
             *(each.score, each.exact, each.approximate),
             None if each.approximate is None else round(1 - each.exact - each.approximate, 12) + 0,
             [(texts[typo], texts[meant]) for typo, meant in some],
-            each.is_coincidence,
+            *(each.is_coincidence, each.domain),
         )
         for each, some in zip(found, examples, strict=True)
     ]
     shares = dict.fromkeys(["score", "exact", "approximate", "absent"], float)
-    return _frame(rows, _PAIR | shares | {"examples": object, "coincidence": bool})
+    return _frame(rows, _PAIR | shares | {"examples": object, "coincidence": bool, "domain": int})
 
 
 @consistent_reads()
@@ -82,8 +106,34 @@ def get_primary_keys(
 ) -> pd.DataFrame:
     """Give the primary key of each table that has one.
 
-    A confirmed key comes before a declared one, and that before an inferred one;
-    `use_declared=False` ignores the schema. `unique` is the share of rows that differ in the key.
+    A confirmed key comes before a declared one, and that before an inferred one.
+
+    Parameters
+    ----------
+    database : str or path
+        A graph's name, a folder of tables, or a file that holds several.
+    verify : bool
+        If false, only the graph is read, and no key of several columns is inferred.
+    use_declared : bool
+        If false, the keys that a schema declares are ignored.
+    **options
+        `dataset`, `jobs`, `models`, and the options of `read_table`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each table. `score` is the probability that the key is right, `unique` the share
+        of rows that differ in it, and `alternatives` lists other keys that are about as likely.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.get_primary_keys(shop, jobs=0)[["table", "columns"]]
+        table columns
+    0  cities  [city]
     """
     analysis = analyse(database, verify, options)
     columns = analysis.schema.columns
@@ -92,12 +142,13 @@ def get_primary_keys(
             columns[key.columns[0]].table.name,
             [columns[number].name for number in key.columns],
             *(key.score, key.share, *_standing(analysis, key)),
+            [[columns[number].name for number in other] for other in key.alternatives],
         )
-        for key in _best_first(analysis.keys_in_force(use_declared=use_declared))
+        for key in _best_first(analysis.keys_in_force(use_declared=use_declared, warns=False))
         if not key.referenced
     ]
     kinds = {"table": str, "columns": object, "score": float, "unique": float}
-    return _frame(rows, kinds | {"declared": bool, "confirmed": bool})
+    return _frame(rows, kinds | _STANDING)
 
 
 @consistent_reads()
@@ -110,7 +161,31 @@ def get_foreign_keys(
 ) -> pd.DataFrame:
     """List the foreign keys, with a row for each column; those of one key share its `key`.
 
-    With `verify=False` only the graph is read, and no key of several columns is inferred.
+    Parameters
+    ----------
+    database : str or path
+        A graph's name, a folder of tables, or a file that holds several.
+    verify : bool
+        If false, only the graph is read, and no key of several columns is inferred.
+    use_declared : bool
+        If false, the keys that a schema declares are ignored.
+    **options
+        `dataset`, `jobs`, `models`, and the options of `read_table`.
+
+    Returns
+    -------
+    DataFrame
+        `score` is the probability that the key is right. `alternatives` lists other parents that
+        are about as likely, and `copies` the table's columns that repeat the parent's row.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.get_foreign_keys(shop, jobs=0).referenced_table.tolist()
+    ['cities']
     """
     analysis = analyse(database, verify, options)
     keys = [
@@ -119,11 +194,16 @@ def get_foreign_keys(
         if key.referenced
     ]
     rows = [
-        (*_name_pair(analysis.schema, *pair), key.score, number, *_standing(analysis, key))
+        (
+            *_name_pair(analysis.schema, *pair),
+            *(key.score, number, *_standing(analysis, key)),
+            list(map(analysis.name_columns, key.alternatives)),
+            list(dict.fromkeys(analysis.schema.columns[copy].name for copy, _ in key.copies)),
+        )
         for number, key in enumerate(keys)
         for pair in key.pairs
     ]
-    return _frame(rows, _PAIR | {"score": float, "key": int, "declared": bool, "confirmed": bool})
+    return _frame(rows, _PAIR | {"score": float, "key": int} | _STANDING | {"copies": object})
 
 
 def confirm_key(
@@ -136,7 +216,30 @@ def confirm_key(
 ) -> None:
     """State a foreign key, or without `referenced_table` a primary key. It outlasts new ingests.
 
-    `referenced_columns` defaults to those of the key that was found, or else the primary key.
+    Parameters
+    ----------
+    database : str or path
+        A graph's name, a folder of tables, or a file that holds several.
+    table : str
+        The table that has the key.
+    columns : str or list of str
+        The key's columns.
+    referenced_table : str, optional
+        The parent.
+    referenced_columns : str or list of str, optional
+        By default those of the key that was found, or else the parent's primary key.
+    **options
+        `dataset`, `jobs`, `models`, and the options of `read_table`.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.confirm_key(shop, "visits", "city", "cities", jobs=0)
+    >>> lids.get_foreign_keys(shop).confirmed.tolist()
+    [True]
     """
     _decide(CONFIRMED, database, table, columns, referenced_table, referenced_columns, options)
 
@@ -149,7 +252,18 @@ def reject_key(
     referenced_columns: ColumnNames | None = None,
     **options: Unpack[DatabaseOptions],
 ) -> None:
-    """State that columns are no such key. The arguments are those of `confirm_key`."""
+    """State that columns are no such key. The parameters are those of `confirm_key`.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.reject_key(shop, "visits", "city", "cities", jobs=0)
+    >>> len(lids.get_foreign_keys(shop))
+    0
+    """
     _decide(REJECTED, database, table, columns, referenced_table, referenced_columns, options)
 
 
@@ -161,7 +275,19 @@ def forget_key(
     referenced_columns: ColumnNames | None = None,
     **options: Unpack[DatabaseOptions],
 ) -> None:
-    """Take back a `confirm_key` or a `reject_key`."""
+    """Take back a `confirm_key` or a `reject_key`, given the same arguments.
+
+    Examples
+    --------
+    >>> import lids, pathlib, tempfile
+    >>> shop = pathlib.Path(tempfile.mkdtemp())
+    >>> for name, times in ("cities", 1), ("visits", 4):
+    ...     _ = (shop / f"{name}.csv").write_text("city" + times * "\\nOslo\\nLima\\nRome")
+    >>> lids.reject_key(shop, "visits", "city", "cities", jobs=0)
+    >>> lids.forget_key(shop, "visits", "city", "cities")
+    >>> len(lids.get_foreign_keys(shop))
+    1
+    """
     _decide(None, database, table, columns, referenced_table, referenced_columns, options)
 
 
@@ -243,11 +369,15 @@ def _decide(
 
 def _usual_target(analysis: Analysis, own: tuple[int, ...], parent: Table) -> tuple[int, ...]:
     columns = analysis.schema.columns
-    for key in (*analysis.stated, *analysis.findings.keys):
+    found = analysis.findings.keys
+    level = (
+        Key(key.columns, other) for key in found if key.referenced for other in key.alternatives
+    )
+    for key in (*analysis.stated, *found, *level):
         targets = dict(key.pairs)
         if targets.keys() == set(own) and columns[key.referenced[0]].table == parent:
             return tuple(targets[number] for number in own)
-    for key in analysis.keys_in_force():
+    for key in analysis.keys_in_force(warns=False):
         if not key.referenced and columns[key.columns[0]].table == parent:
             return key.columns
     raise LidsError(f"{parent.name} has no primary key; name the referenced columns.")

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _KEY = "TABLE::COLUMN[,...][=TABLE[::COLUMN,...]]"
 
+_SELDOM = ("coincidence", "domain", "alternatives", "copies")
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 KeyArguments = tuple[str, list[str], str | None, list[str] | None]
 
@@ -100,9 +102,9 @@ def _print_keys(primary: "pd.DataFrame", foreign: "pd.DataFrame", output_format:
     """A terminal gets two tables. CSV and JSON hold one, so they get the foreign keys."""
     if output_format == "table":
         click.echo("Primary keys\n")
-        print_frame(_rounded(primary), output_format)
+        print_frame(_for_reading(primary), output_format)
         click.echo("\nForeign keys\n")
-    print_frame(_rounded(foreign) if output_format == "table" else foreign, output_format)
+    print_frame(_for_reading(foreign) if output_format == "table" else foreign, output_format)
 
 
 def _rounded(found: "pd.DataFrame") -> "pd.DataFrame":
@@ -113,6 +115,9 @@ def _rounded(found: "pd.DataFrame") -> "pd.DataFrame":
 
 
 def _for_reading(found: "pd.DataFrame") -> "pd.DataFrame":
-    examples = [", ".join(map(" → ".join, some[:2])) for some in found["examples"]]
-    found = _rounded(found).assign(examples=examples)
-    return found if found["coincidence"].any() else found.drop(columns="coincidence")
+    """Leave out the columns that seldom say anything, where they say nothing."""
+    if "examples" in found:
+        examples = [", ".join(map(" → ".join, some[:2])) for some in found["examples"]]
+        found = found.assign(examples=examples)
+    idle = [name for name in _SELDOM if name in found and not any(found[name])]
+    return _rounded(found).drop(columns=idle)

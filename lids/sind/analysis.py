@@ -1,6 +1,6 @@
 """A database's findings: worked out once, kept beside the graph, and published as triples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -20,11 +20,19 @@ from .database import Database, warn
 from .discovery import discover
 from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
-from .keys.decisions import DECLARED, describe_key, keys_in_force, record_decision, stated_keys
+from .keys.decisions import (
+    DECLARED,
+    INFERRED,
+    describe_key,
+    keys_in_force,
+    record_decision,
+    stated_keys,
+)
 from .models import Models
 
 # Raise it when the same graph and models would now give other findings.
-_METHOD_VERSION = 2
+_METHOD_VERSION = 3
+_NAMED_IN_A_WARNING = 3  # keys; each takes a line
 
 
 class Analysis:
@@ -47,9 +55,25 @@ class Analysis:
             warn(f"{findings.capped:,} columns had too many candidates; the likeliest were kept")
         return findings
 
-    def keys_in_force(self, *, use_declared: bool = True) -> list[Key]:
+    def keys_in_force(self, *, use_declared: bool = True, warns: bool = True) -> list[Key]:
+        """`warns` names the foreign keys whose parent is in doubt, since results rest on them."""
         stated = [key for key in self.stated if use_declared or key.origin != DECLARED]
-        return keys_in_force(self.schema, stated, self.findings.keys)
+        keys = keys_in_force(self.schema, stated, self.findings.keys)
+        if warns and (level := [key for key in keys if key.referenced and key.alternatives]):
+            name = self.name_columns
+            doubts = [
+                f"{name(key.columns)} is taken to refer to {name(key.referenced)}, but "
+                f"{' or '.join(map(name, key.alternatives))} is about as likely"
+                for key in level[:_NAMED_IN_A_WARNING]
+            ]
+            more = f", and {len(level) - len(doubts):,} more" if len(level) > len(doubts) else ""
+            warn(f"{'; '.join(doubts)}{more}. Settle it with confirm_key (--confirm).")
+        return keys
+
+    def name_columns(self, numbers: Sequence[int]) -> str:
+        """Name some columns of one table as the command takes them: `lines::order,n`."""
+        columns = [self.schema.columns[number] for number in numbers]
+        return f"{columns[0].table.name}::{','.join(column.name for column in columns)}"
 
     def inclusions(self, findings: Findings | None = None) -> list[Inclusion]:
         """Return the inclusions, best first. One that is stated to be a key is no coincidence."""
@@ -130,9 +154,8 @@ class Analysis:
             triples.add(link, DATA.withExactShare, each.exact)
             triples.add(link, DATA.withApproximateShare, each.approximate)
             files[dependent.table].add(referenced.table.file)
-        in_force = {key.identity for key in keys_in_force(self.schema, self.stated, findings.keys)}
-        for key in findings.keys:
-            if key.identity in in_force:
+        for key in keys_in_force(self.schema, self.stated, findings.keys):
+            if key.origin == INFERRED:
                 table = columns[key.columns[0]].table
                 describe_key(graphs[table], self.schema, key)
                 files[table].update(columns[number].table.file for number in key.referenced)

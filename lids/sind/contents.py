@@ -16,8 +16,10 @@ from .schema import Column, Table
 from .values import NO_VALUES, KeyCounts, Values, combine, hash_cells
 
 # Keys of several columns are judged by this many rows, which bounds the memory that they take.
-LEADING_ROWS = 1_000_000
-_PARTS_BEFORE_MERGING = 8
+LEADING_ROWS = 1_000_000  # of a column that is kept row by row, which then takes 8 MB
+_PARTS_BEFORE_MERGING = 8  # batches, each of which may hold the same values again
+_MOST_THREADS = 4  # each holds a batch of another table
+# Enough typos to count how many give another key, from among the rows that are searched.
 _SAMPLED_ROWS, _SAMPLED_AMONG = 400, 50_000
 
 
@@ -56,22 +58,25 @@ class Contents:
         rows: Iterable[Column] = (),
     ) -> None:
         """Read what will be asked for, so that no table is read once for each column."""
-        spelled = {column for column in values if column not in self._values}
-        tallied = {column for column in tallies if column not in self._tallies}
-        kept = {column for column in rows if column not in self._rows}
+        wanted = defaultdict[Table, list[set[Column]]](lambda: [set(), set(), set()])
+        known = self._tallies.keys(), self._values.keys(), self._rows.keys()
+        for kind, columns in enumerate((tallies, values, rows)):
+            for column in columns:
+                if column not in known[kind]:
+                    wanted[column.table][kind].add(column)
+        if wanted:
+            longest_first = sorted(wanted, key=lambda table: -table.rows)
+            with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+                list(pool.map(lambda table: self._read(table, *wanted[table]), longest_first))
 
-        def read(table: Table) -> None:
-            kinds = tallied, spelled, kept
-            self._read(table, *({c for c in some if c.table == table} for some in kinds))
-
-        if tables := {column.table for column in tallied | spelled | kept}:
-            with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
-                list(pool.map(read, sorted(tables, key=lambda table: -table.rows)))
+    def clear(self) -> None:
+        for held in (self._tallies, self._values, self._rows, self._samples):
+            held.clear()
 
     def _read(
-        self, table: Table, tallied: set[Column], spelled: set[Column], kept: set[Column]
+        self, table: Table, tallied: set[Column], with_texts: set[Column], kept: set[Column]
     ) -> None:
-        counted, done = tallied | spelled, 0
+        counted, done = tallied | with_texts, 0
         parts: dict[Column, list[Any]] = {column: [] for column in counted}
         leading = {column: [NO_VALUES.hashes] for column in kept}
         for size, cells in read_batches(table, list(counted | kept)):
@@ -87,7 +92,7 @@ class Contents:
                     some = parts[column]
                     some.append(
                         Values.from_rows(hashes, own, done)
-                        if column in spelled
+                        if column in with_texts
                         else KeyCounts.from_hashes(hashes)
                     )
                     if len(some) > _PARTS_BEFORE_MERGING:
@@ -97,7 +102,7 @@ class Contents:
                 break
         merged = {c: some[0].merged(some[1:]) if some else NO_VALUES for c, some in parts.items()}
         self._tallies |= merged
-        self._values |= {column: merged[column] for column in spelled}
+        self._values |= {column: merged[column] for column in with_texts}
         self._rows |= {column: np.concatenate(some) for column, some in leading.items()}
 
 

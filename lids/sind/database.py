@@ -27,7 +27,7 @@ from ..tables.options import ReadOptions
 from ..tables.sources import Place, Remote, consistent_reads, is_url, to_place, without_secrets
 from .schema import Schema, Table
 
-_SHOWN_FAILURES = 5
+_SHOWN_FAILURES = 5  # more warnings would push the result off the screen
 
 
 class UnreadFileWarning(LidsWarning):

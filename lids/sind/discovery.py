@@ -4,64 +4,70 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .arrays import Floats, Indices, take
+from .arrays import Floats, Indices, Mask
 from .candidates.features import Candidates
+from .candidates.kinds import Kind
+from .candidates.overlap import MOST_ROWS
+from .candidates.shortlist import FEW_VALUES, PLAINLY_NAMED
 from .candidates.verification import Check
 from .evidence import Evidence
 from .findings import Findings, Inclusion, Key
-from .keys.foreign import LEAST_SCORE
-from .keys.selection import find_keys
+from .keys.selection import KeySearch
 from .models import Models
 from .typos.typo_rates import NOISY
 
-THRESHOLD = 0.5
-_WORTH_VERIFYING, _SURE = 0.1, 0.8
+THRESHOLD = 0.5  # likelier than not
+# Set by hand on the relational databases.
+_WORTH_VERIFYING, _WORTH_LOOKING_UP = 0.1, 0.01
+_SURE = 0.8  # the score that an inclusion with misses needs, if they are not verified
 _MOST_ABSENT = 0.05  # of a foreign key's rows, for it to count as an inclusion too
+_TYPOS_PER_ABSENT = 3  # without typos elsewhere, a column's misses must be mostly typos
 
 
 def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     """Unless `verified`, this reads the graph alone, and keys have one column each."""
     candidates = evidence.candidates
+    search = KeySearch(evidence, models.pair.score(evidence.foreign.features), verified=verified)
     if not len(candidates):
-        return Findings(
-            [], find_keys(evidence, models, np.zeros(0), np.zeros(0), verified=verified)
-        )
-    scores = models.score_from_graph(candidates.features)
-    key_scores, possible = np.zeros(len(candidates)), candidates.could_be_key()
-    key_scores[possible] = models.score_as_key(take(candidates.features, possible))
+        return Findings([], search.find_keys(models, np.zeros(0)))
+    scores, key_scores = models.score_from_graph(candidates.features), np.zeros(len(candidates))
+    key_scores[evidence.foreign.pairs] = search.first_scores
+    key_scores[evidence.is_joined] = 1
     exact = candidates.features["row_containment"].astype(float)
     is_unseen = candidates.features["compared_values"] == 0  # there is only a name to go by
     exact[is_unseen] = 0
     checks = {}
     if verified:
-        pairs = _shortlist(candidates, scores, key_scores)
+        pairs = _worth_verifying(candidates, scores, key_scores)
         # Coincidences are the most by far, and are seldom asked for.
-        is_idle = (candidates.could_be_chance() & (key_scores < _WORTH_VERIFYING / 10))[pairs]
-        is_idle &= candidates.features["dependent_kind"][pairs] == 0
-        features = evidence.verify(pairs[~is_idle], roughly=pairs[is_idle])
+        is_idle = (candidates.could_be_chance() & (key_scores < _WORTH_LOOKING_UP))[pairs]
+        is_idle &= candidates.features["dependent_kind"][pairs] == Kind.INTEGER
+        features = evidence.verify(pairs[~is_idle], pairs[is_idle], search.needed_columns())
         scores[pairs[~is_idle]] = models.verified.score(features)
         checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
         exact[pairs] = [check.exact for check in checks.values()]
     else:
         scores[is_unseen] = 0
-    keys = find_keys(evidence, models, key_scores, exact, verified=verified)
+    keys = search.find_keys(models, exact)
     inclusions = _inclusions(candidates, scores, exact, checks, keys, verified=verified)
     return Findings(inclusions, keys, candidates.capped)
 
 
-def _shortlist(candidates: Candidates, scores: Floats, key_scores: Floats) -> Indices:
+def _worth_verifying(candidates: Candidates, scores: Floats, key_scores: Floats) -> Indices:
     each = candidates.features
+    is_text = each["dependent_kind"] == Kind.TEXT
     # Only the values can show whether text that misses is mistyped, so it gets the benefit.
-    is_open = (each["dependent_kind"] == 3) & (each["row_containment"] >= 0.7)
-    is_open &= each["dependent_real_distinct"] > 4
+    is_open = is_text & (each["row_containment"] >= MOST_ROWS)
+    is_open &= each["dependent_real_distinct"] > FEW_VALUES
     # A number or a date that misses is simply absent, unless typos are about.
-    rate = np.maximum(each["dependent_typo_rate"], each["referenced_typo_rate"])
-    is_likely = (scores >= _WORTH_VERIFYING) & ((rate >= NOISY) | (each["dependent_kind"] == 3))
+    is_likely = (scores >= _WORTH_VERIFYING) & ((candidates.typo_rates() >= NOISY) | is_text)
     # Where the sketches are too thin to tell, only a name like a key's is worth reading for.
-    is_named = (each["dependent_keylike"] > 0) | (each["named_after_table"] > 0.7)
+    is_named = (each["dependent_keylike"] > 0) | (each["named_after_table"] > PLAINLY_NAMED)
     is_seen = (each["compared_values"] > 0) | is_named
-    is_promising = is_likely | is_open | (each["lacked_values"] == 0) | (key_scores >= LEAST_SCORE)
-    return np.flatnonzero(is_seen & (is_promising | candidates.could_refer_to_itself()))
+    is_whole = each["lacked_values"] == 0
+    return np.flatnonzero(
+        is_seen & (is_likely | is_open | is_whole | (key_scores >= _WORTH_VERIFYING))
+    )
 
 
 def _inclusions(
@@ -74,19 +80,22 @@ def _inclusions(
     verified: bool,
 ) -> list[Inclusion]:
     key_scores = {ends: key.score for key in keys for ends in key.pairs}
-    by_chance = candidates.could_be_chance()
+    by_chance, is_implied = candidates.could_be_chance(), _implied_by_domains(candidates)
+    heads = candidates.domain_heads
+    members = np.bincount(heads[heads >= 0], minlength=len(heads))
     is_noisy = candidates.typo_rate >= NOISY
     found = []
     for pair, ends in enumerate(candidates.pairs()):
         score, check = float(scores[pair]), checks.get(pair)
-        if verified and not check:
+        if (verified and not check) or (is_implied[pair] and ends not in key_scores):
             continue
         is_whole = exact[pair] == 1
         absent = 1 - exact[pair] - check.approximate if check else 0
-        if is_noisy:  # typos fill the gaps between short values, so a whole match proves little
+        if is_noisy:  # typos fill the room between short values, so a whole match proves little
             holds = score >= THRESHOLD
-        elif check:  # with no sign of typos elsewhere, the misses must show them
-            holds = is_whole or (score >= _WORTH_VERIFYING and absent < check.approximate / 3)
+        elif check:
+            are_typos = absent < check.approximate / _TYPOS_PER_ABSENT
+            holds = is_whole or (score >= _WORTH_VERIFYING and are_typos)
         else:
             holds = is_whole or score >= _SURE
         is_likely = holds or absent <= _MOST_ABSENT or (is_noisy and score >= _WORTH_VERIFYING)
@@ -99,7 +108,18 @@ def _inclusions(
         else:
             continue
         shares = float(exact[pair]), check.approximate if check else None
-        found.append(
-            Inclusion(*ends, score, *shares, check.examples if check else [], is_coincidence)
-        )
+        examples, domain = check.examples if check else [], int(members[ends[1]])
+        found.append(Inclusion(*ends, score, *shares, examples, is_coincidence, domain))
     return found
+
+
+def _implied_by_domains(candidates: Candidates) -> Mask:
+    """A domain's first column stands for all, and the others are only said to lie within it."""
+    heads, dependent, referenced = (
+        candidates.domain_heads,
+        candidates.dependent,
+        candidates.referenced,
+    )
+    is_from_member = (heads[dependent] >= 0) & (heads[dependent] != dependent)
+    is_to_member = (heads[referenced] >= 0) & (heads[referenced] != referenced)
+    return is_to_member | (is_from_member & (referenced != heads[dependent]))

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Self
 
+from .. import queries
 from ..catalog.table import Column, Table, load_columns
 from ..errors import LidsError, UnknownTableError, nearest
 from ..graph import View
@@ -20,6 +21,7 @@ class Schema:
     tables: list[Table]
     columns: list[Column]
     digest: str  # of every fact that was read
+    joins: frozenset[tuple[int, int]] = frozenset()  # the columns that code joins, in both orders
 
     @classmethod
     def from_graph(cls, view: View, tables: Sequence[Table]) -> Self:
@@ -29,7 +31,14 @@ class Schema:
         for column in columns:
             digest.update(ascii(column).encode())
             digest.update((column.stored_sketch or b"") + (column.embedding or b""))
-        return cls(named, columns, digest.hexdigest())
+        numbers = {column.iri: column.number for column in columns}
+        joins = sorted(
+            (numbers[this], numbers[that])
+            for this, that, _ in queries.run(view, "lineage/joins")
+            if this in numbers and that in numbers
+        )
+        digest.update(ascii(joins).encode())
+        return cls(named, columns, digest.hexdigest(), frozenset(joins))
 
     @cached_property
     def columns_of(self) -> dict[Table, list[Column]]:
@@ -63,13 +72,13 @@ class Schema:
 def _name_apart(tables: Sequence[Table]) -> list[Table]:
     """Call each table by its stem, and put more of its path before it for as long as two clash."""
 
-    def spellings(table: Table) -> list[str]:
+    def possible_names(table: Table) -> list[str]:
         parts = (*PurePath(table.path).parts, *filter(None, [table.member]))
         bare = [*parts[:-1], table.stem]
         tails = [(bare[-n:], parts[-n:]) for n in range(1, len(parts) + 1)]
         return ["/".join(tail) for pair in tails for tail in pair]
 
-    options = [spellings(table) for table in tables]
+    options = [possible_names(table) for table in tables]
     uses = Counter(name for names in options for name in set(names))
     return [
         replace(table, name=next((name for name in names if uses[name] == 1), table.iri))

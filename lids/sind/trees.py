@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from .arrays import Features, Floats, Indices
 
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 1024  # so that the nodes being walked stay in the processor's cache
+_STEPS_AT_ONCE = 4  # dropping the rows that have arrived costs as much as a step
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Trees:
         starts = np.repeat(np.arange(len(matrix)) * matrix.shape[1], len(self.roots))
         walking, nodes = np.arange(len(reached)), reached
         while len(walking):
-            for _ in range(4):  # dropping those that have arrived costs as much as a step
+            for _ in range(_STEPS_AT_ONCE):
                 before = nodes
                 goes_right = cells.take(starts + self.feature.take(nodes)) > self.threshold.take(
                     nodes

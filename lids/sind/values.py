@@ -117,7 +117,7 @@ class Values(KeyCounts):
         }
 
     @cached_property
-    def spellings(self) -> list[str]:
+    def folded_texts(self) -> list[str]:
         """The texts that edit distances are taken between."""
         lower = pc.utf8_lower(self.texts)
         return pc.replace_substring_regex(lower, r"^(-?\d+)\.0+$", r"\1").to_pylist()

@@ -1,6 +1,9 @@
 """The fast ways against the plain ones."""
 
 from collections import Counter
+from itertools import takewhile
+from operator import eq
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -9,16 +12,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
+from lids.catalog.table import Table
 from lids.profiler.hashing import hash_numbers
-from lids.sind.arrays import find_all, shorten
-from lids.sind.candidates import features as candidates
+from lids.sind.arrays import best_other, find_all, shorten
+from lids.sind.candidates import shortlist
+from lids.sind.candidates.features import Candidates
+from lids.sind.candidates.folders import Folders
 from lids.sind.contents import Contents
 from lids.sind.database import Database
 from lids.sind.findings import Key
 from lids.sind.keys.foreign import choose_foreign
-from lids.sind.keys.hierarchy import rooted_share
+from lids.sind.keys.row_checks import rooted_share
 from lids.sind.typos.edit_distance import FAR, find_nearest, find_one_edit_away
-from lids.sind.typos.integer_typos import Slips
+from lids.sind.typos.integer_typos import IntegerTypos
 from lids.sind.values import NO_VALUES, KeyCounts, Values
 
 texts = st.sets(st.text("abé", min_size=1, max_size=9), min_size=1, max_size=12)
@@ -56,7 +62,7 @@ def test_values_add_up_over_batches(batches):
         values.hashes.tolist(),
         values.counts.tolist(),
     )
-    held = list(map(int, values.spellings))
+    held = list(map(int, values.folded_texts))
     assert dict(zip(held, values.counts, strict=True)) == Counter(rows)
     assert values.first_rows.tolist() == list(map(rows.index, held))
 
@@ -70,7 +76,7 @@ def test_sketches_give_the_containment_of_the_rows(shop, tables):
         for b, other in enumerate(cells)
         if a != b
     }
-    found = candidates.find_candidates(schema)
+    found = Candidates(schema)
     assert {pair for pair, share in shares.items() if share > 0.9} <= set(found.pairs())
     assert found.features["row_containment"] == pytest.approx([shares[p] for p in found.pairs()])
     for column in schema.columns:
@@ -79,11 +85,38 @@ def test_sketches_give_the_containment_of_the_rows(shop, tables):
 
 
 def test_candidates_are_capped(lake, monkeypatch):
-    rows = [[f"c{n}" for n in range(20)], *([str(row)] * 20 for row in range(8))]
+    rows = [[f"c{n}" for n in range(12)], *([str(row % 8)] * 12 for row in range(24))]
     folder = lake({"wide.csv": "\n".join(map(",".join, rows))})
-    monkeypatch.setattr(candidates, "MOST_PAIRS", 20)
-    found = candidates.find_candidates(Database.open(folder, jobs=0).schema)
-    assert (len(found), found.capped) == (20 * 12, 20)
+    monkeypatch.setattr(shortlist, "MOST_HOLDERS", 3)
+    monkeypatch.setattr(shortlist, "MOST_PARENTS", 2)
+    found = Candidates(Database.open(folder, jobs=0).schema)
+    assert (np.bincount(found.dependent) >= 3).all() and (np.bincount(found.dependent) <= 5).all()
+    assert found.capped == 12
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=1, max_size=12))
+def test_best_other(rows):
+    plain = [
+        max((v for v, g, k in rows if g == group and k != kin), default=0) for _, group, kin in rows
+    ]
+    assert best_other(*np.array(rows).T).tolist() == plain
+
+
+@given(st.lists(st.tuples(st.text("ab", max_size=3), st.integers(0, 1)), min_size=1, max_size=6))
+def test_distances_between_folders(places):
+    paths = ["/".join(["", *steps, "t.csv"]) for steps, _ in places]
+    columns = [SimpleNamespace(table=Table(path, "", "t", 0, (), path)) for path in paths]
+    size, groups = len(places), np.array([group for _, group in places])
+    plain = np.array(
+        [
+            [len(a + b) - 2 * len(list(takewhile(bool, map(eq, a, b)))) for b, _ in places]
+            for a, _ in places
+        ]
+    )
+    folders, (start, end) = Folders(columns), np.divmod(np.arange(size**2), size)
+    assert folders.distance(start, end).tolist() == plain.ravel().tolist()
+    nearest = [plain[a, groups == groups[b]].min() for a, b in zip(start, end, strict=True)]
+    assert folders.to_nearest(start, end, groups).tolist() == nearest
 
 
 def test_typos_among_small_integers_are_found():
@@ -93,37 +126,37 @@ def test_typos_among_small_integers_are_found():
         at, digit = draw.integers(len(months[row])), str(draw.integers(1, 10))
         months[row] = months[row][:at] + digit + months[row][at + draw.integers(2) :]
     values, counts = np.unique(np.array(months, int), return_counts=True)
-    slips = Slips(values, counts)
-    rate, _ = slips.estimate_rate()
+    edits = IntegerTypos(values, counts)
+    rate, _ = edits.estimate_rate()
     assert rate == pytest.approx(0.08, abs=0.025)
-    assert slips.numbers[slips.real(rate) > 0.5].tolist() == list(range(1, 13))
+    assert edits.numbers[edits.real(rate) > 0.5].tolist() == list(range(1, 13))
 
 
-def test_a_long_column_that_shows_every_single_slip():
-    slips = {
+def test_a_long_column_that_shows_every_single_edit():
+    edits = {
         f"{n[:at]}{d}{n[at + k :]}"
         for n in ["12"]
         for at in range(3)
         for d in ["", *"0123456789"]
         for k in (0, 1)
     }
-    typos = sorted({int(text) for text in slips if text[0] != "0"} - {12})
+    typos = sorted({int(text) for text in edits if text[0] != "0"} - {12})
     values, counts = (
         np.array([12, *typos]),
         np.array([90_000, *[10_000 // len(typos)] * len(typos)]),
     )
-    assert Slips(values, counts).estimate_rate()[0] == pytest.approx(0.1, abs=0.03)
+    assert IntegerTypos(values, counts).estimate_rate()[0] == pytest.approx(0.1, abs=0.03)
 
 
 def test_keys_are_chosen_for_the_whole_schema():
     best, chain, wide = Key((0,), (1,), 0.9), Key((1,), (2,), 0.8), Key((4, 5), (6, 7), 0.5)
-    rival, circle, part = Key((0,), (3,), 0.7), Key((2,), (0,), 0.6), Key((4,), (6,), 0.9)
-    assert choose_foreign([circle, rival, chain, best, part, wide]) == [best, chain, wide]
+    worse, circle, part = Key((0,), (3,), 0.1), Key((2,), (0,), 0.6), Key((4,), (6,), 0.9)
+    assert choose_foreign([circle, worse, chain, best, part, wide]) == [best, chain, wide]
 
 
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=8))
 def test_following_parents(parents):
-    """The ids count from 1, and the parent 0 is a gap."""
+    """The ids count from 1, and the parent 0 is missing."""
 
     loops = [row for row, parent in enumerate(parents, 1) if row == parent]
 

@@ -187,6 +187,6 @@ def test_a_parent_that_is_replaced_meanwhile_gives_no_wrong_row(lake, monkeypatc
 
 
 def test_a_file_that_never_rests_is_refused(shop, monkeypatch):
-    monkeypatch.setattr(snapshot, "file_stamp", lambda status, ticks=count(): next(ticks))  # noqa: B008
+    monkeypatch.setattr(snapshot, "stamp_of", lambda file, ticks=count(): next(ticks))  # noqa: B008
     with pytest.raises(LidsError, match=r"orders\.csv keeps changing"):
         lids.enrich(shop, "orders", jobs=0)

@@ -12,7 +12,7 @@ from lids.errors import UnknownGraphError
 from lids.graph import GraphFolder, Writer, graph_names
 from lids.ontology.terms import DATA
 from lids.sind import analysis, contents
-from lids.sind.candidates.features import find_candidates
+from lids.sind.candidates.features import Candidates
 from lids.sind.schema import Schema
 
 PAIR = ["dependent_table", "dependent_column", "referenced_table", "referenced_column"]
@@ -106,7 +106,7 @@ def test_features_follow_the_triples(shop):
         view = GraphFolder("db").view()
         schema = Schema.from_graph(view, load_tables(view))
         column = schema.column(schema.table("cities"), "name")
-        candidates = find_candidates(schema)
+        candidates = Candidates(schema)
         values = candidates.features["referenced_distinct"][candidates.referenced == column.number]
         return NamedNode(column.iri), set(values.tolist())
 
@@ -161,6 +161,23 @@ def test_nothing_to_find(lake, files):
         assert (len(result), list(result.columns[:5])) == (0, [*PAIR, "score"])
         assert get_foreign_keys(folder, verify=verify).empty
     assert list(get_primary_keys(folder).columns[:2]) == ["table", "columns"]
+
+
+def test_a_scale_that_many_columns_share_is_stated_once_for_each(folder_of):
+    draw = np.random.default_rng(0)
+    answers = pd.DataFrame({f"q{n}": draw.integers(1, 8, 200) for n in range(40)})
+    result = get_sIND(folder_of({"survey": answers}), jobs=0)
+    assert sorted(result.dependent_column) == sorted(answers.columns[1:])
+    assert set(zip(result.referenced_column, result.domain, strict=True)) == {("q0", 40)}
+
+
+def test_findings_of_an_earlier_release_are_worked_out_again(shop, lids_home):
+    first = found(shop)
+    for path in lids_home.rglob("*-verified.json"):
+        path.write_text(
+            '{"inclusions":[[0,1,1.0,1.0,0.0,[],false]],"keys":[[[0],[],1.0,1.0,"inferred"]],"stamp":"old"}'
+        )
+    pd.testing.assert_frame_equal(found(shop), first)
 
 
 def test_a_public_database(shared, tmp_path):

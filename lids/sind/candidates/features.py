@@ -2,35 +2,58 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Features, Floats, Indices, Mask, concatenate
+from ..arrays import (
+    EPSILON,
+    SMOOTHING,
+    Features,
+    Floats,
+    Mask,
+    concatenate,
+    group_max,
+    group_sum,
+    number_groups,
+)
 from ..keys.uniqueness import NEARLY_UNIQUE, Uniqueness
 from ..schema import Column, Schema
-from ..typos.integer_typos import SMALL, small_integers
-from ..typos.typo_rates import Noise, estimate_noise
-from .names import Names
+from ..typos.typo_rates import ENOUGH_ROWS, Noise, estimate_noise, sketch_of
+from .folders import Folders
+from .kinds import Kind, kind_of
+from .name_parts import NAMES_A_TABLE
+from .names import Names, row_products
 from .overlap import MOST_ROWS, SketchIndex
-from .relative_features import Rivals
+from .shortlist import FEW_VALUES, LEAST_COVERAGE, Shortlist
 
-MOST_PAIRS = 150_000
-_LEAST_PER_COLUMN = 12
-FEW_VALUES = 4.2
-_KINDS = {"int": 0, "boolean": 0, "float": 1, "date": 2}  # any text is 3
+# Set by hand on the relational databases.
+DENSE = 0.9  # a column with this share of the integers in a range is a run
+_JUST_UNDER = 0.001  # so that rounding never makes exactly half count as less
+_ROUNDING = 1e-4  # of a share that was summed in single precision
+_TELLING_VALUES = 2.5  # three shared texts are seldom chance
+_LEAST_RATE, _LEAST_SHARE = 0.002, 0.02  # added to a typo rate, and to a share, that divide
+_WIDEST_SPREAD = 2  # interquartile ranges; beyond that, how far no longer matters
 
 
-@dataclass
 class Candidates:
-    """One entry in each array for each pair. Columns go by their numbers in the schema."""
+    """Pairs of columns, which go by their numbers in the schema.
 
-    dependent: Indices = field(default_factory=lambda: np.zeros(0, int))
-    referenced: Indices = field(default_factory=lambda: np.zeros(0, int))
-    features: Features = field(default_factory=dict)
-    typo_rate: float = 0.0  # of the database's typical column
-    noises: dict[int, Noise] = field(default_factory=dict)  # by column
-    capped: int = 0  # the columns that had more candidates than were kept
+    `features` has an entry for each pair, and `own` for each column of the schema.
+    """
+
+    def __init__(self, schema: Schema) -> None:
+        self.names, self.folders = Names(schema.columns), Folders(schema.columns)
+        self.table_of = number_groups([column.table.iri for column in schema.columns])
+        self.typo_rate, self.noises = estimate_noise(schema.columns)
+        index = SketchIndex(schema.columns, self.noises)
+        self.own = _column_features(schema.columns, self.noises, index.real_distinct, self.names)
+        shortlist = Shortlist(schema, index, self.names, self.folders)
+        holders = [shortlist.of(column.number) for column in schema.columns]
+        self.dependent = np.repeat(np.arange(len(holders)), list(map(len, holders)))
+        self.referenced = np.concatenate(holders)
+        self.capped, self.domain_heads = shortlist.capped, shortlist.heads
+        parts = [index.compare(number, some) for number, some in enumerate(holders) if len(some)]
+        self.features = self._describe(schema.columns, concatenate(parts)) if parts else {}
 
     def __len__(self) -> int:
         return len(self.dependent)
@@ -38,15 +61,25 @@ class Candidates:
     def pairs(self) -> list[tuple[int, int]]:
         return list(zip(self.dependent.tolist(), self.referenced.tolist(), strict=True))
 
+    def among(self, pairs: frozenset[tuple[int, int]]) -> Mask:
+        """Whether each candidate is one of `pairs`."""
+        return np.array([pair in pairs for pair in self.pairs()], bool)
+
+    def typo_rates(self) -> Floats:
+        """Return for each pair the greater of its two shares of typos."""
+        return np.maximum(
+            *(self.own["typo_rate"][end] for end in (self.dependent, self.referenced))
+        )
+
     def could_be_chance(self) -> Mask:
         """Whether nearly any column of the dependent's kind would be included as well."""
-        each = self.features
-        slack = np.maximum(each["dependent_typo_rate"], each["referenced_typo_rate"])
-        is_filled = each["range_density"] >= 0.9 - slack
-        is_in_counter = is_filled & (each["real_coverage"] < 0.499 - slack)
-        # Whole numbers turn up among any measurements. A key that is saved as 7.0 has no fractions.
-        is_in_measure = (each["dependent_kind"] == 0) & (each["referenced_kind"] == 1)
-        return (each["dependent_real_distinct"] < FEW_VALUES) | is_in_counter | is_in_measure
+        each, slack = self.features, self.typo_rates()
+        is_in_run = each["range_density"] >= DENSE - slack
+        is_in_run &= each["real_coverage"] < LEAST_COVERAGE - _JUST_UNDER - slack
+        # Whole numbers turn up among any measurements.
+        is_in_measure = each["dependent_kind"] == Kind.INTEGER
+        is_in_measure &= each["referenced_kind"] == Kind.FRACTION
+        return (each["dependent_real_distinct"] < FEW_VALUES) | is_in_run | is_in_measure
 
     def is_proven(self) -> Mask:
         """Whether the sketches show every value of the dependent, and each in the other column."""
@@ -55,84 +88,67 @@ class Candidates:
             each["compared_values"] >= each["dependent_distinct"]
         )
 
-    def could_be_key(self) -> Mask:
-        return self.features["is_key"] > 0
+    def _describe(self, columns: Sequence[Column], features: Features) -> Features:
+        dependent, referenced = self.dependent, self.referenced
+        for side, numbers in (("dependent", dependent), ("referenced", referenced)):
+            features |= {f"{side}_{name}": values[numbers] for name, values in self.own.items()}
+        features |= self.names.compare(dependent, referenced)
+        features["same_table"] = self.table_of[dependent] == self.table_of[referenced]
+        features["is_key"] = features["referenced_uniqueness"] >= NEARLY_UNIQUE
+        vectors = _embeddings(columns)
+        features["content_similarity"] = row_products(vectors, dependent, vectors, referenced)
+        features["typo_rate"] = np.full(len(dependent), self.typo_rate)
+        features |= self._spread(columns) | _ratios(features)
+        features["containment"] = _containment(features)
+        features |= self._among_competitors(features)
+        return {name: values.astype(np.float32) for name, values in features.items()}
 
-    def could_refer_to_itself(self) -> Mask:
-        each = self.features
-        is_within = (each["same_table"] > 0) & (each["referenced_is_first"] > 0)
-        return is_within & (each["is_parent"] > 0.3) & (each["dependent_kind"] != 1)
+    def _spread(self, columns: Sequence[Column]) -> Features:
+        """References are spread over their key as it is itself; quantities crowd at its low end."""
+        quartiles = [(c.median, c.iqr) if c.is_number else (None, None) for c in columns]
+        median, iqr = np.array(quartiles, float).T
+        scale = iqr[self.referenced] + 1
+        apart = abs(median[self.dependent] - median[self.referenced]) / scale
+        ratio = (iqr[self.dependent] + 1) / scale
+        return {
+            "median_distance": np.nan_to_num(apart).clip(0, _WIDEST_SPREAD),
+            "spread_ratio": np.nan_to_num(ratio, nan=1).clip(0, _WIDEST_SPREAD),
+        }
 
+    def _among_competitors(self, each: Features) -> Features:
+        """Rank each candidate against the others of the same dependent."""
 
-def find_candidates(schema: Schema) -> Candidates:
-    columns = [column for column in schema.columns if column.is_comparable]
-    if not columns:
-        return Candidates()
-    rate, noises = estimate_noise(columns)
-    by_number = {column.number: noise for column, noise in zip(columns, noises, strict=True)}
-    found = Candidates(typo_rate=rate, noises=by_number)
-    index, names = SketchIndex(columns, noises), Names(columns)
-    most = max(MOST_PAIRS // len(columns), _LEAST_PER_COLUMN)
-    uniqueness = np.array([column.uniqueness for column in columns])
-    varies = np.array([column.distinct > 1 for column in columns])
-    is_key, parts = uniqueness >= NEARLY_UNIQUE, []
-    for place in range(len(columns)):
-        contained, is_found, is_possible = index.containing(place)
-        # A single value is found in many columns, so it takes a key that it is named after.
-        is_lone = ~(varies & varies[place])
-        is_possible = np.where(is_lone, is_found & is_key & names.is_keylike[place], is_possible)
-        is_found &= ~is_lone
-        if len(asked := np.flatnonzero(is_possible)):
-            is_found[asked] = names.affinity(np.full(len(asked), place), asked) > 0.7
-        others = np.flatnonzero(is_found)
-        if len(others) > most:
-            affinity = names.affinity(np.full(len(others), place), others)
-            promise = 2 * contained[others] + uniqueness[others] + affinity
-            others = others[np.argsort(-promise, kind="stable")[:most]]
-            found.capped += 1
-        if len(others):
-            ends: Features = {"dependent": np.full(len(others), place), "referenced": others}
-            parts.append(ends | index.compare(place, others))
-    if not parts:
-        return found
-    features = concatenate(parts)
-    dependent, referenced = features.pop("dependent"), features.pop("referenced")
-    own = _column_features(columns, noises, index.real_distinct)
-    for side, places in (("dependent", dependent), ("referenced", referenced)):
-        features |= {f"{side}_{name}": values[places] for name, values in own.items()}
-    tables = np.unique([column.table.iri for column in columns], return_inverse=True)[1]
-    features |= names.compare(dependent, referenced)
-    features["same_table"] = tables[dependent] == tables[referenced]
-    features |= _spread(columns, dependent, referenced)
-    features["is_key"] = features["referenced_uniqueness"] >= NEARLY_UNIQUE
-    features["content_similarity"] = _content_similarity(columns, dependent, referenced)
-    features["typo_rate"] = np.full(len(dependent), found.typo_rate)
-    features |= _ratios(features)
-    features["containment"] = _containment(features)
-    features |= Rivals(features, dependent, referenced, tables).features()
-    numbers = np.array([column.number for column in columns])
-    found.dependent, found.referenced = numbers[dependent], numbers[referenced]
-    found.features = {name: values.astype(np.float32) for name, values in features.items()}
-    return found
+        def behind_best(values: Floats) -> Floats:
+            return group_max(values, self.dependent) - values
 
-
-def kind_of(column: Column) -> int:
-    """0 for whole numbers however they are saved, 1 for fractions, 2 for dates and 3 for text."""
-    if column.type == "float" and column.is_comparable and column.minimum is not None:
-        is_small = small_integers(column.sketch) < SMALL
-        if column.maximum < SMALL and column.minimum >= 0:
-            return int(not is_small.all())
-        return int(any(value % 1 for value in (column.minimum, column.maximum, 2 * column.median)))
-    return _KINDS.get(column.type, 3)
+        contained = each["row_containment"]
+        firsts = np.unique(self.dependent, return_index=True)[1]
+        telling = firsts[each["dependent_filled"][firsts] >= ENOUGH_ROWS]
+        is_exact = np.isclose(group_max(contained, self.dependent)[telling], 1, atol=_ROUNDING)
+        held = each["is_key"] * each["containment"]
+        return {
+            "behind_best_containment": behind_best(contained),
+            "behind_best_doubt": behind_best(-each["doubt_sum"]),
+            "behind_best_key": behind_best(held),
+            "behind_best_naming": behind_best(held * each["name_affinity"]),
+            "behind_best_coverage": behind_best(held * each["real_coverage"].clip(0, 1)),
+            "competing_keys": group_sum(held, self.dependent),
+            "exact_columns": np.full(len(held), is_exact.mean() if len(telling) else 1),
+        }
 
 
 def _column_features(
-    columns: Sequence[Column], noises: Sequence[Noise], real_distinct: Floats
+    columns: Sequence[Column], noises: Sequence[Noise], real_distinct: Floats, names: Names
 ) -> Features:
-    widths = Counter(column.table for column in columns)
+    widths = Counter(column.table.iri for column in columns)
+    kinds = np.array([kind_of(column) for column in columns])
+    uniqueness = np.array([column.uniqueness for column in columns])
+    positions = np.array([column.position for column in columns])
+    is_row_number = names.is_counter & (kinds == Kind.INTEGER) & (uniqueness >= NEARLY_UNIQUE)
+    is_row_number &= names.like_table < NAMES_A_TABLE
 
     def singles(column: Column) -> float:
-        counts = column.sketch.counts
+        counts = sketch_of(column).counts
         return float((counts == 1).sum() / max(counts.sum(), 1))
 
     return {
@@ -140,7 +156,7 @@ def _column_features(
         "filled": np.array([column.filled for column in columns]),
         "distinct": np.array([column.distinct for column in columns]),
         "real_distinct": real_distinct,
-        "uniqueness": np.array([column.uniqueness for column in columns]),
+        "uniqueness": uniqueness,
         "duplicates": np.array(
             [
                 Uniqueness.from_graph(column, noise.rate).unexplained()
@@ -148,62 +164,45 @@ def _column_features(
             ]
         ),
         "is_run": np.array([column.is_run for column in columns]),
-        "width": np.array([widths[column.table] for column in columns]),
-        "is_first": np.array([column.position == 0 for column in columns]),
-        "gaps": np.array([column.missing / max(column.total, 1) for column in columns]),
+        "is_row_number": is_row_number,
+        "width": np.array([widths[column.table.iri] for column in columns]),
+        "is_first": (positions == 0) | ((positions == 1) & np.roll(is_row_number, 1)),
+        "missing": np.array([column.missing / max(column.total, 1) for column in columns]),
         "singles": np.array([singles(column) for column in columns]),
-        "kind": np.array([kind_of(column) for column in columns]),
+        "kind": kinds,
         # A name or a code is referred to wherever it stands; ids come first.
-        "position": np.array([0 if column.is_text else column.position for column in columns]),
+        "position": positions * (kinds != Kind.TEXT),
         "typo_rate": np.array([noise.rate for noise in noises]),
     }
 
 
-def _content_similarity(
-    columns: Sequence[Column], dependent: Indices, referenced: Indices
-) -> Floats:
-    """The cosine of the CoLR embeddings, and 0 where a column has none."""
+def _embeddings(columns: Sequence[Column]) -> Floats:
+    """The CoLR embeddings at unit length, and zeros where a column has none."""
     size = max(len(column.embedding or b"") for column in columns)
     stored = b"".join((column.embedding or b"").ljust(size, b"\0") for column in columns)
     vectors = np.frombuffer(stored, "<f2").reshape(len(columns), size // 2).astype(np.float32)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    chunks = np.array_split(np.arange(len(dependent)), 1 + len(dependent) // 4096)
-    cosines = (np.einsum("ij,ij->i", vectors[dependent[c]], vectors[referenced[c]]) for c in chunks)
-    return np.concatenate(list(cosines))
-
-
-def _spread(columns: Sequence[Column], dependent: Indices, referenced: Indices) -> Features:
-    """References are spread over their key as it is itself; quantities crowd at its low end."""
-    quartiles = [
-        (c.median, c.iqr) if c.is_number and None not in (c.median, c.iqr) else (np.nan, np.nan)
-        for c in columns
-    ]
-    median, iqr = np.array(quartiles, float).T
-    scale = iqr[referenced] + 1
-    return {
-        "median_gap": np.nan_to_num(abs(median[dependent] - median[referenced]) / scale).clip(0, 2),
-        "spread_ratio": np.nan_to_num((iqr[dependent] + 1) / scale, nan=1).clip(0, 2),
-    }
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), EPSILON)
 
 
 def _containment(each: Features) -> Floats:
     """The share of real values that are held. For a name or a text, most of the rows will do."""
-    is_text = (each["dependent_kind"] == 3) & (each["referenced_kind"] == 3)
-    is_telling = (is_text & (each["coverage"] * each["referenced_distinct"] > 2.5)) | (
-        each["name_affinity"] > 0.8
-    )
+    is_text = (each["dependent_kind"] == Kind.TEXT) & (each["referenced_kind"] == Kind.TEXT)
+    is_telling = is_text & (each["coverage"] * each["referenced_distinct"] > _TELLING_VALUES)
+    is_telling |= each["name_affinity"] > NAMES_A_TABLE
     rows = each["row_containment"]
     return np.maximum(each["real_containment"], rows * (is_telling & (rows >= MOST_ROWS)))
 
 
 def _ratios(each: Features) -> Features:
     rate, lacked = each["dependent_typo_rate"], 1 - each["row_containment"]
+    held_once = each["held_once_share"]
     return {
         "row_ratio": each["dependent_rows"] / np.maximum(each["referenced_rows"], 1),
         "distinct_ratio": each["dependent_distinct"] / np.maximum(each["referenced_distinct"], 1),
-        "real_ratio": each["dependent_real_distinct"] / (each["referenced_real_distinct"] + 0.1),
-        "lacked_over_rate": lacked / (rate + 0.002),
+        "real_ratio": each["dependent_real_distinct"]
+        / (each["referenced_real_distinct"] + SMOOTHING),
+        "lacked_over_rate": lacked / (rate + _LEAST_RATE),
         "excess_rows": (lacked - rate) * each["dependent_filled"],
-        "excess_share": lacked - rate * (1 + each["held_once_share"]),
-        "lacked_over_once": (1 - each["real_containment"]) / (each["held_once_share"] + 0.02),
+        "excess_share": lacked - rate * (1 + held_once),
+        "lacked_over_once": (1 - each["real_containment"]) / (held_once + _LEAST_SHARE),
     }

@@ -1,127 +1,96 @@
 """What the names of two columns and of their tables say about a reference between them."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Levenshtein, Postfix
+from rapidfuzz.distance import LCSseq, Levenshtein, Postfix
 
 from ...profiler.encoders import load_encoders
-from ...tables.roles import KEY_WORDS, NUMBER_WORDS, TIME_WORDS
 from ...tables.words import split_words
-from ..arrays import Features, Floats, Indices
+from ..arrays import Features, Floats, Indices, number_groups
+from ..keys.uniqueness import NEARLY_UNIQUE
 from ..schema import Column
+from .name_parts import (
+    CACHED_NAMES,
+    LEAST_LIKENESS,
+    NAMES_A_TABLE,
+    SHORTEST_STEM,
+    Markers,
+    is_plural,
+    names_table,
+    sounds_like_counter,
+    sounds_like_quantity,
+    squash,
+    titles_of,
+)
 
-_TABLE_WORDS = {
-    "dim",
-    "fact",
-    "fct",
-    "tbl",
-    "table",
-    "df",
-    "raw",
-    "stg",
-    "data",
-    "dataset",
-    "export",
-}
-_ORDINALS = {"seq", "sequence", "line", "position", "pos", "index", "idx", "ordinal", "step"}
-_QUANTITIES = {
-    *("count", "cnt", "qty", "quantity", "amount", "total", "sum", "price", "cost", "size"),
-    *("level", "rank", "rating", "score", "age", "length", "width", "height", "weight", "depth"),
-    *("duration", "rate", "value", "percent", "estimate"),
-}
-_KEY_ENDING = re.compile(r"(?<=...)(id|key|code|num)$")
-_PLURAL = re.compile(r"(?<=...)(ies|(?<=ss)es|(?<!s)s|y)$")
-
-
-def squash(words: Sequence[str]) -> str:
-    """Join words without their plurals, so that `OrderItems` is spelled as `order_item` is."""
-    return "".join(_PLURAL.sub("", word) for word in words)
-
-
-def sounds_like_key(name: str) -> bool:
-    words = [word for word in split_words(name) if not word.isdigit()] or [""]
-    return bool({words[0], words[-1]} & KEY_WORDS or _KEY_ENDING.search(words[-1]))
-
-
-def sounds_like_ordinal(name: str) -> bool:
-    """As `line_no` does, which numbers the rows that belong to one parent."""
-    words = split_words(name)
-    return not _ORDINALS.isdisjoint(words) or (words or [""])[-1] in NUMBER_WORDS
-
-
-def sounds_like_quantity(name: str) -> bool:
-    words = split_words(name) or [""]
-    return words[-1] in _QUANTITIES | _ORDINALS or (
-        words[0] in _QUANTITIES and not sounds_like_key(name)
-    )
-
-
-def sounds_like_time(name: str) -> bool:
-    return not TIME_WORDS.isdisjoint(split_words(name))
-
-
-def subject_words(name: str) -> list[str]:
-    """What a name is about: `customer` for `c_customer_sk`, `CustomerID` and `customerid`."""
-    words = [word for word in split_words(name) if not word.isdigit()]
-    if len(words) > 1 and len(words[0]) <= 2 and words[0] not in KEY_WORDS:
-        words = words[1:] if set(words[1:]) - KEY_WORDS else words
-    return [_KEY_ENDING.sub("", word) for word in words if word not in KEY_WORDS]
-
-
-@lru_cache(1 << 16)
-def names_table(subject: str, table: str) -> float:
-    """From 0 to 1: whether a subject is what a table lists, as `cust` is for `customers`."""
-    words = split_words(table) or [table]
-    whole, head = squash(words), squash(words[-1:])
-    if len(subject) < 3:
-        return float(subject == whole)
-    alike = fuzz.ratio(subject, whole) / 100
-    return max(
-        alike * (alike > 0.8),
-        0.9 * (len(words) == 1 and whole.startswith(subject)),
-        0.85 * (len(whole) >= 3 and subject.endswith(whole)),
-        0.8 * (len(head) >= 3 and head.startswith(subject)),
-        0.5 * (len(whole) >= 3 and whole in subject),
-        0.3 * (subject in whole),
-    )
+# Grades on the scale of `names_table`, of which only the order matters.
+_AFTER_A_ROLE, _NAMESAKE, _REPEATED_ID = 0.75, 0.5, 0.3
+_LEAST_SUBJECT_LIKENESS = 0.75  # subjects are short, so one letter in four may differ
+_PAIRS_AT_ONCE = 4096  # their vectors then take a few megabytes
 
 
 class Names:
     """Columns go by their place in `columns`."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        def each(spell: Callable[[Column], str]) -> Any:
-            return np.array([spell(column) for column in columns], object)
+        def each(describe: Callable[[Column], Any]) -> Any:
+            return np.fromiter(map(describe, columns), object, len(columns))
 
-        titles = _titles({column.table.stem for column in columns})
-        self._given, self._stem = each(lambda c: c.name), each(lambda c: titles[c.table.stem])
-        self._head = each(lambda column: squash(subject_words(column.name)[-1:]))
+        self._columns = columns
+        titles = titles_of({column.table.stem for column in columns})
+        markers = Markers(columns, titles)
+        self._given, self._title = each(lambda c: c.name), each(lambda c: titles[c.table.stem])
+        self._words = each(lambda column: tuple(markers.subject(column.name)))
+        self._head = np.array([squash(words[-1:]) for words in self._words], object)
+        self._subject = np.array([squash(words) for words in self._words], object)
         self._own = each(lambda column: squash(split_words(column.name)) or column.name)
         self._table = each(lambda column: squash(split_words(titles[column.table.stem])))
-        self._subject = each(lambda column: squash(subject_words(column.name)))
-        self.is_keylike = np.array([sounds_like_key(column.name) for column in columns])
-        self._is_quantity = np.array([sounds_like_quantity(column.name) for column in columns])
-        self._is_bare = self._subject == ""  # such as `id`, which says nothing without its table
-        self._topic = np.where(self._is_bare, self._table, self._subject)
-        self.like_table = np.array(list(map(names_table, self._topic, self._stem)))
+        self.is_keylike = np.array([markers.mark(column.name) for column in columns])
+        self.is_quantity = np.array(list(map(sounds_like_quantity, self._given, self.is_keylike)))
+        self.is_counter = np.array([sounds_like_counter(column.name) for column in columns])
+        self.is_bare = self._subject == ""  # such as `id`, which says nothing without its table
+        self._topic = np.where(self.is_bare, self._table, self._subject)
+        self.like_table = np.array(list(map(names_table, self._topic, self._title)))
         # An `id` that repeats is no id of its own table.
-        self._is_own_id = self._is_bare & np.array([c.uniqueness > 0.7 for c in columns])
-        self.like_table[self._is_bare & ~self._is_own_id] = 0.3
+        self._is_own_id = self.is_bare & np.array([c.uniqueness > NEARLY_UNIQUE for c in columns])
+        self.like_table[self.is_bare & ~self._is_own_id] = _REPEATED_ID
+        self.namesakes = number_groups(self._own)
+        self.twins = number_groups(self._own, self._table)  # in tables of the same name too
         uses = Counter(self._own)
         self._uses = np.array([uses[name] for name in self._own])
+        beginnings = [
+            [name[:SHORTEST_STEM] for name in names] for names in (self._subject, self._table)
+        ]
+        endings = [squash(split_words(title)[-1:]) for title in self._title]
+        forms = np.concatenate(
+            [self._subject, self._head, self._table, self._topic, endings, *beginnings]
+        )
+        self._numbered = number_groups(forms).reshape(-1, len(columns))
+
+    def rough_affinity(self, dependent: int, referenced: Indices) -> Floats:
+        """From 0 to 1, by comparing numbers alone, for when there are very many to compare."""
+        subject, head, _, _, _, beginning, _ = self._numbered[:, dependent]
+        _, _, table, topic, table_head, _, table_beginning = self._numbered[:, referenced]
+        is_namesake = self.namesakes[referenced] == self.namesakes[dependent]
+        signs = [
+            table == subject,
+            topic == subject,
+            table_head == head,
+            table_beginning == beginning,
+        ]
+        return np.mean([*signs, is_namesake & ~self.is_bare[dependent]], axis=0)
 
     def affinity(self, dependent: Indices, referenced: Indices) -> Floats:
         """From 0 to 1: how plainly the dependent is named after the other column, or its table."""
         alike = _similar(self._subject[dependent], self._topic[referenced], fuzz.ratio)
-        alike *= (alike > 0.75) & ~self._is_bare[dependent]  # any two names share some letters
-        is_namesake = self._own[dependent] == self._own[referenced]
-        return np.maximum.reduce([alike, self._after_table(dependent, referenced), is_namesake / 2])
+        alike *= (alike > _LEAST_SUBJECT_LIKENESS) & ~self.is_bare[dependent]
+        namesake = _NAMESAKE * (self.namesakes[dependent] == self.namesakes[referenced])
+        return np.maximum.reduce([alike, self._after_table(dependent, referenced), namesake])
 
     def compare(self, dependent: Indices, referenced: Indices) -> Features:
         own, other = self._own[dependent], self._own[referenced]
@@ -142,37 +111,98 @@ class Names:
             "referenced_like_table": self.like_table[referenced],
             "dependent_keylike": self.is_keylike[dependent],
             "referenced_keylike": self.is_keylike[referenced],
-            "dependent_quantity": self._is_quantity[dependent],
+            "dependent_quantity": self.is_quantity[dependent],
             "dependent_bare": self._is_own_id[dependent],
             "dependent_name_uses": self._uses[dependent],
         }
 
+    def compare_closely(self, dependent: Indices, referenced: Indices) -> Features:
+        """Return what else bears on a foreign key."""
+        subject, titles = self._subject[dependent], self._title[referenced]
+        is_namesake = self.namesakes[dependent] == self.namesakes[referenced]
+        tables = set(self._table)
+        is_table = np.array([name in tables for name in self._subject])
+        words = self._words[dependent], self._words[referenced], self._title[dependent], titles
+        stray, unsaid = np.array(list(map(_leftover_words, *words))).reshape(-1, 2).T
+        return {
+            "same_name": is_namesake & ~self.is_bare[dependent] & ~self.is_counter[dependent],
+            "same_subject": (subject == self._subject[referenced]) & ~self.is_bare[dependent],
+            "abbreviates_table": np.fromiter(map(_abbreviates, subject, titles), bool),
+            "referenced_abbreviates": np.fromiter(
+                map(_abbreviates, self._subject[referenced], titles), bool
+            ),
+            "dependent_plural": np.array([is_plural(n.lower()) for n in self._given])[dependent],
+            "stray_words": stray,
+            "unsaid_words": unsaid,
+            "names_another_table": is_table[dependent] & (subject != self._table[referenced]),
+            "referenced_names_another": is_table[referenced]
+            & (self._subject[referenced] != self._table[referenced]),
+            "referenced_bare": self.is_bare[referenced],
+            "same_title": self._table[dependent] == self._table[referenced],
+            "table_likeness": self.table_likeness(dependent, referenced),
+        }
+
     def _after_table(self, dependent: Indices, referenced: Indices) -> Floats:
         whole, head = (
-            np.fromiter(map(names_table, each[dependent], self._stem[referenced]), float)
+            np.fromiter(map(names_table, each[dependent], self._title[referenced]), float)
             for each in (self._subject, self._head)
         )
         # A role may stand before the subject, as in `billing_addr_id`.
-        return np.maximum(whole, 0.75 * (head >= 0.8) * self.is_keylike[dependent])
+        after_a_role = _AFTER_A_ROLE * (head >= NAMES_A_TABLE) * self.is_keylike[dependent]
+        return np.maximum(whole, after_a_role)
 
     def _meaning(self, dependent: Indices, referenced: Indices) -> Floats:
         """How near in meaning the dependent's subject is to the other table, as pilot to crew."""
         # The models were trained with the shipped word vectors, whichever built the graph.
         embed = load_encoders().embed_texts
-        stems, stem_of = np.unique(self._stem, return_inverse=True)
-        subjects = embed([" ".join(subject_words(name)) or name for name in self._given])
-        cosines = subjects @ embed(stems.tolist()).T
-        return cosines[dependent, stem_of[referenced]] * ~self._is_bare[dependent]
+        titles, title_of = np.unique(self._title, return_inverse=True)
+        said = [
+            " ".join(words) or name for words, name in zip(self._words, self._given, strict=True)
+        ]
+        cosines = row_products(embed(said), dependent, embed(titles.tolist()), title_of[referenced])
+        return cosines * ~self.is_bare[dependent]
+
+    def table_likeness(self, dependent: Indices, referenced: Indices) -> Floats:
+        """The share of their columns' names that two tables have in common, as copies do."""
+        headers = defaultdict[str, set[int]](set)
+        for column, name in zip(self._columns, self.namesakes.tolist(), strict=True):
+            headers[column.table.iri].add(name)
+
+        @cache
+        def likeness(this: str, that: str) -> float:
+            return len(headers[this] & headers[that]) / len(headers[this] | headers[that])
+
+        tables = np.array([column.table.iri for column in self._columns], object)
+        return np.fromiter(map(likeness, tables[dependent], tables[referenced]), float)
 
 
-def _titles(stems: set[str]) -> dict[str, str]:
-    """Drop from the names of tables what says nothing of them, as `shop_dim_` before most."""
-    words = {stem: split_words(stem) for stem in stems}
-    uses = Counter(word for each in words.values() for word in set(each))
-    idle = _TABLE_WORDS | {word for word, count in uses.items() if count > max(0.7 * len(stems), 2)}
-    return {
-        stem: " ".join(w for w in each if w not in idle) or stem for stem, each in words.items()
-    }
+def row_products(these: Floats, own: Indices, those: Floats, other: Indices) -> Floats:
+    """Return the dot product of each pair of rows, without holding all the pairs at once."""
+    chunks = np.array_split(np.arange(len(own)), 1 + len(own) // _PAIRS_AT_ONCE)
+    return np.concatenate([np.einsum("ij,ij->i", these[own[c]], those[other[c]]) for c in chunks])
+
+
+@lru_cache(CACHED_NAMES)
+def _abbreviates(subject: str, title: str) -> bool:
+    """As `dept`, `d` and `po` do `department` and `purchase order`."""
+    whole = title.replace(" ", "")
+    return subject[:1] == whole[:1] and LCSseq.similarity(subject, whole) == len(subject)
+
+
+@lru_cache(CACHED_NAMES)
+def _leftover_words(
+    own: tuple[str, ...], other: tuple[str, ...], own_title: str, title: str
+) -> tuple[float, float]:
+    """Return the shares of a subject that nothing explains, and of a title that it leaves out."""
+
+    def left(words: Sequence[str], known: Sequence[str]) -> float:
+        asked, stems = ([squash([word]) for word in some] for some in (words, known))
+        found = sum(any(s.startswith(w) or w.startswith(s) for s in stems) for w in asked)
+        return 1 - found / max(len(asked), 1)
+
+    return left(own, [*other, *title.split(), *own_title.split()]), left(
+        title.split(), [*own, *own_title.split()] if own else own
+    )
 
 
 def _similar(these: Any, those: Any, scorer: Callable[..., float]) -> Floats:
@@ -182,7 +212,8 @@ def _similar(these: Any, those: Any, scorer: Callable[..., float]) -> Floats:
 def _within(these: Any, those: Any) -> Floats:
     """How well the shorter of two names is found in the longer, if it is long enough to tell."""
     alike = _similar(these, those, fuzz.partial_ratio)
-    return alike * (alike > 0.8) * (np.minimum(_lengths(these), _lengths(those)) >= 3)
+    sizes = (_lengths([name.encode() for name in names]) for names in (these, those))
+    return alike * (alike > LEAST_LIKENESS) * (np.minimum(*sizes) >= SHORTEST_STEM)
 
 
 def _lengths(names: Any) -> Indices:

@@ -1,6 +1,6 @@
 """Check one candidate against all values of its two columns."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from ...profiler.hashing import Hashes
 from ..arrays import Floats, Indices, Mask, find, shorten
 from ..contents import Contents
+from ..keys.uniqueness import NEARLY_UNIQUE
 from ..schema import Column
 from ..typos.edit_distance import FAR, find_nearest
 from ..typos.likelihood import MOST_EDITS, Misses
@@ -18,9 +19,13 @@ from ..values import Values
 
 # Beyond this many comparisons a sample of the lacked values is looked up, and not all of them.
 _TEXT_COMPARISONS, _NUMBER_COMPARISONS = 1_000_000, 20_000
-_SMALLEST_SAMPLE = 32
-_EXAMPLES = 3
-_EARLY_ROWS = 100_000
+_SMALLEST_SAMPLE = 32  # gives a share to within a tenth
+_EXAMPLES = 3  # fit on a line
+_EARLY_ROWS = 100_000  # an example among these is quick to read again
+# Set by hand on the relational databases with typos.
+_REAL, _SUSPECT, _UNKNOWN = 0.8, 0.7, 0.5  # chances that a value is no typo
+_MISSHAPEN = 0.1  # of the lacked ids, on each side
+_COMMONEST = 1 / 3  # of a sample
 _OF_MISSES = (
     *("far_rows", "far_values", "absent_rows", "absent_values", "absent_among_lacked"),
     *("unexplained_values", "commonest_absent", "mean_edits", "most_edits", "worst_edit_share"),
@@ -41,7 +46,7 @@ WHOLE = Check(1.0, 0.0, [], dict.fromkeys(_OF_MISSES, 0.0) | {"exact_share": 1.0
 
 
 def count_misses(
-    dependent: Column, referenced: Column, contents: Contents, noises: Mapping[int, Noise]
+    dependent: Column, referenced: Column, contents: Contents, noises: Sequence[Noise]
 ) -> Check:
     """Go by the dependent's noise alone for which of its misses are typos. That is much quicker."""
     own = contents.tally(dependent)
@@ -53,7 +58,7 @@ def count_misses(
 
 
 def verify(
-    dependent: Column, referenced: Column, contents: Contents, noises: Mapping[int, Noise]
+    dependent: Column, referenced: Column, contents: Contents, noises: Sequence[Noise]
 ) -> Check:
     own, other = contents.values(dependent), contents.values(referenced)
     lacked = np.flatnonzero(find(other.hashes, own.hashes) < 0)
@@ -77,12 +82,12 @@ def verify(
         is_near = ~is_far & is_noisy
     # A value that is real can only be lacked through a typo on the other side.
     real, is_shared = _judge(dependent, noise, own.hashes[places])
-    is_real = real > 0.8 if dependent.is_number else is_shared | ((counts > 1) & (real > 0.8))
+    is_real = real > _REAL if dependent.is_number else is_shared | ((counts > 1) & (real > _REAL))
     suspects = _suspects(referenced, other_noise, other, own)
     edits = np.full(len(places), FAR)
     if is_real.any() and len(suspects):
         asked = [text for text, wanted in zip(misses.texts, is_real, strict=True) if wanted]
-        edits[is_real] = find_nearest(asked, [other.spellings[at] for at in suspects]).distance
+        edits[is_real] = find_nearest(asked, [other.folded_texts[at] for at in suspects]).distance
     is_stranded = is_real & (edits > MOST_EDITS)
     is_typo = is_near & (is_rare | (edits <= nearest.distance + dependent.is_number))
     weights = counts * stands_for
@@ -123,13 +128,13 @@ def _are_misshapen(values: Values, lacked: Indices) -> bool:
         return False
     lengths = pc.binary_length(values.texts).to_numpy()
     held, missed = np.delete(lengths, lacked), lengths[lacked]
-    return bool(min((missed < held.min()).mean(), (missed > held.max()).mean()) >= 0.1)
+    return bool(min((missed < held.min()).mean(), (missed > held.max()).mean()) >= _MISSHAPEN)
 
 
 def _judge(column: Column, noise: Noise, hashes: Hashes) -> tuple[Floats, Mask]:
     """Whether each value is real, and whether it is shared, as far as the sketch shows it."""
     places = find(column.sketch.hashes, shorten(hashes))
-    return np.append(noise.real, 0.5)[places], np.append(noise.is_shared, False)[places]
+    return np.append(noise.real, _UNKNOWN)[places], np.append(noise.is_shared, False)[places]
 
 
 def _suspects(column: Column, noise: Noise, values: Values, dependent: Values) -> list[int]:
@@ -137,10 +142,10 @@ def _suspects(column: Column, noise: Noise, values: Values, dependent: Values) -
     rare = np.flatnonzero(values.counts <= 2)
     real, is_shared = _judge(column, noise, values.hashes[rare])
     if column.is_number:  # a mistyped id may also have become a second copy of another
-        is_twice = (values.counts[rare] == 2) & (column.uniqueness > 0.7)
-        return rare[(real < 0.7) | is_twice].tolist()
+        is_twice = (values.counts[rare] == 2) & (column.uniqueness > NEARLY_UNIQUE)
+        return rare[(real < _SUSPECT) | is_twice].tolist()
     is_used = find(dependent.hashes, values.hashes[rare]) >= 0
-    return rare[~is_used & (~is_shared | (real < 0.7))].tolist()
+    return rare[~is_used & (~is_shared | (real < _SUSPECT))].tolist()
 
 
 def _sample(lacked: Indices, counts: Indices, size: int) -> tuple[Indices, Floats]:
@@ -149,7 +154,7 @@ def _sample(lacked: Indices, counts: Indices, size: int) -> tuple[Indices, Float
     if len(lacked) <= size:
         return lacked, np.ones(len(lacked))
     is_top = np.zeros(len(lacked), bool)
-    is_top[np.argsort(-counts[lacked], kind="stable")[: size // 3]] = True
+    is_top[np.argsort(-counts[lacked], kind="stable")[: int(size * _COMMONEST)]] = True
     top, rest = lacked[is_top], lacked[~is_top]
     drawn = rest[: size - len(top)]  # the order of hashes is a random one
     stands_for = np.append(np.ones(len(top)), np.full(len(drawn), len(rest) / len(drawn)))

@@ -16,7 +16,7 @@ from ...tables.readers.base import unique_names
 from ..arrays import Indices
 from ..findings import Key
 from ..schema import Schema
-from .matching import MATCHES, MISSING, Matching, join_texts, match_rows
+from .matching import AMBIGUOUS, MATCHES, MISSING, Matching, join_texts, match_rows
 from .snapshot import Snapshot, WrittenColumn
 
 # Keys that run in circles multiply the paths with each hop. Beyond the first, this many are joined.
@@ -30,6 +30,7 @@ class Link:
     columns: tuple[Column, ...]
     referenced: tuple[Column, ...]
     prefix: str
+    is_in_doubt: bool = False  # another parent is about as likely
 
     @property
     def parent(self) -> Table:
@@ -111,23 +112,27 @@ class Joiner:
     def _match(self, link: Link) -> Matching:
         if link not in self._matchings:
             sides = self._cells(link.columns), self._cells(link.referenced)
-            self._matchings[link] = match_rows(*sides, follow_typos=self._follow_typos)
+            matching = match_rows(*sides, follow_typos=self._follow_typos)
+            if link.is_in_doubt:
+                how = np.where(matching.rows >= 0, np.int8(AMBIGUOUS), matching.how)
+                matching = Matching(np.full(len(how), -1), how)
+            self._matchings[link] = matching
         return self._matchings[link]
 
 
 def _links_by_table(schema: Schema, keys: Sequence[Key]) -> defaultdict[Table, list[Link]]:
     """Return each table's foreign keys, in the order of their columns."""
+    foreign = sorted((key for key in keys if key.referenced), key=lambda key: key.columns)
     ends = [
         [tuple(schema.columns[number] for number in side) for side in (key.columns, key.referenced)]
-        for key in sorted(keys, key=lambda key: key.columns)
-        if key.referenced
+        for key in foreign
     ]
     between = Counter((own[0].table, other[0].table) for own, other in ends)
     links = defaultdict(list)
-    for own, other in ends:
+    for key, (own, other) in zip(foreign, ends, strict=True):
         table, parent = own[0].table, other[0].table
         # Two keys to one table, as from and to are, go by their own names.
         is_plain = between[table, parent] == 1 and parent != table
         prefix = parent.name if is_plain else "+".join(column.name for column in own)
-        links[table].append(Link(own, other, prefix))
+        links[table].append(Link(own, other, prefix, bool(key.alternatives)))
     return links

@@ -80,7 +80,7 @@ def _has_text(parts: Sequence[WrittenColumn]) -> bool:
 
 
 def _are_typos(misses: Misses) -> Mask:
-    parent = Parent(misses.referenced.spellings, load_encoders().words.vocabulary)
+    parent = Parent(misses.referenced.folded_texts, load_encoders().words.vocabulary)
     probabilities = typo_probabilities(
         misses.texts, misses.counts, misses.nearest, misses.match_uses, parent
     )

@@ -1,8 +1,9 @@
 """Keys in the graph, and whose word counts: the user's, then the schema's, then the models'."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
 from pyoxigraph import NamedNode
 
 from ... import queries
@@ -40,21 +41,44 @@ def stated_keys(view: View, schema: Schema) -> list[Key]:
 
 
 def keys_in_force(schema: Schema, stated: Sequence[Key], inferred: Sequence[Key]) -> list[Key]:
-    """Keep one primary key for a table, and for the same columns the parents of one origin."""
+    return settle_keys(stated, inferred, lambda number: schema.columns[number].table)
+
+
+def settle_keys(
+    stated: Sequence[Key], inferred: Sequence[Key], table_of: Callable[[int], object]
+) -> list[Key]:
+    """Keep one primary key for a table, and for the same columns the parents of one origin.
+
+    `stated` has the confirmed keys before the declared ones.
+    """
     dismissed = {key.identity for key in stated if key.origin == REJECTED}
-    shares = {key.identity: key.share for key in inferred}
+    found = {key.identity: key for key in inferred}
+    meant = {pair for key in stated if key.origin != REJECTED for pair in key.pairs}
     settled_by: dict[object, str] = {}
     kept = []
-    for key in (*stated, *inferred):
-        table = schema.columns[key.columns[0]].table
-        question = frozenset(key.columns) if key.referenced else table
+    # An inferred key gives way to a stated one for the same relationship, either way round.
+    open_ = (key for key in inferred if meant.isdisjoint((*key.copies, *_reversed(key))))
+    for key in (*stated, *_not_rejected(open_, frozenset(dismissed))):
+        question = frozenset(key.columns) if key.referenced else table_of(key.columns[0])
         if key.identity in dismissed or settled_by.setdefault(question, key.origin) != key.origin:
             continue
         dismissed.add(key.identity)
-        kept.append(
-            Key(key.columns, key.referenced, key.score, shares.get(key.identity), key.origin)
-        )
+        same = found.get(key.identity, key)
+        kept.append(replace(key, share=same.share, copies=same.copies))
     return kept
+
+
+def _reversed(key: Key) -> list[tuple[int, int]]:
+    return [(other, own) for own, other in (*key.pairs, *key.copies)]
+
+
+def _not_rejected(keys: Iterable[Key], rejected: frozenset[object]) -> Iterator[Key]:
+    """A key that was rejected gives way to one that was level with it."""
+    for key in keys:
+        side = "referenced" if key.referenced else "columns"
+        others = (replace(key, **{side: each}, share=None, copies=()) for each in key.alternatives)
+        if left := [each for each in (key, *others) if each.identity not in rejected]:
+            yield replace(left[0], alternatives=tuple(getattr(each, side) for each in left[1:]))
 
 
 def describe_key(triples: Triples, schema: Schema, key: Key) -> None:
@@ -64,6 +88,9 @@ def describe_key(triples: Triples, schema: Schema, key: Key) -> None:
     if key.origin == INFERRED:
         triples.add(node, DATA.withCertainty, key.score)
         triples.add(node, DATA.withExactShare, key.share if key.referenced else None)
+        for pair in key.copies:
+            copy, original = (NamedNode(schema.columns[number].iri) for number in pair)
+            triples.add(copy, DATA.isCopyOf, original)
     for position, number in enumerate(key.columns):
         part = iris.aside(node, str(position))
         triples.add(node, DATA.hasKeyPart, part)
@@ -86,11 +113,11 @@ def record_decision(writer: Writer, schema: Schema, key: Key, origin: str | None
         describe_key(triples, schema, Key(key.columns, key.referenced, origin=origin))
     writer.replace(triples)
     if origin == CONFIRMED:
-        for rival in _rivals(stated_keys(writer, schema), schema, key, table):
-            writer.replace(_nodes(schema, rival, "decided")[1])
+        for earlier in _superseded(stated_keys(writer, schema), schema, key, table):
+            writer.replace(_nodes(schema, earlier, "decided")[1])
 
 
-def _rivals(keys: Iterable[Key], schema: Schema, key: Key, table: NamedNode) -> list[Key]:
+def _superseded(keys: Iterable[Key], schema: Schema, key: Key, table: NamedNode) -> list[Key]:
     """The primary keys that were confirmed for the table before this one."""
     return [
         other

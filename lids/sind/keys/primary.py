@@ -1,88 +1,115 @@
 """Find each table's primary key among its nearly unique columns and sets of columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
-from ..arrays import Features, Floats, from_records
-from ..candidates.features import kind_of
-from ..candidates.names import sounds_like_key, sounds_like_time
+from ..arrays import Features, Floats, Indices, from_records, group_sum
+from ..candidates.kinds import Kind
+from ..candidates.name_parts import sounds_like_time
 from ..contents import LEADING_ROWS, Contents
 from ..findings import Key
 from ..schema import Column, Schema
-from .column_usage import Roles
+from .column_usage import ColumnUsage
+from .context import LIKELY
+from .foreign import level_with
 from .primary_features import Options, TableOptions
 from .uniqueness import NEARLY_UNIQUE, SEARCHED_ROWS, KeyRows, Parts, Uniqueness
 
+# These bound the search at about 150 sets a table.
 _LEADING_COLUMNS, _MOST_COLUMNS, _WIDEST = 6, 10, 5
-_MOST_GAPS = 0.02
-_LEAST_SCORE, _LEAST_TOTAL, _TRIES = 0.1, 0.2, 8
+# Set by hand on the relational databases with typos.
+_MOST_MISSING = 0.02  # of a key's rows; a typo can turn a short value into a missing one
+_TRIES = 8  # of a long table's options, each of which is a sort of a million rows
+_MARGIN = 2  # times the duplicates of the first rows, for a key that holds in all
 
 
 @dataclass
 class PrimaryOptions:
     keys: list[Key]
+    tables: Indices  # of each option
     features: Features
     rates: Floats  # the share of typos in each column
 
+    def normalised(self, scores: Floats) -> Floats:
+        """A table has at most one primary key."""
+        return scores / np.maximum(group_sum(scores, self.tables), 1)
 
-def key_parts(columns: Sequence[Column], roles: Roles) -> list[Column]:
+    def by_column(self, scores: Floats) -> Features:
+        """Return the chance that each column is its table's key, and that it is a part of it."""
+        alone, as_part = np.zeros((2, len(self.rates)))
+        for key, score in zip(self.keys, scores, strict=True):
+            (alone if len(key.columns) == 1 else as_part)[list(key.columns)] += score
+        return {"is_primary": alone, "in_primary": as_part}
+
+
+def key_parts(columns: Sequence[Column], usage: ColumnUsage) -> list[Column]:
     """The columns of a table that a key of several is sought in: the first, and the key-like."""
-    usable = [column for column in columns if _is_usable(column) and kind_of(column) != 1]
-    if any(roles.is_id[column.number] and column.uniqueness == 1 for column in usable):
+    usable = [c for c in _usable(columns, usage) if usage.kind[c.number] != Kind.FRACTION]
+    if any(usage.is_id[column.number] and column.uniqueness == 1 for column in usable):
         return []
-    later = [c for c in usable if sounds_like_key(c.name) or _is_time(c)]
+    later = [
+        c
+        for c in usable[_LEADING_COLUMNS:]
+        if usage.is_keylike[c.number] or usage.is_link[c.number] or _is_time(c)
+    ]
     later.sort(key=lambda column: column.missing > 0)
-    return list(dict.fromkeys([*usable[:_LEADING_COLUMNS], *later]))[:_MOST_COLUMNS]
+    return [*usable[:_LEADING_COLUMNS], *later][:_MOST_COLUMNS]
 
 
-def primary_options(schema: Schema, roles: Roles, contents: Contents | None) -> PrimaryOptions:
+def primary_options(
+    schema: Schema, usage: ColumnUsage, contents: Contents | None
+) -> PrimaryOptions:
     """List the possible keys. Without `contents` they have one column each."""
     keys: list[Key] = []
+    tables: list[int] = []
     records: list[dict[str, float]] = []
-    for columns in schema.columns_of.values():
-        usable = [column for column in columns if _is_usable(column)]
-        found: Options = {(c,): Uniqueness.from_graph(c, roles.rate[c.number]) for c in usable}
+    for number, columns in enumerate(schema.columns_of.values()):
+        usable = _usable(columns, usage)
+        found: Options = {(c,): Uniqueness.from_graph(c, usage.rate[c.number]) for c in usable}
         rows = None
-        if contents and (parts := key_parts(columns, roles)):
-            rows = KeyRows({part: roles.rate[part.number] for part in parts}, contents)
+        if contents and (parts := key_parts(columns, usage)):
+            rows = KeyRows({part: usage.rate[part.number] for part in parts}, contents)
             _search(parts, rows, found)
-        table = TableOptions(usable, found, roles, rows)
+        table = TableOptions(usable, found, usage, rows)
         keys += [
             Key(tuple(c.number for c in each), share=found[each].share) for each in table.possible
         ]
+        tables += [number] * len(table.possible)
         records += table.describe()
-    return PrimaryOptions(keys, from_records(records), roles.rate)
+    return PrimaryOptions(keys, np.array(tables, int), from_records(records), usage.rate)
 
 
 def choose_primary(
-    schema: Schema,
-    options: PrimaryOptions,
-    scores: Floats,
-    contents: Contents | None,
+    schema: Schema, options: PrimaryOptions, scores: Floats, contents: Contents | None
 ) -> list[Key]:
-    """Give each table its best option that holds up, with its share of the table's scores."""
-    by_table: dict[str, list[int]] = {}
+    """Give each table that is likely to have a key its best option that holds up."""
+    by_table = defaultdict[int, list[Key]](list)
     for place in np.argsort(-scores, kind="stable").tolist():
-        table = schema.columns[options.keys[place].columns[0]].table
-        by_table.setdefault(table.iri, []).append(place)
+        by_table[options.tables[place]].append(
+            replace(options.keys[place], score=float(scores[place]))
+        )
     chosen = []
-    for places in by_table.values():
-        for place in places[:_TRIES]:
-            key = options.keys[place]
-            score = float(scores[place] / max(scores[places].sum(), _LEAST_TOTAL))
-            if score < _LEAST_SCORE:
+    for keys in by_table.values():
+        for at, key in enumerate(keys[:_TRIES]):
+            if sum(other.score for other in keys[at:]) < LIKELY:
                 break
             parts, share = tuple(schema.columns[n] for n in key.columns), key.share or 0
             if contents and len(parts) > 1 and parts[0].total > SEARCHED_ROWS:
                 rates = {part: options.rates[part.number] for part in parts}
                 whole = KeyRows(rates, contents, LEADING_ROWS).uniqueness(parts)
-                if whole.unexplained(2) > 2 * (1 - share):  # it only held in the first rows
+                if whole.unexplained(_MARGIN) > _MARGIN * (1 - share):
                     continue
                 share = whole.share
-            chosen.append(Key(key.columns, score=score, share=float(share)))
+            others = keys[at + 1 : _TRIES]
+            # A key that is less likely than not always names what else it could be.
+            level = level_with(key, others) or others[: key.score < LIKELY]
+            alternatives = tuple(other.columns for other in level)
+            chosen.append(replace(key, share=float(share), alternatives=alternatives))
             break
     return chosen
 
@@ -92,8 +119,14 @@ def _is_time(column: Column) -> bool:
     return column.type == "date" or (column.is_text and sounds_like_time(column.name))
 
 
-def _is_usable(column: Column) -> bool:
-    return column.is_comparable and column.missing <= _MOST_GAPS * column.total
+def _usable(columns: Sequence[Column], usage: ColumnUsage) -> list[Column]:
+    return [
+        column
+        for column in columns
+        if column.is_comparable
+        and column.missing <= _MOST_MISSING * column.total
+        and not usage.is_row_number[column.number]
+    ]
 
 
 def _search(parts: list[Column], rows: KeyRows, found: Options) -> None:

@@ -13,14 +13,19 @@ from ...profiler.sketch import run_starts
 from ..arrays import Indices, find
 from ..contents import Contents
 from ..schema import Column
-from ..typos.injection import mistype
+from ..typos.injection import holds_digits, mistype
 from ..values import MISSING_HASH, combine
 
 Parts = tuple[Column, ...]
 
-SEARCHED_ROWS = 60_000
+SEARCHED_ROWS = 60_000  # so that all the sets of a table take under a second
 NEARLY_UNIQUE = 0.7  # typos in a run of ids make duplicates of some
-_COMPARED_ROWS, _COMPARED_PAIRS = 20_000, 2_000
+# To see if one column follows from others: enough for a share to two points, and the least to tell.
+_COMPARED_ROWS, _COMPARED_PAIRS, _FEWEST_PAIRS = 20_000, 2_000, 10
+# Set by hand on the relational databases with typos.
+_NUMBERS_COLLIDING, _TEXTS_COLLIDING = 0.7, 0.06  # the shares of typos that give another value
+_MARGIN = 1.3  # times the duplicates expected, and their standard deviation
+_LEAST_ROOM = 0.3  # a nearly constant column agrees anyway, and follows nothing
 
 
 @dataclass(frozen=True)
@@ -31,10 +36,11 @@ class Uniqueness:
 
     @classmethod
     def from_graph(cls, column: Column, rate: float) -> "Uniqueness":
-        """A mistyped number often spells another, and a mistyped text seldom."""
-        return cls(column.uniqueness, rate * (0.7 if column.is_number else 0.06), column.total)
+        """A mistyped number often gives another, and a mistyped text seldom."""
+        colliding = _NUMBERS_COLLIDING if column.is_number else _TEXTS_COLLIDING
+        return cls(column.uniqueness, rate * colliding, max(column.total, 1))
 
-    def unexplained(self, margin: float = 1.3) -> float:
+    def unexplained(self, margin: float = _MARGIN) -> float:
         """Return the share of duplicate rows beyond what typos would make."""
         expected = margin * self.by_typos
         by_chance = margin * np.sqrt(expected / self.rows) + (expected > 0) / self.rows
@@ -77,11 +83,13 @@ class KeyRows:
             alike = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])[:_COMPARED_PAIRS]
             self._alike[causes] = self._shuffled[order[alike]], self._shuffled[order[alike + 1]]
         (these, those), rows = self._alike[causes], self._rows[column]
-        if len(these) < 10:
+        if len(these) < _FEWEST_PAIRS:
             return 0.0
         intact, drawn = (1 - self._rates[column]) ** 2, rows[self._shuffled[:_COMPARED_PAIRS]]
         chance = (drawn[1:] == drawn[:-1]).mean() / intact
-        return float(((rows[these] == rows[those]).mean() / intact - chance) / max(1 - chance, 0.3))
+        return float(
+            ((rows[these] == rows[those]).mean() / intact - chance) / max(1 - chance, _LEAST_ROOM)
+        )
 
     @cached_property
     def _shuffled(self) -> Indices:
@@ -95,7 +103,8 @@ class KeyRows:
     def _mistype(self, column: Column) -> tuple[Indices, Hashes]:
         if column not in self._mistyped:
             (rows, texts), draw = self._contents.sample(column), random.Random(0)
-            hashes = hash_keys(pa.array([mistype(text or "0", column, draw) for text in texts]))[0]
+            typos = [mistype(text or "0", draw, is_number=holds_digits(column)) for text in texts]
+            hashes = hash_keys(pa.array(typos))[0]
             is_changed = hashes != self._rows[column][rows]
             self._mistyped[column] = rows[is_changed], hashes[is_changed]
         return self._mistyped[column]

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from ...catalog.table import Column
 
 BIGINT, DOUBLE, TEXT = "BIGINT", "DOUBLE PRECISION", "TEXT"
-_GREATEST_BIGINT = 2**63 - 1
-_GREATEST_EXACT_DOUBLE = 2**53
+_GREATEST_BIGINT = 2**63 - 1  # in all three engines
+_GREATEST_EXACT_DOUBLE = 2**53  # IEEE 754
 
 
 def type_from_profile(column: Column) -> str:

@@ -6,13 +6,16 @@ import string
 from ..schema import Column
 
 
-def mistype(text: str, column: Column, draw: random.Random) -> str:
+def holds_digits(column: Column) -> bool:
+    return column.is_number and not column.format.truth_words
+
+
+def mistype(text: str, draw: random.Random, *, is_number: bool) -> str:
     """Add, drop, change or swap one character. A number stays a number."""
-    is_number = column.is_number and not column.format.truth_words
     at = draw.choice([at for at, char in enumerate(text) if char.isdigit() or not is_number] or [0])
     old, following = text[at], text[at + 1 : at + 2]
     new = draw.choice(string.digits if old.isdigit() else string.ascii_lowercase)
-    options = [text[:at] + slip + text[at + 1 :] for slip in (new, "", old + new)]
+    options = [text[:at] + edit + text[at + 1 :] for edit in (new, "", old + new)]
     if is_number:
         options = [option for option in options if _keeps_its_form(option)]
     elif following.isalnum():

@@ -27,19 +27,19 @@ class Misses:
 
     @cached_property
     def texts(self) -> list[str]:
-        spellings = self.dependent.spellings
-        return [spellings[place] for place in self.places.tolist()]
+        folded_texts = self.dependent.folded_texts
+        return [folded_texts[place] for place in self.places.tolist()]
 
     @cached_property
     def nearest(self) -> Nearest:
-        pool = self.referenced.spellings
+        pool = self.referenced.folded_texts
         is_small = len(self.places) * len(pool) <= _MOST_COMPARISONS
         return (find_nearest if is_small else find_one_edit_away)(self.texts, pool)
 
     @cached_property
     def matches(self) -> list[str]:
-        spellings = self.referenced.spellings
-        return [spellings[place] for place in self.nearest.place.tolist()]
+        folded_texts = self.referenced.folded_texts
+        return [folded_texts[place] for place in self.nearest.place.tolist()]
 
     @property
     def counts(self) -> Indices:
@@ -51,7 +51,7 @@ class Misses:
 
     @cached_property
     def match_uses(self) -> Indices:
-        """The rows of the dependent that spell each nearest value exactly."""
+        """The rows of the dependent that have each nearest value exactly."""
         places = find(self.dependent.hashes, self.referenced.hashes[self.nearest.place])
         return np.where(places >= 0, self.dependent.counts[places], 0)
 

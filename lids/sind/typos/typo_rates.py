@@ -9,12 +9,27 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...profiler.sketch import Sketch
 from ..arrays import Floats, Mask, find
 from ..schema import Column
-from .integer_typos import SMALL, Slips, small_integers
+from .integer_typos import LIKELY_REAL, SMALL, TOO_NOISY, IntegerTypos, small_integers
 
 NOISY = 0.01  # a lower share of typos cannot be told from rare values
-_ENOUGH_ROWS, _LONG = 20, 150
+_TRACE = 1e-3  # and a lower one than this is taken for none
+# The rest were set by hand, on the relational databases with typos in all columns or in some.
+ENOUGH_ROWS, _LONG = 20, 150  # for a column to speak for the database, and to overrule its rate
+_TYPICAL_QUANTILE = 0.4
+_MOSTLY_SMALL = 0.8  # of the rows, for a column to be judged as one of small integers
+# A typo has at most a fortieth of the commonest value's rows, and a common value an eighth.
+_RARE, _COMMON, _LEAST_COMMON = 1 / 40, 1 / 8, 4
+_TYPOS_TO_JUDGE, _TYPOS_TO_ADJUST = 5, 30  # expected in a column, for its own rate to count
+_FAR_BELOW, _FAR_ABOVE = 1 / 4, 2  # times the typical rate
+_MARGIN = 1.1  # times a rate or an interquartile range
+_SHARED_WEIGHT = 3.5  # a value that another column holds counts as this many times as common
+_SAME_TYPO = 1 / 3  # the greatest share of a value's typos that are alike
+_LEAST_DOUBT = 100  # no value is a typo at better odds than this, in a short column
+_EXACT_FLOATS = 2**53  # a float holds every integer below this
+_NO_SKETCH = Sketch(np.zeros(0, np.uint32), np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True)
@@ -27,14 +42,21 @@ class Noise:
     span: tuple[int, int] | None  # of its real values, if they are integers
 
 
+def sketch_of(column: Column) -> Sketch:
+    """Empty, nested and binary columns have no values to compare."""
+    return column.sketch if column.is_comparable else _NO_SKETCH
+
+
 def estimate_noise(columns: Sequence[Column]) -> tuple[float, list[Noise]]:
     """Return the share of typos in the typical column, and the noise of each."""
-    hashes = np.sort(np.concatenate([column.sketch.hashes for column in columns]))
+    hashes = np.sort(np.concatenate([sketch_of(column).hashes for column in columns]))
     shared = hashes[1:][hashes[1:] == hashes[:-1]]
     readings = [_Reading(column, shared) for column in columns]
-    rates = [reading.rate for reading in readings if reading.exposed >= _ENOUGH_ROWS]
+    rates = [reading.rate for reading in readings if reading.exposed >= ENOUGH_ROWS]
     # Rare real values can only raise an estimate, and one or two columns do not speak for all.
-    typical = float(np.quantile(rates, 0.4, method="lower")) if len(rates) > 2 else 0.0
+    typical = (
+        float(np.quantile(rates, _TYPICAL_QUANTILE, method="lower")) if len(rates) > 2 else 0.0
+    )
     return typical, [reading.conclude(typical) for reading in readings]
 
 
@@ -42,28 +64,28 @@ class _Reading:
     """What one column shows by itself: `rate`, as seen in `exposed` rows."""
 
     def __init__(self, column: Column, shared: NDArray[np.uint32]) -> None:
-        self._column, sketch = column, column.sketch
+        self._column, sketch = column, sketch_of(column)
         self._counts, self._is_shared = sketch.counts, find(shared, sketch.hashes) >= 0
-        self._slips, rows = None, max(int(sketch.counts.sum()), 1)
+        self._integers, rows = None, max(int(sketch.counts.sum()), 1)
         if column.type != "date" and sketch.is_complete:
             self._values = small_integers(sketch)
-            if sketch.counts[self._values < SMALL].sum() > 0.8 * rows:
-                self._slips = Slips(self._values, sketch.counts)
-        if self._slips:
-            self.rate, self.exposed = self._slips.estimate_rate()
-            self._most = self._slips.highest_plausible(self.rate)
+            if sketch.counts[self._values < SMALL].sum() > _MOSTLY_SMALL * rows:
+                self._integers = IntegerTypos(self._values, sketch.counts)
+        if self._integers:
+            self.rate, self.exposed = self._integers.estimate_rate()
+            self._most = self._integers.highest_plausible(self.rate)
             # The bound is loose for a short column, so it only overrules what it rules out.
             if self._most < self.rate / 2 and rows >= _LONG:
                 self.rate, self._most = self._most, 0.0
         else:
             self.rate, self._most = self._rates_by_counts()
-            self.exposed = rows if self.rate < 0.2 else 0
+            self.exposed = rows if self.rate < TOO_NOISY else 0
 
     def _rates_by_counts(self) -> tuple[float, float]:
         """Return the least and the most that the share of typos can be."""
         counts = self._counts
         rows, top = max(counts.sum(), 1), counts.max(initial=0)
-        is_rare, is_common = counts <= 1 + top / 40, counts >= max(top / 8, 4)
+        is_rare, is_common = counts <= 1 + _RARE * top, counts >= max(_COMMON * top, _LEAST_COMMON)
         most = float(counts[is_rare].sum() / rows)
         # A few common values, a crowd of rare ones and little between: the rare ones are typos.
         if (
@@ -75,24 +97,24 @@ class _Reading:
 
     def conclude(self, typical: float) -> Noise:
         rate = typical if typical >= NOISY else 0.0
-        if self.exposed * max(rate, self.rate) >= 5:
-            if (self.rate if self._slips else self._most) < rate / 4:
+        if self.exposed * max(rate, self.rate) >= _TYPOS_TO_JUDGE:
+            if (self.rate if self._integers else self._most) < _FAR_BELOW * rate:
                 rate = self.rate  # typos would have shown
-            elif self._slips and self.rate > 2 * rate + NOISY:
-                rate = self._most if self._most > 2 * rate + NOISY else rate
-            elif rate and self.exposed * rate >= 30:
-                rate = min(max(rate, self.rate), 1.1 * rate)
+            elif self._integers and self.rate > _FAR_ABOVE * rate + NOISY:
+                rate = self._most if self._most > _FAR_ABOVE * rate + NOISY else rate
+            elif rate and self.exposed * rate >= _TYPOS_TO_ADJUST:
+                rate = min(max(rate, self.rate), _MARGIN * rate)
         real, span = self._by_counts(rate), self._span(rate)
-        if self._slips:
+        if self._integers:
             chances = np.zeros(SMALL + 1)
-            chances[self._slips.numbers] = self._slips.real(rate) if rate > 1e-3 else 1
+            chances[self._integers.numbers] = self._integers.real(rate) if rate > _TRACE else 1
             is_small = self._values < SMALL
-            if rate > 1e-3:  # a number with a digit too many
-                is_common = self._counts > 2 + rate * self._counts.max() / 40
+            if rate > _TRACE:  # a number with a digit too many
+                is_common = self._counts > 2 + rate * _RARE * self._counts.max()
                 real = real * (is_common | (self._is_shared & self._column.is_text))
             real = np.where(is_small, chances[self._values], real)
-            sure = np.flatnonzero(chances > 0.5)
-            if len(sure) and rate > 1e-3 and self._column.type in ("int", "boolean"):
+            sure = np.flatnonzero(chances > LIKELY_REAL)
+            if len(sure) and rate > _TRACE and self._column.type in ("int", "boolean"):
                 span = int(sure[0]), int(sure[-1])
         return Noise(real, self._is_shared, rate, span)
 
@@ -101,21 +123,28 @@ class _Reading:
         if not rate:
             return np.ones(len(counts))
         # Typos take their share of the rows from the rarest values, and last from shared ones.
-        rarity, level = np.unique(counts * np.where(self._is_shared, 3.5, 1), return_inverse=True)
+        rarity, level = np.unique(
+            counts * np.where(self._is_shared, _SHARED_WEIGHT, 1), return_inverse=True
+        )
         rows = np.bincount(level, counts, len(rarity))
-        surest = 1 - 1 / max(counts.max(initial=0), 100)
-        is_typo = np.clip((1.1 * rate * counts.sum() - np.cumsum(rows) + rows) / rows, 0, surest)
+        surest = 1 - 1 / max(counts.max(initial=0), _LEAST_DOUBT)
+        is_typo = np.clip(
+            (_MARGIN * rate * counts.sum() - np.cumsum(rows) + rows) / rows, 0, surest
+        )
         # Only the commonest values are mistyped the same way twice.
-        return 1 - is_typo[level] * (counts <= 1 + rate * counts.max(initial=0) / 3)
+        return 1 - is_typo[level] * (counts <= 1 + rate * _SAME_TYPO * counts.max(initial=0))
 
     def _span(self, rate: float) -> tuple[int, int] | None:
         column = self._column
         low, high = column.minimum, column.maximum
         if column.type == "int" and column.sensitivity and not column.is_run:
-            return 0, 2**53 - 1  # its extremes are withheld; what counts is that it is sparse
+            return (
+                0,
+                _EXACT_FLOATS - 1,
+            )  # the extremes are withheld; it only has to be sparse
         if column.type != "int" or None in (low, high, column.median, column.iqr):
             return None
-        if rate > 1e-3:  # one added digit would stretch the range tenfold
-            reach = 1.1 * (column.iqr or 0)
+        if rate > _TRACE:  # one added digit would stretch the range tenfold
+            reach = _MARGIN * (column.iqr or 0)
             low, high = max(low, column.median - reach), min(high, column.median + reach)
-        return (int(low), int(high)) if -(2**53) < low <= high < 2**53 else None
+        return (int(low), int(high)) if -_EXACT_FLOATS < low <= high < _EXACT_FLOATS else None

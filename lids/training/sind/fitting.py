@@ -5,53 +5,37 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import (
-    ExtraTreesClassifier,
     HistGradientBoostingClassifier,
     IsolationForest,
     RandomForestClassifier,
 )
 
 from ...sind.arrays import Features, Floats, Indices
-from ...sind.models import Models, with_anomaly
+from ...sind.models import with_anomaly
 from ...sind.trees import Trees, to_matrix
-from .directions import COMPOSITE, FOREIGN, PRIMARY
-from .examples import Examples, Lessons
+from .examples import Examples, InclusionExamples
 
 # A tree as the feature, threshold, left child, right child and value of each node.
 Nodes = tuple[Indices, Floats, Indices, Indices, Floats]
 
 _LEAST_OF_A_LABEL = 10
 _ROWS_A_TREE = 10_000
-_BOOSTED: dict[str, dict[str, Any]] = {
-    "verified": {"max_iter": 200, "max_leaf_nodes": 20, "max_bins": 63},
-    "foreign": {"max_iter": 120, "max_depth": 2, "monotonic_cst": FOREIGN},
-    "composite": {"max_iter": 40, "max_depth": 1, "monotonic_cst": COMPOSITE},
-    "primary": {"max_iter": 100, "max_depth": 3, "monotonic_cst": PRIMARY},
-}
+_FOREST_TREES, _ISOLATION_TREES = 40, 30  # more score no better, and take longer
+_VERIFIED: dict[str, Any] = {"max_iter": 200, "max_leaf_nodes": 20, "max_bins": 63}
 
 
-def fit_models(lessons: Sequence[Lessons], seed: int, fallback: Models | None = None) -> Models:
-    """A model with too few examples to learn from is taken from `fallback`."""
-    models = dict(vars(fallback)) if fallback else {}
-    for name in ("graph", *_BOOSTED):
-        examples = examples_of(lessons, name)
-        if fallback and not is_enough(examples):
-            continue
-        if name == "graph":
-            models["isolation"] = from_isolation(*fit_isolation(examples.features, seed))
-            features = with_anomaly(examples.features, models["isolation"])
-            models["forest"] = from_forest(*fit_forest(features, examples, seed))
-        else:
-            models[name] = from_boosting(*fit_boosting(examples, seed, **_BOOSTED[name]))
-        if name == "foreign":
-            features = {name: examples.features[name] for name in FOREIGN}
-            forest = fit_forest(features, examples, seed, ExtraTreesClassifier)
-            models["foreign_forest"] = from_forest(*forest)
-    return Models(**models)
-
-
-def examples_of(lessons: Sequence[Lessons], name: str) -> Examples:
-    return Examples.joined([each[name] for each in lessons if name in each])
+def fit_inclusion_models(copies: Sequence[InclusionExamples], seed: int) -> dict[str, Trees]:
+    """Return the three models by name, or none if the examples are too few."""
+    graph = Examples.joined(each.graph for each in copies)
+    if not is_enough(graph):
+        return {}
+    isolation = from_isolation(*fit_isolation(graph.features, seed))
+    verified = Examples.joined(each.verified for each in copies)
+    return {
+        "isolation": isolation,
+        "forest": from_forest(*fit_forest(with_anomaly(graph.features, isolation), graph, seed)),
+        "verified": from_boosting(*fit_boosting(verified, seed, **_VERIFIED)),
+    }
 
 
 def is_enough(examples: Examples) -> bool:
@@ -60,17 +44,16 @@ def is_enough(examples: Examples) -> bool:
 
 def fit_isolation(features: Features, seed: int) -> tuple[Any, list[str]]:
     names = list(features)
-    return IsolationForest(n_estimators=30, random_state=seed).fit(
+    return IsolationForest(n_estimators=_ISOLATION_TREES, random_state=seed).fit(
         to_matrix(features, names)
     ), names
 
 
-def fit_forest(
-    features: Features, examples: Examples, seed: int, kind: Any = RandomForestClassifier
-) -> tuple[Any, list[str]]:
+def fit_forest(features: Features, examples: Examples, seed: int) -> tuple[Any, list[str]]:
     names, rows = list(features), min(len(examples.labels), _ROWS_A_TREE)
-    sampling = {"max_samples": rows} if kind is RandomForestClassifier else {"max_features": 0.2}
-    forest = kind(40, min_samples_leaf=2, random_state=seed, **sampling)
+    forest = RandomForestClassifier(
+        _FOREST_TREES, min_samples_leaf=2, max_samples=rows, random_state=seed
+    )
     return forest.fit(to_matrix(features, names), examples.labels, examples.weights), names
 
 
