@@ -1,16 +1,15 @@
-"""Score inclusions and keys on the relational test databases, leaving each out in turn.
+"""Score inclusions and keys on the relational test databases, each held out of training.
 
-    python benchmarks/sind.py WORK [--folds N] [--ablations] [--ship]
+    python benchmarks/sind.py WORK [--folds N] [--settings ...] [--ablations] [--ship]
 
-WORK keeps the copies with typos, their graphs and their features between runs. `--ship` then fits
-the shipped models on all of the databases.
+WORK keeps the copies with typos, their graphs, their features and the key models between runs.
+`--ship` then fits the shipped models on all of the databases.
 """
 
 import argparse
-import dataclasses
 import time
 from collections import defaultdict
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 from sind_copies import ALL_SETTINGS, DATABASES, TAUGHT, Copies, declared, yardstick
@@ -18,10 +17,12 @@ from tabulate import tabulate
 
 from lids.sind.arrays import take
 from lids.sind.discovery import THRESHOLD, discover
-from lids.sind.findings import Findings
-from lids.sind.keys.selection import find_keys
-from lids.sind.models import SHIPPED
+from lids.sind.models import SHIPPED, Models
 from lids.training.sind import fitting
+from lids.training.sind.examples import Examples
+from lids.training.sind.key_examples import KeyExamples
+from lids.training.sind.key_training import fit_key_models
+from lids.training.sind.training import key_samples
 
 PUBLISHED = [
     *("name_distance", "content_similarity", "row_ratio"),
@@ -52,7 +53,7 @@ def score_keys(schema, findings, name, answers):
     }
 
 
-def score_product(evidence, models, name, answers, with_ablations):
+def score_product(evidence, models, name, answers):
     schema = evidence.schema
 
     def measure(pairs):
@@ -61,42 +62,27 @@ def score_product(evidence, models, name, answers, with_ablations):
     findings = discover(evidence, models, verified=True)
     unverified = discover(evidence, models, verified=False)
     inclusions = measure(inclusions_of(findings))
-    scores = {
+    return {
         "Candidates, recall": measure(evidence.candidates.pairs())["recall"],
         "Inclusions, F1": inclusions["f1"],
         "Inclusions, precision": inclusions["precision"],
         "Inclusions, recall": inclusions["recall"],
         "Inclusions, F1, verify=False": measure(inclusions_of(unverified))["f1"],
     } | score_keys(schema, findings, name, answers)
-    if with_ablations:
-        exact = evidence.candidates.features["row_containment"]
-        plain = without_key_models(models)
-        rated = plain.score_as_key(evidence.candidates.features)
-        by_rules = Findings(keys=find_keys(evidence, plain, rated, exact, verified=True))
-        for label, value in score_keys(schema, by_rules, name, answers).items():
-            scores[f"{label}, by rules alone"] = value
-    return scores
 
 
-def without_key_models(models):
-    """Put a plain rule in place of each model for keys, and keep all the other rules."""
+def key_models(copies):
+    def fit():
+        databases = {name: copies.keys(name) for name in DATABASES}
+        samples = key_samples(databases, copies.work / "samples", seed=0)
+        return fit_key_models([KeyExamples(sample, 0) for sample in samples], 0, {})
 
-    def rule(score):
-        return SimpleNamespace(score=lambda features: score(features).astype(float))
-
-    reference = rule(lambda each: each["reference"] * each["is_best"])
-    return dataclasses.replace(
-        models,
-        foreign=reference,
-        foreign_forest=reference,
-        composite=rule(lambda each: each["name_affinity"] * each["share_over_expected"]),
-        primary=rule(lambda each: 0.1 ** (each["skipped"] + each["spare"] + 1 - each["is_sound"])),
-    )
+    return copies.cached("key-models", fit)
 
 
-def fit_ablations(lessons, models):
+def fit_ablations(taught, models):
     """Return other ways to score candidates from the graph."""
-    examples = fitting.examples_of(lessons, "graph")
+    examples = Examples.joined(each.graph for each in taught)
     four = {name: examples.features[name] for name in PUBLISHED}
     isolation = fitting.from_isolation(*fitting.fit_isolation(four, 0))
     forest = fitting.from_forest(*fitting.fit_forest(four, examples, 0))
@@ -128,17 +114,21 @@ def score_ablations(evidence, ablations, answers):
 
 def print_scores(copies, folds, settings, with_ablations):
     scores = defaultdict(lambda: defaultdict(dict))
-    taught = [setting for setting in settings if setting in TAUGHT]
+    keys = key_models(copies)
     for fold in range(folds):
         held = DATABASES[fold::folds]
-        lessons = [copies.lessons(n, s) for n in DATABASES if n not in held for s in taught]
-        models = fitting.fit_models(lessons, seed=0)
-        copies.save(f"models/{fold}-of-{folds}", models)
-        ablations = fit_ablations(lessons, models) if with_ablations else {}
+        taught = [copies.examples(n, s) for n in DATABASES if n not in held for s in TAUGHT]
+        fitted = copies.cached(
+            f"models/{fold}-of-{folds}", partial(fitting.fit_inclusion_models, taught, 0)
+        )
+        ablations = {}
         for name, setting in ((name, setting) for name in held for setting in settings):
+            models = Models(**fitted, **keys.without(name))
+            if with_ablations and not ablations:
+                ablations = fit_ablations(taught, models)
             evidence, answers = copies.evidence(name, setting), copies.answers(name)
             checked = len(evidence.checks)
-            found = score_product(evidence, models, name, answers, with_ablations)
+            found = score_product(evidence, models, name, answers)
             for label, value in (found | score_ablations(evidence, ablations, answers)).items():
                 scores[label][setting][name] = value
             if len(evidence.checks) > checked + 100:
@@ -162,8 +152,8 @@ def main():
     if options.folds:
         print_scores(copies, options.folds, options.settings, options.ablations)
     if options.ship:
-        lessons = [copies.lessons(name, s) for name in DATABASES for s in TAUGHT]
-        fitting.fit_models(lessons, seed=0).save(SHIPPED)
+        taught = [copies.examples(name, setting) for name in DATABASES for setting in TAUGHT]
+        Models(**fitting.fit_inclusion_models(taught, 0), **key_models(copies).fitted).save(SHIPPED)
     print(f"{time.monotonic() - started:.0f} s, {time.process_time():.0f} s of CPU")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from lids.sind.database import Database
 from lids.sind.evidence import Evidence
 from lids.sind.findings import Key
-from lids.training.sind.examples import gather_lessons
+from lids.training.sind.examples import InclusionExamples
 from lids.training.sind.truth import Truth
 from lids.training.sind.typo_injection import EVERYWHERE, IN_PLACES, write_copy
 
@@ -34,7 +34,7 @@ def declared(name):
 
 
 class Copies:
-    """Delete `work`/evidence and `work`/lessons after a change to the features."""
+    """Delete `work`/evidence and `work`/examples after a change to the features."""
 
     def __init__(self, work):
         self.work = Path(work).resolve()
@@ -84,32 +84,31 @@ class Copies:
         """Store the evidence again, with the checks that have been made since."""
         self.save(f"evidence/{name}-{setting}", evidence)
 
-    def lessons(self, name, setting):
+    def examples(self, name, setting):
         def gather():
-            evidence = Evidence(self.schema(name, setting))
-            lessons = gather_lessons(evidence, self.truth(name), ALL_SETTINGS.index(setting))
+            evidence, seed = Evidence(self.schema(name, setting)), ALL_SETTINGS.index(setting)
+            examples = InclusionExamples.gather(evidence, self.truth(name), seed)
             self.keep(name, setting, evidence)
-            return lessons
+            return examples
 
-        return self.cached(f"lessons/{name}-{setting}", gather)
+        return self.cached(f"examples/{name}-{setting}", gather)
+
+    def keys(self, name):
+        """The clean database with its labelled keys."""
+        schema = self.schema(name, "clean")
+
+        def numbers(table, columns):
+            return tuple(schema.column(schema.table(table), c).number for c in columns)
+
+        keys = [Key(numbers(*key)) for key in declared(name)["primary_keys"].items()]
+        return schema, keys + [
+            Key(numbers(k["table"], k["columns"]), numbers(k["ref_table"], k["ref_columns"]))
+            for k in declared(name)["foreign_keys"]
+        ]
 
     def truth(self, name):
         """The labels for training. Scores use `answers`."""
-
-        def work_out():
-            schema = self.schema(name, "clean")
-
-            def numbers(table, columns):
-                return tuple(schema.column(schema.table(table), c).number for c in columns)
-
-            keys = [Key(numbers(*key)) for key in declared(name)["primary_keys"].items()]
-            keys += [
-                Key(numbers(k["table"], k["columns"]), numbers(k["ref_table"], k["ref_columns"]))
-                for k in declared(name)["foreign_keys"]
-            ]
-            return Truth.from_clean(schema, keys)
-
-        return self.cached(f"truth/{name}", work_out)
+        return self.cached(f"truth/{name}", lambda: Truth.from_clean(*self.keys(name)))
 
     def answers(self, name):
         """The yardstick's wanted and ignored pairs, for inclusions and for foreign keys."""
