@@ -154,7 +154,9 @@ class _Run:
     def _read(self, entries: list[Entry]) -> None:
         readable, named = [], set(self._ledger.named)
         for entry in entries:
-            if entry.kind not in ("tables", "notebook"):
+            if self._is_other_table(entry):
+                self._take(entry, Outcome("ignored", detail="another table was chosen"))
+            elif entry.kind not in ("tables", "notebook"):
                 self._take(entry, unread(entry, entry.kind, entry.detail))
             elif str(entry.location) not in named and (why := why_own(entry.location)):
                 self._take(entry, Outcome("output", detail=why))
@@ -172,6 +174,12 @@ class _Run:
                 self._take(entry, outcome)
                 if self._is_commit_due():
                     self._commit()
+
+    def _is_other_table(self, entry: Entry) -> bool:
+        if not entry.location.is_in_database or entry.kind == "notebook":
+            return False
+        member = self.settings.reading_of(str(entry.location)).member
+        return member not in (None, entry.location.name)
 
     def _outcomes(
         self, entries: list[Entry], advance: Callable[[float], object]

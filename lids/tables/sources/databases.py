@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import IO, ClassVar, Self
-from urllib.parse import quote
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from ...errors import LidsWarning, UnreadableFileError, nearest
+from ...errors import LidsWarning, UnreadableFileError
 from ..failures import cause
 from ..readers.base import Batch, ForeignKey, TableReader, unique_names
 from .base import FOLDER, Remote, Status, not_found
@@ -21,6 +20,7 @@ from .transactions import Transaction, logins
 from .urls import DatabaseUrl, to_query
 
 _VIEWS, _SQL = "views", ".sql"
+_ESCAPES = {ord(sign): f"%{ord(sign):02X}" for sign in "%/\\?&=@#"}
 
 
 @dataclass(frozen=True, order=True)
@@ -38,7 +38,7 @@ class DatabasePlace(Remote):
         return place
 
     def __str__(self) -> str:
-        return self.root + "/".join(quote(step, safe="") for step in self.steps) + self.query
+        return self.root + "/".join(step.translate(_ESCAPES) for step in self.steps) + self.query
 
     def fetch_status(self) -> Status:
         with self.transaction() as transaction:
@@ -119,7 +119,7 @@ class DatabasePlace(Remote):
         member = self.name.removesuffix(_SQL) if self.is_view_definition else self.name
         relations = transaction.relations()
         if member not in relations or not (len(self.steps) == 2 or self.is_view_definition):
-            raise not_found(f"the database has no such table.{nearest(member, relations)}"[:-1])
+            raise not_found("the database has no such table")
         return relations[member]
 
     def _statement(self) -> bytes:

@@ -28,7 +28,7 @@ from .databases import DatabasePlace
 from .urls import DatabaseUrl
 
 _DEFAULT_SCHEMA = "public"
-_BATCH_BYTES = 32 << 20
+_BATCH_BYTES = 80 << 20  # fewer batches mean fewer summaries to merge; three may be in memory
 _OPTIONS = {
     "connect_timeout": str(CONNECT_SECONDS),
     "client_encoding": "UTF8",
@@ -103,7 +103,8 @@ _DATED = re.compile(r"date|timestamp(\(\d\))? with(out)? time zone")
 _NUMERIC = re.compile(r"money|numeric(\(.*\))?")
 _PADDED = re.compile(r"character\(\d+\)")
 _FLOAT_DIGITS, _INTEGER_DIGITS = 15, 18
-# The driver fails on `infinity`, so it gets a day instead that lies before any in real data.
+# The driver overflows at and near `infinity`, so it gets a day that no real data has instead.
+_FINITE = "'4712-01-01 BC' and '200000-01-01'"
 _INFINITE, _INFINITE_YEAR = "4713-01-02 BC", -4712
 
 
@@ -232,7 +233,7 @@ def _selected(field: Field) -> str:
     if _NATIVE.fullmatch(kind) or _CLOCK.fullmatch(kind):
         return f"{name}::{kind}"  # a domain becomes the type that it rests on
     if _DATED.fullmatch(kind):
-        return f"case when isfinite({name}) is false then '{_INFINITE}' else {name}::{kind} end"
+        return f"case when {name} not between {_FINITE} then '{_INFINITE}' else {name}::{kind} end"
     if _PADDED.fullmatch(kind):
         return f"{name}::bpchar"  # Arrow trims it in a fraction of the server's time
     # The driver takes four times as long over a numeric as the server and Arrow do over its text.

@@ -62,7 +62,7 @@ class DatabaseUrl:
         options = {unquote(name): unquote(value) for name, _, value in pairs}
         steps = tuple(unquote(step) for step in path.split("/") if step)
         if not steps and "dbname" not in options:
-            raise LidsError(f"Name the database, as in {scheme}://{host}/shop.")
+            raise LidsError(f"Name the database, as in {scheme}://HOST/DATABASE.")
         steps = steps or (options.pop("dbname"),)
         secret = {name: options.pop(name) for name in list(options) if _SECRET_OPTION.search(name)}
         return cls(

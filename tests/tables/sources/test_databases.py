@@ -197,6 +197,8 @@ def test_a_table_that_may_not_be_read_fails_alone(postgresql, graph, monkeypatch
     assert row_counts(graph) == {"teams": 2, "fans": 3}
     with pytest.warns(lids.LidsWarning, match="teams is left out"):
         assert set(lids.get_primary_keys(url)["table"]) <= {"fans"}
+    chosen = lids.KnowledgeGraph("fans").ingest(url, member="fans")
+    assert (chosen.tables, chosen.failed) == (1, [])
 
 
 def test_a_question_deletes_nothing_and_decisions_follow_a_renamed_table(postgresql):
