@@ -50,6 +50,10 @@ class Lineage(StoredGraph):
 
         known = lineage.KnownTables(self.run_stored("lineage/tables", show_query=False))
         found = known.find(str(table), str(Path(table).expanduser().resolve()))
+        file = Path(table).name.lower()
+        if len(found) > 1 and "." in file:  # `best.csv` is not the view `best`
+            written = self.run_stored("lineage/written_files", show_query=False, name=file)
+            found = [iri for iri in found if (iri,) in written] or found
         if show_query:
             sys.stdout.write(queries.text("lineage/sources", tables=map(NamedNode, sorted(found))))
         names = known.names

@@ -79,6 +79,13 @@ def test_lineage_crosses_languages_and_folders(graph_of):
         ["clean", "net", "o", "tax", "clean", 4],
     ]
     assert graph.get_lineage("o").empty
+    assert len(graph.get_lineage("main.sums")) == 3
+
+
+def test_a_file_is_told_from_the_view_that_it_was_made_from(graph_of):
+    graph = graph_of({"a.sql": "create view best as select x from t; copy best to 'best.csv'"})
+    found = graph.get_lineage("best.csv")
+    assert found[["source_table", "hops"]].values.tolist() == [["best", 1], ["t", 2]]
 
 
 def test_each_way_to_join_frames(graph_of):
