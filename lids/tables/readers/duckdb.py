@@ -24,7 +24,7 @@ from .base import (
 )
 
 # The file's own SQL, such as a generated column, can reach neither other files nor the network.
-_CLOSED = {
+_CLOSED: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
