@@ -1,22 +1,32 @@
-"""Follow the shipped RGCNs' first choices on held-out corpus tables. See docs/preparation.md."""
+"""Order `Preparer`'s trials in several ways, on tables that the network has not seen.
+
+Each search sees two thirds of a table's rows, and its winner is scored on the other third.
+Scores are kept in a CSV file, so a run can be stopped and taken up again. See docs/preparation.md.
+"""
 
 import argparse
-import zlib
+import warnings
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from scipy import stats
 
-from lids.gnn.advice import advise_on
-from lids.gnn.network import Network, load_networks
-from lids.gnn.operations import OPERATIONS
-from lids.graph import GraphFolder
-from lids.prepare.recipe import Recipe
-from lids.training.gnn.bench import Bench, Choice
+from lids.gnn.advice import advise_on, expect_gains
+from lids.gnn.network import Network, load_network
+from lids.gnn.operations import STEPS
+from lids.ingest.migrations import open_graph
+from lids.prepare.judge import Judge
+from lids.prepare.planning import Task, for_small_fits
+from lids.prepare.search import Search
 from lids.training.gnn.corpus import Corpus
 from lids.training.gnn.labels import Evidence
 from lids.training.gnn.rgcn import Schedule
+from lids.training.gnn.scores import best_fixed_order, step_gains
+from lids.training.gnn.tasks import draw_target, open_described
 from lids.training.gnn.training import train, without_edges
-from lids.training.gnn.trials import read_described
+
+ROWS, TRIALS = 1500, 3
 
 
 class Edgeless(Network):
@@ -24,81 +34,68 @@ class Edgeless(Network):
         return without_edges(super().see(table))
 
 
-def train_edgeless(corpus, evidence):
-    networks = {}
-    for kind in OPERATIONS:
-        entries = evidence.labelled(kind, corpus.entries)
-        tables = [entry.table for entry in entries if not corpus.is_held_out(entry)]
-        networks[kind] = Edgeless(**vars(train(kind, tables, evidence, Schedule(), 0, edges=False)))
-    return networks
-
-
-def held_out(corpus, evidence, count):
-    """One table of each group that the corpus has, and where it can be one with injected gaps."""
-    tried = [
-        e
-        for e in corpus.entries
-        if corpus.is_held_out(e) and e.table.source.iri in evidence.targets
-    ]
-    groups = {corpus.groups[e.header] for e in tried if "/corpus/" in e.table.source.path}
-    chosen = {
-        corpus.groups[e.header]: e
-        for e in sorted(tried, key=lambda e: len(e.table.columns_with_missing))
+def gains_on_other_rows(described, column, networks, fixed):
+    """Return what each order's winner gains, as the mean of the three kinds of model."""
+    whole = draw_target(described, column, ROWS)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(whole.known))
+    test, training = np.split(rows, [len(rows) // 3])
+    target = replace(whole, known=np.isin(np.arange(len(whole.known)), training))
+    task = Task.measure(described.without([column.name]), target)
+    judge, shipped = Judge.for_family(target.classifies), networks["RGCN"]
+    steps = task.steps(advise_on(task.table, shipped), None)
+    orders = {name: expect_gains(task.table, each, None) for name, each in networks.items()}
+    firsts = {
+        name: [step for step in order if step in steps][:TRIALS]
+        for name, order in (orders | {"best fixed order": fixed}).items()
     }
-    return [
-        chosen[group] for group in sorted(groups, key=lambda g: zlib.adler32(g.encode()))[:count]
-    ]
+    search = task.search(judge)
+    final = Search(task.builder, judge, whole.values, [(training, test)])
+    winners = {
+        name: search.run({step: steps[step] for step in chosen})[0].recipe
+        for name, chosen in (firsts | {"all steps": steps}).items()
+    }
+    scores = {
+        each: np.clip(final.scores(each), 0, 100) for each in {*winners.values(), final.plain}
+    }
+    return {name: np.mean(scores[each] - scores[final.plain]) for name, each in winners.items()}
 
 
-def first_choice(table, networks):
-    recipe = Recipe().following(advise_on(table, networks))
-    unary = tuple((name, function) for function, names in recipe.unary for name in names)
-    return Choice(recipe.cleaning, recipe.scaling, unary)
-
-
-def constants(table):
-    numbers = table.quantities
-    has_gaps = any(column.missing for column in numbers)
-
-    def choice(cleaning, scaling="StandardScaler", unary=()):
-        return Choice(cleaning if has_gaps else "Median", scaling, unary)
-
-    for cleaning in OPERATIONS["cleaning"][:-1]:
-        yield cleaning, choice(cleaning)
-    for scaling in OPERATIONS["scaling"][1:]:
-        yield f"IterativeImputer, {scaling}", choice("IterativeImputer", scaling)
-    skewed = [column for column in numbers if (column.skew or 0) > 1]
-    for cleaning in ("IterativeImputer", "KNNImputer"):
-        for function in ("Log", "Sqrt"):
-            for where, columns in (("everywhere", numbers), ("where skewed (a rule)", skewed)):
-                unary = tuple((column.name, function) for column in columns)
-                yield f"{cleaning}, {function} {where}", choice(cleaning, unary=unary)
+def report(gains):
+    leads = gains.rsub(gains["RGCN"], axis=0)
+    summary = {
+        "gain": gains.mean(),
+        "share": gains.mean() / gains["all steps"].mean(),
+        "RGCN's lead": leads.mean(),
+        "its standard error": leads.sem(),
+    }
+    print(f"{TRIALS} trials on {len(gains)} tables:\n{pd.DataFrame(summary).round(3).to_string()}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph", help="the graph that the shipped recommenders learnt from")
-    parser.add_argument("--tables", type=int, default=100)
+    parser.add_argument("graph", help="the graph that the shipped recommender learnt from")
+    parser.add_argument("scores", type=Path)
     arguments = parser.parse_args()
-    view = GraphFolder(arguments.graph).view()
-    corpus, evidence = Corpus.from_graph(view), Evidence.from_graph(view)
-    networks = {"RGCNs": load_networks(), "without edges": train_edgeless(corpus, evidence)}
-    rows = []
-    for entry in held_out(corpus, evidence, arguments.tables):
-        described = read_described(entry)
-        name = next(
-            c.name for c in entry.table.columns if c.iri == evidence.targets[entry.table.source.iri]
-        )
-        bench = Bench(described, next(c for c in described.table.columns if c.name == name))
-        choices = {name: first_choice(bench.table, each) for name, each in networks.items()}
-        choices |= {"default": Choice(), **dict(constants(bench.table))}
-        rows.append({name: sum(bench.score(each)) / 3 for name, each in choices.items()})
-    scores = pd.DataFrame(rows)
-    leads = scores.drop(columns="RGCNs").rsub(scores["RGCNs"], axis=0)
-    margin = stats.t.ppf(0.975, len(leads) - 1) * leads.sem()
-    print(f"The RGCNs' lead on {len(leads)} tables, with 95% intervals:")
-    report = {"lead": leads.mean(), "from": leads.mean() - margin, "to": leads.mean() + margin}
-    print(pd.DataFrame(report).sort_values("lead").round(2).to_string())
+    warnings.simplefilter("ignore")
+    view, path = open_graph(arguments.graph).view(), arguments.scores
+    evidence = Evidence.from_graph(view)
+    training, held_out = evidence.labelled(view, Corpus.from_graph(view))
+    edgeless = Edgeless(**vars(train(training, evidence, Schedule(), 0, edges=False)))
+    networks = {"RGCN": load_network(), "without edges": edgeless}
+    merits = best_fixed_order(step_gains(evidence.examples(training)[1])[1], TRIALS)
+    fixed = [STEPS[at] for at in np.argsort(-merits)]
+    print("The best fixed order:", ", ".join(fixed))
+    found = pd.read_csv(path, index_col=0).to_dict("index") if path.exists() else {}
+    for table in (each.source for each in held_out):
+        if table.iri in evidence.targets and table.iri not in found:
+            with for_small_fits():
+                described = open_described(view, table)
+                (column,) = (
+                    c for c in described.table.columns if c.iri == evidence.targets[table.iri]
+                )
+                found[table.iri] = gains_on_other_rows(described, column, networks, fixed)
+            pd.DataFrame(found).T.to_csv(path)
+    report(pd.DataFrame(found).T)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Run the trials on a graph, and train the shipped recommenders. See docs/preparation.md."""
+"""Run the trials on a graph, and train the shipped recommender. See docs/preparation.md."""
 
 import argparse
 import logging
@@ -12,9 +12,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--groups", type=int, help="try only so many groups of near copies")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    add_trials(arguments.graph)
+    add_trials(arguments.graph, arguments.groups)
     print(train_preparation(arguments.graph, arguments.out))
 
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import pandas as pd
 from pandas.api.types import is_list_like
@@ -11,10 +11,24 @@ from pandas.api.types import is_list_like
 from ..catalog.table import Column
 from ..errors import LidsError, LidsWarning, nearest
 from ..gnn.advice import Advice, advise_on
-from ..gnn.network import load_networks
-from ..gnn.operations import CLEANING, FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, SCALING, UNARY
+from ..gnn.context import Context
+from ..gnn.evidence import Similar, find_evidence, similar_columns
+from ..gnn.features import FeatureTable
+from ..gnn.network import load_network
+from ..gnn.operations import (
+    CLEANING,
+    FAMILIES,
+    KIND_OF,
+    MEDIAN,
+    NO_UNARY,
+    OPERATIONS,
+    SCALING,
+    UNARY,
+)
 from ..gnn.reasons import listed
+from ..prepare.dependence import with_dependences
 from ..prepare.described import Described, find_labels
+from ..prepare.sample import Sample
 from ..tables.location import PathLike
 from ..tables.options import ReadOptions
 
@@ -24,6 +38,12 @@ if TYPE_CHECKING:
 _CLEANING, _TRANSFORMATION = "Cleaning Operation", "Recommended_transformation"
 _KINDS = {_CLEANING: (CLEANING,), _TRANSFORMATION: (SCALING, UNARY)}
 _SIMILAR_TABLES, _LEAST_SIMILARITY = 30, 0.3
+
+
+class Consultation(NamedTuple):
+    advice: list[Advice]  # by rank
+    evidence: list[list[str]] | None  # for each piece, if a graph was asked
+    table: FeatureTable  # with the similar columns of that graph
 
 
 def recommend_cleaning_operations(
@@ -61,7 +81,7 @@ def recommend_cleaning_operations(
     ['age', 'job']
     """
     described = describe(table, target, graph, **reading)
-    advice, evidence = consult(described, [CLEANING], model, graph, save, models)
+    advice, evidence, _ = consult(described, [CLEANING], model, graph, save, models)
     warn_of_empty_columns(described)
     if disguised := described.with_placeholders().placeholders:
         warnings.warn(
@@ -100,7 +120,7 @@ def recommend_transformation_operations(
     """
     described = describe(table, target, graph, **reading)
     kinds = _KINDS[_TRANSFORMATION]
-    advice, evidence = consult(described, kinds, model, graph, save, models)
+    advice, evidence, _ = consult(described, kinds, model, graph, save, models)
     if not advice:
         message = "There is nothing to transform: no column holds quantities."
         warnings.warn(message, LidsWarning, stacklevel=2)
@@ -186,29 +206,30 @@ def consult(
     graph: "str | KnowledgeGraph | None",
     save: bool,
     models: PathLike | None,
-) -> tuple[list[Advice], list[list[str]] | None]:
-    """Return the advice by rank, and with a graph the evidence for each piece."""
+) -> Consultation:
     if model not in (None, *FAMILIES):
         raise LidsError(f"model must be one of {', '.join(FAMILIES)}; not {model!r}.")
     if save and (graph is None or not described.table.source.path):
         raise LidsError("Saving needs a graph, and the path of a table that is in it.")
-    advice = advise_on(described.table, load_networks(models), kinds, model)
+    network, table = load_network(models), described.table
+    if graph is not None:
+        graph = _open(graph)
+        # As a frame, a table that is in the graph finds itself too, and so its own notebooks.
+        found = graph.recommend_k_unionable_tables(described.frame, _SIMILAR_TABLES)
+        rows = found[["table", "path", "score", "matches"]].itertuples(index=False)
+        similar = [Similar(*row) for row in rows if row[2] >= _LEAST_SIMILARITY]
+        table = table.with_context(Context(similar=similar_columns(graph.view(), table, similar)))
+    advice = advise_on(with_dependences(table, Sample.draw(described)), network, kinds, model)
     advice.sort(key=lambda each: each.rank)
     if graph is None:
-        return advice, None
-    from ..catalog.stored import find_table
-    from ..gnn.evidence import Similar, find_evidence
-    from ..gnn.saving import save_advice
-
-    graph = _open(graph)
-    # As a frame, a table that is in the graph finds itself too, and so its own notebooks.
-    found = graph.recommend_k_unionable_tables(described.frame, _SIMILAR_TABLES)
-    rows = found[["table", "path", "score", "matches"]].itertuples(index=False)
-    similar = [Similar(*row) for row in rows if row[2] >= _LEAST_SIMILARITY]
+        return Consultation(advice, None, table)
     if save:
-        table = described.table.source
-        save_advice(graph.folder, find_table(graph.view(), table.path, table.member), kinds, advice)
-    return advice, find_evidence(graph.view(), similar, advice)
+        from ..catalog.stored import find_table
+        from ..gnn.saving import save_advice
+
+        stored = find_table(graph.view(), table.source.path, table.source.member)
+        save_advice(graph.folder, stored, kinds, advice)
+    return Consultation(advice, find_evidence(graph.view(), similar, advice), table)
 
 
 def warn_of_empty_columns(described: Described) -> None:
@@ -244,6 +265,7 @@ def _choose(
     """Return, for each kind, the operation of each column that may be touched."""
     rows, kinds = list(_rows(operations, field)), _KINDS[field]
     known = [name for kind in kinds for name in OPERATIONS[kind]]
+    known += [MEDIAN] * (CLEANING in kinds)
     described = Described.open(source, target, **reading)
     frame, table = described.frame, described.table
     # New rows may come without the target that a recommendation carries.
@@ -259,7 +281,7 @@ def _choose(
             raise LidsError(f"There is no operation {operation!r}.{nearest(operation, known)}")
         listed_columns = (named.get(label) for label in find_labels(frame, row.get("Feature")))
         for column in filter(None, listed_columns) if "Feature" in row else usable:
-            chosen[KIND_OF[operation]].setdefault(column, operation)
+            chosen[KIND_OF.get(operation, CLEANING)].setdefault(column, operation)
     return replace(described, table=table), chosen
 
 

@@ -1,21 +1,20 @@
 """`lids.Preparer`."""
 
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, is_classifier
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
 
 from ..catalog.rows import read_as_written
 from ..errors import LidsWarning
-from ..gnn.advice import Advice, advise_on
-from ..gnn.network import load_networks
+from ..gnn.network import load_network
 from ..prepare.applying import quietly
 from ..prepare.arguments import (
     UnfitDataError,
@@ -23,28 +22,34 @@ from ..prepare.arguments import (
     copy_of_target,
     is_model,
     is_table,
-    numeric_target,
     one_target,
 )
-from ..prepare.described import Described
+from ..prepare.described import Described, find_labels
 from ..prepare.export import to_code
-from ..prepare.judge import Judge, make_splits
-from ..prepare.plan import describe_plan
+from ..prepare.judge import Judge
+from ..prepare.plan import describe_leaks, describe_plan, describe_trials
+from ..prepare.planning import (
+    ROWS_TO_SEARCH,
+    Plan,
+    Task,
+    plan_by_trials,
+    plan_without_target,
+    to_target,
+)
 from ..prepare.recipe import Builder, Recipe
-from ..prepare.search import Search
+from ..prepare.sample import Target
 from ..tables.location import PathLike
 from ..tables.opening import open_reader
 from ..tables.options import DETECT, ReadOptions, Types
 from ..tables.readers.base import unique_names
 
-_ROWS_TO_SEARCH, _MOST_CLASSES = 40, 30
-
 
 class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turn a raw table into numbers that a model can learn from. It learns only in `fit`.
 
-    Without `y` it follows the first recommendations. With `y` it tries those and more in a short
-    cross-validation, and leaves the plain recipe only on clear evidence.
+    Without `y` it follows the first recommendations. With `y` it leaves out the columns that leak
+    the target, tries the most promising steps in a short cross-validation, and leaves the plain
+    recipe only on clear evidence.
 
     Parameters
     ----------
@@ -55,6 +60,11 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         For grouped or time-ordered rows. Groups go to `fit`.
     models : path, optional
         The folder that `lids train` wrote.
+    trials : int, optional
+        How many steps to try, in the order of what the recommender expects of them. By default
+        five, or three past 100 columns; before a boosted model, only the two that it cannot find.
+    keep : list of column labels, optional
+        Columns to use even if they seem to leak the target.
     types, member, sep, encoding, header : optional
         How to read a table, as in `read_table`. The columns' formats are settled in `fit`.
 
@@ -63,7 +73,10 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     plan_ : DataFrame
         The steps, with their columns.
     trials_ : DataFrame
-        Each recipe that was tried, with its gain over the plain one and the standard error.
+        Each step that was tried, with the gain expected of it, and the gain over the plain recipe
+        that was measured, with its standard error.
+    leaks_ : DataFrame
+        The columns that were left out because they give the target away, with the reasons.
     pipeline_ : Pipeline
         What does the work; `to_code` writes it out.
 
@@ -83,6 +96,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         cv: Any = None,
         models: PathLike | None = None,
         *,
+        trials: int | None = None,
+        keep: Collection[Any] | None = None,
         types: Types | None = None,
         member: str | None = None,
         sep: str | None = None,
@@ -90,7 +105,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         header: int | bool | None = None,
     ):
         self.estimator, self.cv, self.models = estimator, cv, models
-        self.types, self.member = types, member
+        self.trials, self.keep, self.types, self.member = trials, keep, types, member
         self.sep, self.encoding, self.header = sep, encoding, header
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
@@ -139,6 +154,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Return the prepared rows, unless some had to be left out for lack of a label."""
         if self.estimator is not None and not is_model(self.estimator):
             raise UnfitDataError("estimator must be a scikit-learn classifier or regressor.")
+        if self.trials is not None and not (isinstance(self.trials, Integral) and self.trials >= 0):
+            raise UnfitDataError(f"trials must be a whole number from 0, not {self.trials!r}.")
         is_rows = isinstance(X, pd.DataFrame) or not is_table(X)
         described = Described.open(
             self._to_frame(X, reset=True) if is_rows else X, **self._reading()
@@ -153,27 +170,40 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         described = described.with_placeholders()
         if not described.table.features:
             raise UnfitDataError("No column is left to prepare: all are empty or identify rows.")
-        known = np.full(len(frame), True) if labels is None else labels.notna().to_numpy()
-        if labels is None or known.sum() < _ROWS_TO_SEARCH:
-            recipe = Recipe() if y is not None else Recipe().following(self._advise(described))
-            builder, target, attempts, known = Builder(described), None, [], known | True
-        else:
-            builder = Builder(described, self._classifies(labels[known]))
-            target = (
-                pd.factorize(labels, sort=True)[0] if builder.classifies else numeric_target(labels)
-            )
-            recipe, attempts = self._search(builder, target, known, groups)
-        self.pipeline_ = builder.pipeline(recipe)
+        # Rows that come later need not lie side by side, so nothing is interpolated.
+        described = described.with_table(replace(described.table, may_interpolate=False))
+        with clearly():
+            plan, target = self._plan(described, labels, groups, has_y=y is not None)
+        self.leaks_, self.trials_ = describe_leaks(plan), describe_trials(plan)
+        self.plan_, self.pipeline_ = describe_plan(plan), plan.builder.pipeline(plan.recipe)
+        for name, reason in self.leaks_.itertuples(index=False):
+            remedy = f"If it is known when you predict, pass keep=[{name!r}]."
+            message = f"Left out {name!r}, which leaks the target: it {reason}. {remedy}"
+            warnings.warn(message, LidsWarning, stacklevel=3)
+        is_whole = target is None or target.known.all()
         with quietly(), clearly():
-            rows = frame if known.all() else frame[known]
-            prepared = self.pipeline_.fit_transform(rows, None if target is None else target[known])
+            rows = frame if target is None or is_whole else frame[target.known]
+            prepared = self.pipeline_.fit_transform(rows, target and target.values[target.known])
         self._names_out = prepared.columns.to_numpy(object)
-        self.plan_ = describe_plan(builder, recipe)
-        self.trials_ = pd.DataFrame(
-            [(a.name, a.gain, a.error, a.recipe == recipe) for a in attempts],
-            columns=["recipe", "gain", "error", "chosen"],
-        )
-        return prepared if known.all() else None
+        return prepared if is_whole else None
+
+    def _plan(
+        self, described: Described, labels: "pd.Series[Any] | None", groups: Any, *, has_y: bool
+    ) -> tuple[Plan, Target | None]:
+        network, judge = load_network(self.models), None
+        if self.estimator is not None:
+            judge = Judge.for_estimator(self.estimator)
+        if not has_y:
+            return plan_without_target(described, network, judge.family if judge else None), None
+        if labels is None or labels.count() < ROWS_TO_SEARCH:
+            return Plan(Builder(described), Recipe()), None
+        target = to_target(labels, is_classifier(self.estimator) if judge else None)
+        wanted = list(self.keep) if isinstance(self.keep, tuple) else self.keep
+        named = pd.DataFrame(columns=self._labels)
+        kept = [self._names[self._labels.index(label)] for label in find_labels(named, wanted)]
+        task = Task.measure(described, target, kept)
+        judge = judge or Judge.for_family(target.classifies)
+        return plan_by_trials(task, network, judge, self.trials, self.cv, groups), target
 
     def _reading(self) -> ReadOptions:
         return {name: getattr(self, name) for name in ReadOptions.__annotations__}  # type: ignore[return-value]
@@ -181,36 +211,6 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _is_renamed(self, frame: pd.DataFrame) -> bool:
         """A reader trims the names that pandas leaves as they were written."""
         return unique_names(map(str, frame.columns))[0] == self._names
-
-    def _advise(self, described: Described) -> list[Advice]:
-        family = None if self.estimator is None else Judge.for_estimator(self.estimator).family
-        # Rows that come later need not lie side by side, so nothing is interpolated.
-        table = replace(described.table, may_interpolate=False)
-        return advise_on(table, load_networks(self.models), family=family)
-
-    def _search(self, builder: Builder, y: Any, known: Any, groups: Any) -> Any:
-        judge = Judge.for_any_model(builder.classifies)
-        if self.estimator is not None:
-            judge = Judge.for_estimator(self.estimator)
-        # The folds are so small that threads only get in each other's way.
-        with (
-            quietly(),
-            clearly(),
-            threadpool_limits(1),
-            config_context(transform_output="default"),
-        ):
-            width = len(builder.described.table.features)
-            if not (splits := make_splits(self.cv, y, known, groups, builder.classifies, width)):
-                return Recipe(), []
-            search = Search(builder, judge, y, splits, groups)
-            return search.run(self._advise(builder.described)), search.attempts
-
-    def _classifies(self, labels: "pd.Series[Any]") -> bool:
-        if self.estimator is not None:
-            return is_classifier(self.estimator)
-        if labels.dtype.kind not in "iuf":
-            return True
-        return bool((labels % 1 == 0).all()) and labels.nunique() <= _MOST_CLASSES
 
     def _to_frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         with clearly():
@@ -239,6 +239,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @staticmethod
     def _like(X: Any, prepared: pd.DataFrame) -> Any:
-        if len(broken := prepared.columns[~np.isfinite(prepared.to_numpy(float)).all(axis=0)]):
+        # A sum is finite only if all its terms are, and takes no copy.
+        suspects = prepared.loc[:, ~np.isfinite(prepared.sum(skipna=False).to_numpy(float))]
+        if len(broken := suspects.columns[~np.isfinite(suspects.to_numpy(float)).all(axis=0)]):
             raise UnfitDataError(f"Column {broken[0]!r} has numbers too large to scale.")
         return prepared.astype(float) if is_table(X) else prepared.to_numpy(float, copy=True)

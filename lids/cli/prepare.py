@@ -11,7 +11,7 @@ from .output import complain, format_option, print_rows
 
 @click.command()
 @click.argument("file")
-@click.option("--target", metavar="COLUMN", help="What you will predict. It is left alone.")
+@click.option("--target", metavar="COLUMN", help="What you will predict; steps are tried on it.")
 @click.option("--out", type=Path, metavar="FILE", help="Write the table: .csv, .tsv or .parquet.")
 @click.option("--code", type=Path, metavar="FILE", help="Write the plan as scikit-learn code.")
 @click.option(
@@ -19,6 +19,8 @@ from .output import complain, format_option, print_rows
     type=click.Choice(["linear", "neighbours", "trees"]),
     help="The kind of model that will follow.",
 )
+@click.option("--trials", type=click.IntRange(0), help="With a target: how many steps to try.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Use it, though it seems to leak.")
 @click.option("--all", "shows_all", is_flag=True, help="Also list the second and third choices.")
 @reading_options
 @click.option("--graph", metavar="NAME", help="Use this graph's types, and cite its notebooks.")
@@ -33,6 +35,8 @@ def prepare(
     shows_all: bool,
     output_format: str,
     model: str | None,
+    trials: int | None,
+    keep: tuple[str, ...],
     graph: str | None,
     save: bool,
     models: str | None,
@@ -45,35 +49,66 @@ def prepare(
 
     if save and not graph:
         raise click.UsageError("--save needs --graph.")
+    if target is None and (keep or trials is not None):
+        raise click.UsageError("--trials and --keep need --target.")
     files.check_destinations(file, out, code)
     described = describe(file, target, graph, **reading).with_placeholders()
-    advice, evidence = consult(described, list(OPERATIONS), model, graph, save, models)
+    advice, evidence, table = consult(described, list(OPERATIONS), model, graph, save, models)
+    citations, plan = dict(zip(map(_key, advice), evidence or (), strict=False)), None
+    if target is not None:
+        from ..prepare.validating import validate
+
+        described, advice, plan = validate(
+            described.with_table(table), advice, model, models, trials, keep
+        )
+    for column, reason in plan.leaks.items() if plan else ():
+        remedy = "If it is known when you predict, name it with --keep."
+        complain(f"Left out {column.name!r}, which leaks the target: it {reason}. {remedy}")
     warn_of_empty_columns(described)
     for name, values in described.placeholders.items():
         complain(f"Counted as missing in {name!r}: {', '.join(f'{v:.15g}' for v in values)}.")
     for kind, verb in ((CLEANING, "clean"), (SCALING, "transform")):
         if all(each.kind != kind for each in advice):
             complain(f"There is nothing to {verb}.")
-    shown = [
-        (each, cited)
-        for each, cited in zip(advice, evidence or [[]] * len(advice), strict=True)
-        if shows_all or each.rank == 1
-    ]
+    shown = [(a, citations.get(_key(a), [])) for a in advice if shows_all or a.rank == 1]
     # In the order in which they are applied.
     shown.sort(key=lambda pair: (pair[0].kind != CLEANING, pair[0].kind == SCALING))
     if output_format == "table":
         _print_plan(shown)
+        if plan and plan.attempts:
+            _print_trials(plan)
     else:
+        shown += [(each, []) for each in _as_advice(plan)] if plan else []
         fields = ["kind", "rank", "operation", "columns", "confidence", "gain", "reason"]
         rows = ([*(getattr(each, name) for name in fields), cited] for each, cited in shown)
         plain = ([list(cell) if isinstance(cell, tuple) else cell for cell in row] for row in rows)
         print_rows([*fields, "evidence"], plain, output_format)
     if out:
-        files.write_prepared(described, advice, out)
+        files.write_prepared(described, advice, out, plan)
         complain(f"Wrote {out}.")
     if code:
-        files.write_code(described, advice, code)
+        files.write_code(described, advice, code, plan)
         complain(f"Wrote {code}.")
+
+
+def _key(advice: Any) -> tuple[str, str]:
+    return advice.operation, "\0".join(advice.columns) * (advice.kind == "unary")
+
+
+def _as_advice(plan: Any) -> list[Any]:
+    from ..prepare.validating import report_steps
+
+    return report_steps(plan)
+
+
+def _print_trials(plan: Any) -> None:
+    from .output import printable
+
+    click.secho("Tried against the median and StandardScaler, in cross-validation:", bold=True)
+    for each in _as_advice(plan):
+        if each.kind == "step":
+            text = printable(f"{each.operation}: {each.reason}")
+            click.echo(click.wrap_text(text, 100, "    ", "        "))
 
 
 def _print_plan(shown: list[tuple[Any, list[str]]]) -> None:
@@ -82,7 +117,8 @@ def _print_plan(shown: list[tuple[Any, list[str]]]) -> None:
 
     for each, cited in shown:
         title = f"{each.kind} {each.rank}: {each.operation} on {listed(each.columns, most=8)}"
-        click.secho(f"{printable(title)} (confidence {each.confidence:.0%})", bold=True)
+        confidence = "" if each.confidence is None else f" (confidence {each.confidence:.0%})"
+        click.secho(f"{printable(title)}{confidence}", bold=True)
         click.echo(click.wrap_text(printable(each.reason), 100, "    ", "    "))
         for text in cited:
             click.echo(f"    - {printable(text)}")

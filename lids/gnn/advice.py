@@ -1,7 +1,6 @@
-"""Turn the networks' forecasts into ranked advice. Only the graph is read."""
+"""Turn the network's forecasts into ranked advice. Only the graph is read."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,22 @@ import numpy as np
 from ..catalog.table import Column, Table
 from ..graph import View
 from ..tables.roles import Role
+from .context import Context, linked_columns, read_votes, with_votes
 from .features import FeatureTable
 from .inputs import Floats
-from .network import Network, load_networks, log_softmax
-from .operations import CLEANING, FROM_OTHERS, INTERPOLATE, NO_UNARY, OPERATIONS, SCALING, UNARY
+from .network import DECIDING, Forecast, Network, load_network, log_softmax
+from .operations import (
+    CLEANING,
+    FROM_OTHERS,
+    INTERPOLATE,
+    NO_UNARY,
+    OPERATIONS,
+    PLACES,
+    SCALING,
+    STEP,
+    STEPS,
+    UNARY,
+)
 from .reasons import explain
 
 _RANKS = 3
@@ -26,60 +37,73 @@ class Advice:
     rank: int  # from 1; of the unary kind, each column has one operation at each rank
     operation: str
     columns: tuple[str, ...]
-    confidence: float  # the chance that it is the best of its kind
+    confidence: float | None  # the chance that it is the best of its kind; None after a trial
     reason: str
     gain: float = 0.0  # the points of macro F1 expected over the default
 
 
 def advise(view: View, table: Table) -> list[Advice]:
     """Recommend the three best operations of each kind that the table has a use for."""
-    return advise_on(FeatureTable.from_graph(view, table), load_networks())
+    similar = with_votes(linked_columns(view, table), read_votes(view))
+    context = Context.from_graph(view, table).without_target().beside(similar)
+    return advise_on(FeatureTable.from_graph(view, table).with_context(context), load_network())
 
 
 def advise_on(
     table: FeatureTable,
-    networks: Mapping[str, Network],
+    network: Network,
     kinds: Sequence[str] = tuple(OPERATIONS),
     family: str | None = None,
 ) -> list[Advice]:
     """`family` is that of the model which will follow, if known."""
-    return [each for kind in kinds for each in _advise(table, kind, networks[kind], family)]
+    forecast = network.forecast(network.see(table))
+    return [each for kind in kinds for each in _advise(table, kind, network, forecast, family)]
+
+
+def expect_gains(table: FeatureTable, network: Network, family: str | None) -> dict[str, float]:
+    """Return the points that each step is expected to gain, best first.
+
+    With a target, a step that loses will not be kept, so that counts as no gain.
+    """
+    if network.habit_weight >= DECIDING:  # it has seen no trials since it left the shipped one
+        network = load_network()
+    gains = network.forecast(network.see(table)).gains_for(family)[0, PLACES[STEP]]
+    return {STEPS[at]: float(gains[at]) for at in np.argsort(-gains, kind="stable")}
 
 
 def _advise(
-    table: FeatureTable, kind: str, network: Network, family: str | None
+    table: FeatureTable, kind: str, network: Network, forecast: Forecast, family: str | None
 ) -> Iterator[Advice]:
     columns = table.columns_with_missing if kind == CLEANING else table.quantities
     if not columns:
         return
-    forecast, operations = network.forecast(network.see(table)), OPERATIONS[kind]
-    merits = network.merit(forecast, family)
-    gains = merits - network.habit_weight * forecast.habits
+    operations, place = OPERATIONS[kind], PLACES[kind]
     nodes = {column: node for node, column in enumerate(table.features, 1)}
-    subjects = [(nodes[c], [c]) for c in columns] if kind == UNARY else [(0, columns)]
-    found: dict[tuple[int, str], list[tuple[list[Column], float, float]]] = defaultdict(list)
-    for node, own in subjects:
-        merit = merits[node] + _handicaps(table, kind, own)
-        chances = np.exp(log_softmax(merit / network.temperature))
-        for rank, at in enumerate(np.argsort(-merit, kind="stable")[:_RANKS], 1):
-            found[rank, operations[at]].append((own, chances[at], gains[node, at]))
-    for rank, operation in sorted(found, key=lambda key: (key[0], key[1] == NO_UNARY, key[1])):
-        groups, confidences, expected = zip(*found[rank, operation], strict=True)
-        own = [column for group in groups for column in group]
-        gain = 0.0 if operation == NO_UNARY else round(float(np.mean(expected)), 2)
-        habits = forecast.habits[[nodes[column] for column in own] if kind == UNARY else [0]]
-        is_habit = (
-            network.habit_weight >= 1 and operations[habits.sum(axis=0).argmax()] == operation
-        )
-        yield Advice(
-            kind,
-            rank,
-            operation,
-            tuple(column.name for column in own),
-            round(float(np.mean(confidences)), 3),
-            explain(operation, table, own, is_habit=is_habit),
-            gain,
-        )
+    groups = [[column] for column in columns] if kind == UNARY else [columns]
+    subjects = [nodes[column] for column in columns] if kind == UNARY else [0]
+    merits = network.merit(forecast, family)[subjects, place]
+    merits += [_handicaps(table, kind, group) for group in groups]
+    gains, habits = forecast.gains_for(family), forecast.habits
+    gains, habits = gains[subjects, place], habits[subjects, place]
+    chances = np.exp(log_softmax(merits / network.temperatures[list(OPERATIONS).index(kind)]))
+    ranked = np.argsort(-merits, axis=1, kind="stable")[:, :_RANKS]
+    for rank, choices in enumerate(ranked.T, 1):
+        named = {operations[at]: at for at in np.unique(choices)}
+        for operation in sorted(named, key=lambda name: (name == NO_UNARY, name)):
+            chosen = np.flatnonzero(choices == (at := named[operation]))
+            own = [column for each in chosen for column in groups[each]]
+            is_habit = (
+                network.habit_weight >= DECIDING and habits[chosen].sum(axis=0).argmax() == at
+            )
+            yield Advice(
+                kind,
+                rank,
+                operation,
+                tuple(column.name for column in own),
+                round(float(chances[chosen, at].mean()), 3),
+                explain(operation, table, own, is_habit=bool(is_habit)),
+                0.0 if operation == NO_UNARY else round(float(gains[chosen, at].mean()), 2),
+            )
 
 
 def _handicaps(table: FeatureTable, kind: str, columns: Sequence[Column]) -> Floats:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from .. import queries
 from ..graph import View
 from .advice import Advice
+from .context import SimilarColumn, read_votes, with_votes
+from .features import FeatureTable
 from .operations import UNARY
 
 _SHOWN = 3
@@ -17,6 +19,19 @@ class Similar:
     path: str
     score: float
     matches: Sequence[tuple[str, str]]  # our column, and theirs
+
+
+def similar_columns(
+    view: View, table: FeatureTable, similar: Sequence[Similar]
+) -> list[SimilarColumn]:
+    """Return the matched columns that notebooks have prepared, from the most similar table on."""
+    ours, links = {column.name: column.iri for column in table.columns}, []
+    for other in similar:
+        rows = queries.run(view, "preparation/columns_at", path=other.path, name=other.name)
+        theirs = {name: (column, of) for name, column, of in rows}
+        pairs = ((own, name) for own, name, *_ in other.matches if own in ours and name in theirs)
+        links += [(ours[own], *theirs[name]) for own, name in pairs]
+    return with_votes(links, read_votes(view))
 
 
 def find_evidence(

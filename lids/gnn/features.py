@@ -9,6 +9,7 @@ from .. import queries
 from ..catalog.table import Column, Table, load_columns
 from ..graph import View
 from ..tables.roles import Role
+from .context import Context
 
 # The serial correlation that interpolating needs, where rows follow a date and where they do not.
 _LEAST_IN_TIME_ORDER, _LEAST_OTHERWISE = 0.6, 0.96
@@ -18,10 +19,10 @@ _LEAST_IN_TIME_ORDER, _LEAST_OTHERWISE = 0.6, 0.96
 class FeatureTable:
     source: Table
     columns: Sequence[Column]
-    embedding: bytes | None
     is_in_time_order: bool | None
     left_out: frozenset[str] = frozenset()  # the names of targets
     may_interpolate: bool = True
+    context: Context = Context()  # noqa: RUF009 - it is frozen
 
     @classmethod
     def from_graph(cls, view: View, table: Table, columns: Sequence[Column] = ()) -> Self:
@@ -35,6 +36,9 @@ class FeatureTable:
 
     def without(self, targets: Collection[str]) -> Self:
         return replace(self, left_out=frozenset(targets))
+
+    def with_context(self, context: Context) -> Self:
+        return replace(self, context=context)
 
     def columns_with_role(self, *roles: Role) -> list[Column]:
         return [column for column in self.features if column.role in roles]
@@ -56,6 +60,12 @@ class FeatureTable:
     @property
     def columns_with_missing(self) -> list[Column]:
         return [column for column in self.features if column.missing]
+
+    @property
+    def spread_ratio(self) -> float:
+        """How many times wider the widest quantities are than the narrowest, but for a few."""
+        spreads = sorted(c.deviation for c in self.quantities if c.deviation)
+        return spreads[-1] / spreads[len(spreads) // 4] if spreads else 1.0
 
     @property
     def follows_order(self) -> bool:

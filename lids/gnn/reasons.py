@@ -9,6 +9,7 @@ from .features import FeatureTable
 
 _FAR_OUT = 5  # interquartile ranges from the median
 _FILLS = {
+    "Median": "each column's median",
     "Fillna": "each column's mean",
     "SimpleImputer": "each column's commonest value",
     "KNNImputer": "the mean of the five rows that are most alike in the other numeric columns",

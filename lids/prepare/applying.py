@@ -10,14 +10,14 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from ..catalog.table import Column
-from ..gnn.operations import INTERPOLATE
+from ..gnn.operations import INTERPOLATE, MEDIAN
 from ..tables.cells import find_strays, from_series
 from ..tables.readers.base import unique_names
 from ..tables.roles import Role
 from .cells import as_numbers, decided_rows, interpolate
 from .deciding import find_deciders
 from .described import Described
-from .estimators import FUNCTIONS, MEDIAN, SCALERS, STRATEGIES, make_imputer
+from .estimators import FUNCTIONS, SCALERS, STRATEGIES, make_imputer
 
 MISSING_LEVEL = "missing"
 

@@ -2,10 +2,16 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..tables.offsets import local_times
+from ..tables.texts import flatten
 
 # mypy: allow-untyped-defs
+
+ARITHMETIC = {"/": np.divide, "*": np.multiply, "-": np.subtract, "+": np.add}
+DAYS_BETWEEN, GROUP_MEAN, GROUP_OFFSET = "days between", "group mean", "offset from group mean"
 
 
 def as_numbers(X):
@@ -14,20 +20,52 @@ def as_numbers(X):
     return pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers), X.index, X.columns)
 
 
-def as_levels(X):
-    """Write each value as text, and 2.0 as 2, since one missing value makes floats of integers."""
+def number_levels(cells):
+    """Return each cell's place among the levels, and those as text. A missing value is "".
+
+    2.0 is written as 2, since one missing value makes floats of integers.
+    """
 
     def write(value):
         is_whole = isinstance(value, float | np.floating) and value.is_integer()
-        return str(int(value) if is_whole else value).strip() or np.nan
+        return str(int(value) if is_whole else value).strip().encode(errors="replace").decode()
 
-    texts = np.empty(X.shape, object)
-    for at, (_, column) in enumerate(X.items()):
-        codes, values = pd.factorize(
-            column.map(write, na_action="ignore") if column.dtype == object else column
-        )
-        texts[:, at] = np.array([*map(write, values), np.nan], object)[codes]
-    return pd.DataFrame(texts, X.index, X.columns, dtype=object)
+    if isinstance(cells.dtype, pd.StringDtype):
+        texts = flatten(pa.array(cells)).cast(pa.large_string())
+        levels = pc.utf8_trim_whitespace(texts).fill_null("").dictionary_encode()
+        return levels.indices.to_numpy(), levels.dictionary
+    hashable = cells.map(write, na_action="ignore") if cells.dtype == object else cells
+    codes, values = pd.factorize(hashable)
+    levels = pa.array([*map(write, values.tolist()), ""], pa.large_string()).dictionary_encode()
+    return levels.indices.to_numpy()[codes], levels.dictionary
+
+
+def commonest_levels(cells):
+    """Return the levels that occur, from the commonest, and those of one count as they came."""
+    codes, levels = number_levels(cells)
+    counts = np.bincount(codes)
+    return levels.take(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+
+
+def find_levels(cells, known):
+    """Return each cell's place among the `known` levels, or -1."""
+    codes, levels = number_levels(cells)
+    return pc.index_in(levels, known).fill_null(-1).to_numpy()[codes]
+
+
+def as_days(times):
+    """The local times, in days since 1970."""
+    return (local_times(times).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
+
+def name_formula(operation, left, right):
+    mean = f"mean({left}) by {right}"
+    special = {
+        DAYS_BETWEEN: f"days from {right} to {left}",
+        GROUP_MEAN: mean,
+        GROUP_OFFSET: f"{left} - {mean}",
+    }
+    return special.get(operation, f"{left} {operation} {right}")
 
 
 def date_parts(X):
@@ -60,7 +98,7 @@ def mark_missing(X):
 
 
 def name_marks(_step, names):
-    return [name_level(name, np.nan) for name in names]
+    return [f"{name}=(missing)" for name in names]
 
 
 def halfway(X):
@@ -99,7 +137,3 @@ def on_columns(X, function, columns):
     values, chosen = X.to_numpy(float, copy=True), X.columns.isin(columns)
     values[:, chosen] = function(values[:, chosen])
     return pd.DataFrame(values, X.index, X.columns)
-
-
-def name_level(column, level):
-    return f"{column}={'(missing)' if pd.isna(level) else level}"

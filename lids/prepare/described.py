@@ -22,6 +22,7 @@ from ..tables.options import ReadOptions
 from ..tables.roles import Role
 
 _MOST_CLASSES = 30
+_YEARS_WITHOUT_PLACEHOLDERS = range(1971, 2098)
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,19 @@ class Described:
             frame = frame.assign(**_kept_as_written(opened, targets))
         return cls(frame, table.without(targets), opened)
 
-    def with_placeholders(self) -> Self:
+    def without(self, names: Collection[str]) -> Self:
+        """Set more columns aside, as the target is."""
+        return self.with_table(self.table.without([*self.table.left_out, *names]))
+
+    def with_table(self, table: FeatureTable) -> Self:
+        """The rows are the same, so what was found among them holds."""
+        other = replace(self, table=table)
+        other._found.update(self._found)
+        return other
+
+    def with_placeholders(self, *doubted: Severity) -> Self:
         """Count as missing the numbers that are beyond doubt placeholders, such as -999."""
-        found = {c: self.find_placeholders(c, ERROR) for c in self.table.quantities}
+        found = {c: self.find_placeholders(c, ERROR, *doubted) for c in self.table.quantities}
         found = {column: values for column, values in found.items() if values}
         columns = [
             replace(c, missing=c.missing + int(self.cells(c).isin(found[c]).sum()))
@@ -68,18 +79,17 @@ class Described:
             for c in self.table.columns
         ]
         named = {column.name: values for column, values in found.items()}
-        return replace(self, table=replace(self.table, columns=columns), placeholders=named)
+        other = replace(self, table=replace(self.table, columns=columns), placeholders=named)
+        other._found.update(self._found)
+        return other
 
     def find_placeholders(self, column: Column, *severities: Severity) -> list[Any]:
         if column.name not in self._found:
-            # Counting a million measurements is slow, and placeholders are round or all nines.
-            ends = (column.minimum, column.maximum) if column.type == "float" else (0,)
-            may_have = any(
-                end is not None and (end % 1 == 0 or "99" in str(end)[:3]) for end in ends
-            )
-            values = parse_series(self.frame.iloc[:, column.position], column.format)
-            values = local_times(values) if column.role == Role.TIME else values
-            self._found[column.name] = find_placeholders(column, values) if may_have else []
+            self._found[column.name] = []
+            if _may_have_placeholders(column):
+                values = parse_series(self.frame.iloc[:, column.position], column.format)
+                values = local_times(values) if column.role == Role.TIME else values
+                self._found[column.name] = find_placeholders(column, values)
         return [value for value, severity in self._found[column.name] if severity in severities]
 
     @cached_property
@@ -97,11 +107,22 @@ class Described:
     def label(self, column: Column) -> Hashable:
         return self.frame.columns[column.position]
 
-    def cells(self, column: Column, rows: slice = slice(None)) -> "pd.Series[Any]":
+    def cells(self, column: Column, rows: slice | None = None) -> "pd.Series[Any]":
         """Return the column's values, read by its format."""
-        values = parse_series(self.frame.iloc[rows, column.position], column.format)
+        cells = self.frame.iloc[:, column.position]
+        values = parse_series(cells if rows is None else cells.iloc[rows], column.format)
         placeholders = self.placeholders.get(column.name)
         return values.mask(values.isin(placeholders)) if placeholders else values
+
+
+def _may_have_placeholders(column: Column) -> bool:
+    """Counting a million values is slow, and a column's ends tell whether that is needed."""
+    ends = [end for end in (column.minimum, column.maximum) if end is not None]
+    if column.type == "float":  # they are round or all nines
+        return any(end % 1 == 0 or "99" in str(end)[:3] for end in ends)
+    if column.type == "date" and ends:
+        return any(end.year not in _YEARS_WITHOUT_PLACEHOLDERS for end in ends)
+    return True
 
 
 def _kept_as_written(opened: OpenTable, targets: Collection[str]) -> dict[str, "pd.Series[Any]"]:

@@ -9,10 +9,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
+from ..gnn.operations import MEDIAN
 from .cells import signed_log, signed_sqrt
 from .steps import FillFromOthers
 
-MEDIAN = "Median"  # the default, which everything else is measured against
 STRATEGIES = {MEDIAN: "median", "Fillna": "mean", "SimpleImputer": "most_frequent"}
 SCALERS = {scaler.__name__: scaler for scaler in (StandardScaler, MinMaxScaler, RobustScaler)}
 FUNCTIONS = {"Log": signed_log, "Sqrt": signed_sqrt}

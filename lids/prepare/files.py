@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,9 @@ from ..tables.opening import locate, wrap_read_errors
 from ..tables.readers.objects import to_text
 from ..tables.texts import flatten, matches
 from .described import Described
+
+if TYPE_CHECKING:
+    from .planning import Plan
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"  # such as the class -1 among other texts
@@ -42,8 +46,13 @@ def check_destinations(source: str, out: Path | None, code: Path | None) -> None
             raise LidsError(f"{path} is the input, which is never written to. Give another name.")
 
 
-def write_prepared(described: Described, advice: Sequence[Advice], out: Path) -> None:
-    """Apply the first choices. What they do not change is written as it was read."""
+def write_prepared(
+    described: Described, advice: Sequence[Advice], out: Path, plan: "Plan | None" = None
+) -> None:
+    """Apply the first choices. What they do not change is written as it was read.
+
+    A `plan` takes its leaks out, and adds its derived columns.
+    """
     from .applying import clean, transform
 
     by_name = {column.name: column for column in described.table.columns}
@@ -68,6 +77,10 @@ def write_prepared(described: Described, advice: Sequence[Advice], out: Path) ->
         name: written[name] if name in written and name not in texts else from_series(frame[name])
         for name in map(str, frame)
     }
+    if plan:
+        for leak in plan.leaks:
+            del arrays[leak.name]
+        arrays |= {str(name): from_series(cells) for name, cells in plan.derive().items()}
     if separator:
         table = _for_spreadsheet(arrays, {c.name: c.format for c in by_name.values()})
         _write(out, described, lambda draft: _write_delimited(table, draft, separator))
@@ -75,11 +88,14 @@ def write_prepared(described: Described, advice: Sequence[Advice], out: Path) ->
         _write(out, described, lambda draft: pyarrow.parquet.write_table(pa.table(arrays), draft))
 
 
-def write_code(described: Described, advice: Sequence[Advice], out: Path) -> None:
+def write_code(
+    described: Described, advice: Sequence[Advice], out: Path, plan: "Plan | None" = None
+) -> None:
     from .export import to_code
     from .recipe import Builder, Recipe
 
-    code = to_code(Builder(described).pipeline(Recipe().following(advice)))
+    builder = plan.builder if plan else Builder(described)
+    code = to_code(builder.pipeline(plan.recipe if plan else Recipe().following(advice)))
     _write(out, described, lambda draft: draft.write_text(code, "utf-8"))
 
 

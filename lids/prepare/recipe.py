@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.feature_selection import SelectFromModel
@@ -13,7 +14,6 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
-    OneHotEncoder,
     QuantileTransformer,
     SplineTransformer,
     StandardScaler,
@@ -22,18 +22,36 @@ from sklearn.preprocessing import (
 
 from ..catalog.table import Column
 from ..gnn.advice import Advice
-from ..gnn.operations import CLEANING, FROM_OTHERS, INTERPOLATE, SCALING, UNARY
+from ..gnn.operations import (
+    CLEANING,
+    COMMON_SCALE,
+    COMPONENTS,
+    FROM_OTHERS,
+    INTERPOLATE,
+    KERNEL,
+    MEDIAN,
+    QUANTILES,
+    SCALING,
+    UNARY,
+)
 from ..quality.severity import ERROR, Severity
 from ..tables.roles import Role
 from . import cells
 from .deciding import find_deciders
 from .described import Described
-from .estimators import FUNCTIONS, MEDIAN, SCALERS, make_imputer
-from .steps import FillDecided, HashedWords, KernelScores, ParseColumns
+from .encoding import Derive, Dummies, HashedWords, LevelNumbers
+from .estimators import FUNCTIONS, SCALERS, make_imputer
+from .kernels import Components, KernelScores
+from .screening import Formula
+from .steps import CommonScaler, FillDecided, FillOutside, ParseColumns
 
-QUANTILES = "QuantileTransformer"
-SELECTION, KERNEL = "SelectFromModel", "KernelScores"
-MANY_LEVELS, _MOST_LEVELS, _MOST_CODES = 10, 30, 12
+MANY_LEVELS, _MOST_CODES = 10, 12
+BY_TARGET = "many_levels"  # the branch that learns from the target
+# Kernel features compare each row with every landmark, and pass it down every tree. These bound
+# the counts of both, and their products with the number of rows.
+_LANDMARKS, _COMPARISONS, _TRIAL_LANDMARKS = (100, 800), 1e8, 150
+_TREES, _DESCENTS, _TRIAL_TREES = (8, 100), 1e7, 20
+_WIDE = 40  # columns; a tree then looks at fewer for each split
 
 Branch = tuple[str, Any, list[Column]]
 
@@ -51,7 +69,9 @@ class Recipe:
     encodes_integers: bool = False
     encodes_by_target: bool = False
     splines: bool = False
+    formulas: tuple[Formula, ...] = ()
     features: str | None = None
+    for_boosting: bool = False  # keep to what a boosted model would make of the raw columns
 
     def following(self, advice: Sequence[Advice], rank: int = 1) -> Self:
         """Take the cleaning and scaling of that rank, and each column's best function."""
@@ -96,25 +116,29 @@ class Builder:
         )
 
     def columns(self, recipe: Recipe) -> ColumnTransformer:
-        label = self.described.label
-        branches = [
-            (name, step, [label(column) for column in columns])
-            for name, step, columns in self.branches(recipe)
-        ]
-        whole = ColumnTransformer(branches, verbose_feature_names_out=False)
+        whole = ColumnTransformer(self.labelled_branches(recipe), verbose_feature_names_out=False)
         return whole.set_output(transform="pandas")
 
-    def features(self, name: str) -> Any:
+    def features(self, name: str, *, for_trial: bool = False) -> Any:
+        if name == COMPONENTS:
+            return Components(landmarks=_TRIAL_LANDMARKS) if for_trial else Components()
         kind = ExtraTreesClassifier if self.classifies else ExtraTreesRegressor
-        forest = kind(n_estimators=20, min_samples_leaf=3, max_features=0.4, random_state=0)
-        if len(self.described.table.features) > 60:
-            forest.set_params(max_features="sqrt")
-        if name == KERNEL:
-            return KernelScores(forest)
-        return SelectFromModel(forest, threshold="0.75*mean")
+        is_wide, rows = len(self.described.table.features) > _WIDE, len(self.described.frame)
+        forest = kind(_TRIAL_TREES, max_features="sqrt" if is_wide else 0.4, random_state=0)
+        if name != KERNEL:
+            return SelectFromModel(forest.set_params(min_samples_leaf=3), threshold="0.75*mean")
+        forest.set_params(min_samples_leaf=1 if self.classifies else 2)
+        if for_trial:
+            return KernelScores(forest, _TRIAL_LANDMARKS)
+        forest.set_params(n_estimators=int(np.clip(_DESCENTS / rows, *_TREES)))
+        return KernelScores(forest, int(np.clip(_COMPARISONS / rows, *_LANDMARKS)))
 
     def branches(self, recipe: Recipe) -> Iterator[Branch]:
         return (branch for branch in self._branches(recipe) if branch[2])
+
+    def labelled_branches(self, recipe: Recipe) -> list[tuple[str, Any, list[Any]]]:
+        label, branches = self.described.label, self.branches(recipe)
+        return [(name, step, [*map(label, columns)]) for name, step, columns in branches]
 
     def codes(self) -> list[Column]:
         """The whole numbers that may stand for categories."""
@@ -137,7 +161,7 @@ class Builder:
         numbers = [c for c in table.quantities if c not in codes]
         # A flag that may be missing has three levels.
         complete = [column for column in flags if not column.missing]
-        words = [c for c in table.categories if c not in complete]
+        words = [c for c in table.categories if c.missing or c not in flags]
         if recipe.scales_flags:
             numbers = sorted(numbers + complete, key=lambda column: column.position)
         else:
@@ -150,19 +174,7 @@ class Builder:
             marked = [c for c in numbers if c.missing or self.placeholders(recipe, [c])]
             marks = MissingIndicator(features="all")
             yield "missing", make_pipeline(*self._read_numbers(recipe, marked), marks), marked
-        many = [c for c in words if recipe.encodes_by_target and c.distinct > MANY_LEVELS]
-        few = [c for c in words if c not in many] + codes
-        one_hot = OneHotEncoder(
-            handle_unknown="ignore",
-            max_categories=_MOST_LEVELS,
-            sparse_output=False,
-            feature_name_combiner=cells.name_level,
-        )
-        yield "categories", make_pipeline(_step(cells.as_levels), one_hot), few
-        by_target = TargetEncoder(cv=KFold(shuffle=True, random_state=0))
-        by_target.set_params(target_type="auto" if self.classifies else "continuous")
-        steps = _step(cells.as_levels), by_target, StandardScaler()
-        yield "many_levels", make_pipeline(*steps), many
+        yield from self._categories(recipe, words, codes)
         dates = table.columns_with_role(Role.TIME)
         steps = _step(cells.date_parts), make_imputer(MEDIAN, 0, 0), StandardScaler()
         yield "dates", make_pipeline(*self._read_dates(dates), *steps), dates
@@ -173,6 +185,35 @@ class Builder:
             marked,
         )
         yield "texts", HashedWords(), table.columns_with_role(Role.TEXT)
+        yield self.derived(recipe)
+
+    def _categories(
+        self, recipe: Recipe, words: list[Column], codes: list[Column]
+    ) -> Iterator[Branch]:
+        by_target = recipe.encodes_by_target
+        many = [c for c in words if c.distinct > MANY_LEVELS and (by_target or recipe.for_boosting)]
+        yield "categories", Dummies(), [c for c in words if c not in many] + codes
+        if recipe.for_boosting:
+            yield "ranked_levels", LevelNumbers(".rank"), many
+        encoder = TargetEncoder(cv=KFold(shuffle=True, random_state=0))
+        encoder.set_params(target_type="auto" if self.classifies else "continuous")
+        yield (
+            BY_TARGET,
+            make_pipeline(LevelNumbers(), encoder, StandardScaler()),
+            many if by_target else [],
+        )
+
+    def derived(self, recipe: Recipe) -> Branch:
+        """A formula whose name a column has already is taken to be that column."""
+        label, taken = self.described.label, set(self.described.frame.columns)
+        named = {(f.operation, label(f.left), label(f.right)): f for f in recipe.formulas}
+        named = {key: f for key, f in named.items() if cells.name_formula(*key) not in taken}
+        columns = list(dict.fromkeys(c for f in named.values() for c in (f.left, f.right)))
+        steps = [*self._read_dates([c for c in columns if c.role == Role.TIME])]
+        if found := self.placeholders(recipe, [c for c in columns if c.role == Role.QUANTITY]):
+            steps.append(_step(cells.blank, placeholders=found))
+        steps += [Derive(list(named)), make_imputer(MEDIAN, 0, 0), StandardScaler()]
+        return "derived", make_pipeline(*steps), columns
 
     def _read_numbers(self, recipe: Recipe, columns: Sequence[Column]) -> Iterator[Any]:
         yield _step(cells.as_numbers)
@@ -190,6 +231,8 @@ class Builder:
         steps, rows = [*self._read_numbers(recipe, inputs)], len(self.described.frame)
         if flags := [self.described.label(c) for c in columns if c.type == "boolean"]:
             steps.append(_step(cells.on_columns, function=cells.halfway, columns=flags))
+        if recipe.for_boosting and recipe.cleaning == MEDIAN:
+            return make_pipeline(*steps, FillOutside())
         if recipe.cleaning == INTERPOLATE:
             steps += [_step(cells.interpolate), make_imputer(MEDIAN, rows, len(columns))]
         else:
@@ -198,12 +241,15 @@ class Builder:
             kept = "kept", "passthrough", [self.described.label(column) for column in columns]
             steps.append(ColumnTransformer([kept], verbose_feature_names_out=False))
         for function, names in recipe.unary:
-            labels = [self.described.label(column) for column in columns if column.name in names]
+            chosen = set(names)
+            labels = [self.described.label(column) for column in columns if column.name in chosen]
             steps.append(_step(cells.on_columns, function=FUNCTIONS[function], columns=labels))
         if recipe.splines:
             steps += [QuantileTransformer(n_quantiles=20, random_state=0), SplineTransformer(4, 2)]
         elif recipe.scaling == QUANTILES:
             steps += [QuantileTransformer(n_quantiles=20, random_state=0), StandardScaler()]
+        elif recipe.scaling == COMMON_SCALE:
+            steps.append(CommonScaler())
         else:
             steps.append(SCALERS[recipe.scaling]())
         return make_pipeline(*steps)

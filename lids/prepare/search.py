@@ -1,34 +1,39 @@
-"""Try recipes in a short cross-validation, and leave the default only on clear evidence."""
+"""Try steps in a short cross-validation, and leave the plain recipe only on clear evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import joblib
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from ..gnn.advice import Advice
-from ..gnn.operations import FROM_OTHERS
+from ..gnn.operations import KERNEL, SPLINES, STEPS
+from .candidates import Change
 from .judge import Judge
-from .recipe import KERNEL, MANY_LEVELS, QUANTILES, SELECTION, Builder, Recipe
+from .recipe import BY_TARGET, Builder, Recipe
 from .scoring import macro_f1, r2, resamples
 
 # A gain is clear if it is this many points, and standard errors, above nothing. Kernel features
-# need fewer, since on corpus tables they nearly always held what they promised.
-_POINTS, _ERRORS, _ERRORS_FOR_KERNEL = 0.3, 2.0, 1.25
+# need fewer, since they nearly always hold what they promise, and are fitted in earnest later.
+_POINTS, _ERRORS, _ERRORS_FOR_KERNEL = 0.3, 2.0, 0.75
+_POINTS_FOR_BOOSTING = 1.0  # its stand-in is a weaker model, which gains more
 _ROWS_TO_GIVE_UP = 400
-_MOST_TO_EXPAND, _MOST_CLASSES = 40, 50
 
 Split = tuple[Any, Any]
 
 
 @dataclass(frozen=True)
 class Attempt:
-    name: str
+    steps: tuple[str, ...]  # those that it was built on, and its own
     recipe: Recipe
-    gain: float  # over the default, in points of macro F1 or R²
+    gain: float  # over the plain recipe, in points of macro F1 or R²
     error: float
     is_complete: bool  # a recipe that starts badly is given up
+
+    @property
+    def name(self) -> str:
+        return self.steps[-1]
 
     @property
     def surely(self) -> float:
@@ -37,104 +42,114 @@ class Attempt:
 
 
 class Search:
+    """Steps that use no target are fitted once, on the rows of all folds; the others in each."""
+
     def __init__(
-        self, builder: Builder, judge: Judge, y: Any, splits: Sequence[Split], groups: Any
+        self, builder: Builder, judge: Judge, y: Any, splits: Sequence[Split], groups: Any = None
     ) -> None:
-        self._builder, self._judge, self._y, self._splits = builder, judge, y, splits
-        units = np.arange(len(y)) if groups is None else np.asarray(groups)
-        self._units = np.concatenate([units[test] for _, test in splits])
-        # Only the rows of the folds are read, and once for all recipes.
-        self._rows = np.unique(np.concatenate([rows for split in splits for rows in split]))
+        self._builder, self._judge = builder, judge
+        self.plain = Recipe(for_boosting=judge.is_boosted)
+        rows = np.unique(np.concatenate([rows for split in splits for rows in split]))
+        self._splits: list[Split] = [
+            (rows.searchsorted(train), rows.searchsorted(test)) for train, test in splits
+        ]
+        self._y, units = y[rows], rows if groups is None else np.asarray(groups)[rows]
+        self._units = np.concatenate([units[test] for _, test in self._splits])
         first = Pipeline(builder.first_steps())
-        self._frame = first.fit_transform(builder.described.frame.iloc[self._rows])
-        self._columns: dict[tuple[Recipe, int], tuple[Any, Any]] = {}
-        self._default = [self._predict(Recipe(), fold) for fold in range(len(splits))]
-        self.attempts: list[Attempt] = []
+        self._frame = first.fit_transform(builder.described.frame.iloc[rows])
+        self._blocks: dict[tuple[Any, ...], Any] = {}
+        self._columns: dict[Recipe, list[Any]] = {}
+        self._predictions: dict[tuple[Recipe, int], Any] = {}
 
-    def run(self, advice: Sequence[Advice]) -> Recipe:
-        """Settle how the columns are prepared, and then what is made of them."""
-        for name, recipe in self._column_recipes(advice):
-            self._try(name, recipe)
-        # Some evidence is enough to build on, since the whole is judged again.
-        hopeful = [each for each in self.attempts if each.is_complete and each.gain > each.error]
-        start = max(hopeful, key=lambda each: each.surely).recipe if hopeful else Recipe()
-        if self._has_few_outputs():
-            self._try("kernel features", replace(start, features=KERNEL, splines=False))
-        if self._prepared(start, 0)[0].shape[1] > 4:
-            self._try("feature selection", replace(start, features=SELECTION))
-        clear = [each for each in self.attempts if each.surely > 0 and each.gain > _POINTS]
-        return max(clear, key=lambda each: each.gain).recipe if clear else Recipe()
+    def run(self, steps: Mapping[str, Change]) -> tuple[Attempt, list[Attempt]]:
+        """Settle how the columns are prepared, a step at a time, and then what is made of them.
 
-    def _column_recipes(self, advice: Sequence[Advice]) -> Iterator[tuple[str, Recipe]]:
-        builder, table, family = self._builder, self._builder.described.table, self._judge.family
-        numbers = table.quantities
-        incomplete = sum(bool(column.missing) for column in numbers)
-        if (
-            incomplete > _MOST_TO_EXPAND
-        ):  # imputers that fit a model for each column would take minutes
-            advice = [each for each in advice if each.operation not in FROM_OTHERS]
-        if numbers and (family != "trees" or incomplete):
-            yield "first recommendations", Recipe().following(advice)
-            yield "second recommendations", Recipe().following(advice, 2)
-        if numbers and family != "trees":
-            yield "quantiles", Recipe(scaling=QUANTILES)
-        if 0 < len(numbers) <= _MOST_TO_EXPAND and family == "linear":
-            yield "splines", Recipe(splines=True)
-        doubting = Recipe(doubts_extremes=True)
-        if builder.placeholders(doubting, numbers) != builder.placeholders(Recipe(), numbers):
-            yield "placeholders", doubting
-        if 0 < incomplete <= _MOST_TO_EXPAND:
-            yield "marked missing values", Recipe(marks_missing=True)
-        if 0 < len(builder.codes()) <= _MOST_TO_EXPAND:
-            yield "integers as categories", Recipe(encodes_integers=True)
-        has_many = any(column.distinct > MANY_LEVELS for column in table.categories)
-        if has_many and self._has_few_outputs():
-            yield "target encoding", Recipe(encodes_by_target=True)
+        Return the winner, which has no steps if it is the plain recipe, and all attempts.
+        """
+        start = plain = Attempt((), self.plain, 0, 0, is_complete=True)
+        attempts = []
+        for name in sorted(steps, key=STEPS.index):
+            recipe = steps[name](start.recipe)
+            # Splines give way to features that are made of all columns.
+            earlier = (each for each in start.steps if each != SPLINES or recipe.splines)
+            if not (attempt := self._try((*earlier, name), recipe)):
+                continue
+            attempts.append(attempt)
+            # Some evidence is enough to build on, since the whole is judged again.
+            is_hopeful = attempt.is_complete and attempt.gain > start.gain + attempt.error
+            if is_hopeful and not recipe.features:
+                start = attempt
+        least = _POINTS_FOR_BOOSTING if self._judge.is_boosted else _POINTS
+        clear = [each for each in attempts if each.surely > 0 and each.gain > least]
+        return max(clear, key=lambda each: each.gain, default=plain), attempts
 
-    def _has_few_outputs(self) -> bool:
-        """Some steps add columns for each class."""
-        return not self._builder.classifies or self._y.max() < _MOST_CLASSES
+    def scores(self, recipe: Recipe, models: slice = slice(None)) -> list[float]:
+        """Return the points that some of the judge's models reach on all folds."""
+        judge = replace(self._judge, models=self._judge.models[models])
+        predictions = [self._predict(recipe, fold, judge) for fold in range(len(self._splits))]
+        weights = np.ones((1, len(self._units)))
+        return self._points(predictions, weights)[:, 0].tolist()
 
-    def _try(self, name: str, recipe: Recipe) -> None:
-        predictions = []
-        for fold in range(len(self._splits)):
+    def _try(self, steps: tuple[str, ...], recipe: Recipe) -> Attempt | None:
+        seen = 0
+        for folds, (_, test) in enumerate(self._splits, 1):
+            self._remembered(self.plain, folds - 1)
             try:
-                predictions.append(self._predict(recipe, fold))
+                self._remembered(recipe, folds - 1)
             except ValueError:
-                return  # the estimator refuses this form, as naive Bayes does negative numbers
-            seen = sum(each.shape[1] for each in predictions)
-            if seen >= _ROWS_TO_GIVE_UP and self._gains(predictions, np.ones((1, seen)))[0] <= 0:
+                return None  # the estimator refuses this form, as naive Bayes does negative numbers
+            seen += len(test)
+            if seen >= _ROWS_TO_GIVE_UP and self._gains(recipe, folds, np.ones((1, seen)))[0] <= 0:
                 break
-        gain, *drawn = self._gains(predictions, resamples(self._units[:seen]))
-        is_complete = len(predictions) == len(self._splits)
-        self.attempts.append(Attempt(name, recipe, gain, float(np.std(drawn)), is_complete))
+        gain, *drawn = self._gains(recipe, folds, resamples(self._units[:seen]))
+        return Attempt(steps, recipe, gain, float(np.std(drawn)), folds == len(self._splits))
 
-    def _gains(self, predictions: Sequence[Any], weights: Any) -> Any:
-        """Score the same rows, drawn in the same ways, with the recipe and with the default."""
-        folds, score = len(predictions), macro_f1 if self._builder.classifies else r2
-        truth = np.concatenate([self._y[test] for _, test in self._splits[:folds]])
-        ours, default = np.hstack(predictions), np.hstack(self._default[:folds])
-        pairs = zip(ours, default, strict=True)
-        gains = [score(truth, a, weights) - score(truth, b, weights) for a, b in pairs]
-        return 100 * np.mean(gains, axis=0)
+    def _gains(self, recipe: Recipe, folds: int, weights: Any) -> Any:
+        """Score the same rows, drawn in the same ways, with the recipe and with the plain one."""
+        ours, plain = (
+            self._points([self._remembered(each, fold) for fold in range(folds)], weights)
+            for each in (recipe, self.plain)
+        )
+        return np.mean(ours - plain, axis=0)
 
-    def _predict(self, recipe: Recipe, fold: int) -> Any:
+    def _points(self, predictions: Sequence[Any], weights: Any) -> Any:
+        score = macro_f1 if self._builder.classifies else r2
+        truth = np.concatenate([self._y[test] for _, test in self._splits[: len(predictions)]])
+        return 100 * np.array([score(truth, each, weights) for each in np.hstack(predictions)])
+
+    def _remembered(self, recipe: Recipe, fold: int) -> Any:
+        if (recipe, fold) not in self._predictions:
+            self._predictions[recipe, fold] = self._predict(recipe, fold, self._judge)
+        return self._predictions[recipe, fold]
+
+    def _predict(self, recipe: Recipe, fold: int, judge: Judge) -> Any:
         """Return one row of predictions for each of the judge's models."""
-        y = self._y[self._splits[fold][0]]
-        train, test = self._prepared(replace(recipe, features=None), fold)
+        (train_rows, test_rows), blocks = self._splits[fold], self._prepared(recipe)
+        parts = [b[fold] if isinstance(b, list) else (b[train_rows], b[test_rows]) for b in blocks]
+        (train, test), y = map(np.hstack, zip(*parts, strict=True)), self._y[train_rows]
         if recipe.features:
-            step = self._builder.features(recipe.features)
+            step = self._builder.features(recipe.features, for_trial=True)
             train, test = step.fit_transform(train, y), step.transform(test)
-        return self._judge.predict(train, y, test)
+        return judge.predict(train, y, test)
 
-    def _prepared(self, recipe: Recipe, fold: int) -> tuple[Any, Any]:
-        if (recipe, fold) not in self._columns:
-            train, test = (
-                self._frame.iloc[self._rows.searchsorted(rows)] for rows in self._splits[fold]
+    def _prepared(self, recipe: Recipe) -> list[Any]:
+        """Return what each branch makes of all rows, or else of each fold's two parts."""
+        if (recipe := replace(recipe, features=None)) not in self._columns:
+            self._columns[recipe] = [
+                self._block(*b) for b in self._builder.labelled_branches(recipe)
+            ]
+        return self._columns[recipe]
+
+    def _block(self, name: str, step: Any, labels: list[Any]) -> Any:
+        if (key := (joblib.hash(step), *labels)) not in self._blocks:
+            step, rows = step.set_output(transform="pandas"), self._frame[labels]
+            self._blocks[key] = (
+                [self._cross_fit(step, rows, *split) for split in self._splits]
+                if name == BY_TARGET
+                else step.fit_transform(rows).to_numpy(float)
             )
-            step = self._builder.columns(recipe)
-            self._columns[recipe, fold] = (
-                step.fit_transform(train, self._y[self._splits[fold][0]]).to_numpy(float),
-                step.transform(test).to_numpy(float),
-            )
-        return self._columns[recipe, fold]
+        return self._blocks[key]
+
+    def _cross_fit(self, step: Any, rows: Any, train: Any, test: Any) -> tuple[Any, Any]:
+        fitted = step.fit_transform(rows.iloc[train], self._y[train])
+        return fitted.to_numpy(float), step.transform(rows.iloc[test]).to_numpy(float)

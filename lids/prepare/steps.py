@@ -4,13 +4,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone, is_classifier
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import RidgeCV
+import pyarrow.compute as pc
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MaxAbsScaler, StandardScaler, label_binarize
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 from sklearn.utils.validation import validate_data
 
 from ..tables.cells import find_strays, from_series, parse_series
@@ -29,17 +26,24 @@ class ParseColumns(TransformerMixin, BaseEstimator):
         # pandas reads the code 007 as 7, so the codes are remembered by their numbers.
         self.codes_ = {}
         for name in (name for name, format in self.formats.items() if format.is_text):
-            texts = parse_series(X[name], self.formats[name]).dropna().drop_duplicates()
+            cells = X[name]
+            if isinstance(cells.dtype, pd.StringDtype):  # most hold no number, which is soon seen
+                is_number = pc.match_substring_regex(from_series(cells), r"^\PL*\pN\PL*$")
+                if not is_number.true_count:
+                    continue
+                cells = cells[is_number.fill_null(False).to_numpy(zero_copy_only=False)]
+            texts = parse_series(cells, self.formats[name]).dropna().drop_duplicates()
             texts = texts[texts.astype(str).str.fullmatch(r"[-+]?[0-9.]+")] if len(texts) else texts
             codes = texts.set_axis(pd.to_numeric(texts, errors="coerce").astype(float))
             self.codes_[name] = codes[~codes.index.duplicated(keep=False) & codes.index.notna()]
         return self
 
     def transform(self, X):
-        columns = {}
+        columns, rows = {}, X.reset_index(drop=True)
         for name, format in self.formats.items():
-            columns[name] = parse_series(cells := X[name].reset_index(drop=True), format)
-            if not format.is_text and (lost := columns[name].isna() & cells.notna()).any():
+            columns[name] = parse_series(cells := rows[name], format)
+            is_parsed = columns[name] is not cells and not format.is_text
+            if is_parsed and (lost := columns[name].isna() & cells.notna()).any():
                 strays = find_strays(from_series(cells[lost]), format)[1]
                 if len(strays):
                     some = ", ".join(map(repr, strays.unique()[:5].to_pylist()))
@@ -109,62 +113,41 @@ class FillFromOthers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return X
 
 
-class KernelScores(TransformerMixin, BaseEstimator):
-    """Weight columns by a forest's importances, and add the scores of a kernel ridge regression.
+class FillOutside(TransformerMixin, BaseEstimator):
+    """Put missing numbers below all others, and in a second column above them.
 
-    Neighbours then lie close in what matters, and a linear model can follow a curve.
+    A tree can then send them down either branch of any split, as if they had stayed missing.
     """
 
-    def __init__(self, forest, landmarks=400, rows=20_000):
-        self.forest = forest
-        self.landmarks = landmarks
-        self.rows = rows
-
-    def fit(self, X, y):
-        X, y = validate_data(self, X, y, dtype=float)
-        drawn = np.random.default_rng(0).permutation(len(X))[: self.rows]
-        X, y, row_weights = X[drawn], y[drawn], None
-        importances = clone(self.forest).fit(X, y).feature_importances_
-        # The weighted columns vary as much in all as the given ones, and the scores twice as much.
-        self.centre_, spread, total = X.mean(axis=0), X.std(axis=0), X.var(axis=0).sum() or 1
-        self.weights_ = np.sqrt(importances * total) / np.where(spread > 0, spread, 1)
-        if is_classifier(self.forest):
-            row_weights = compute_sample_weight("balanced", y) ** 0.5
-            y = label_binarize(y, classes=np.unique(y))
-        self.kernel_ = Nystroem(gamma=0.5 / total, n_components=min(self.landmarks, len(X)))
-        self.kernel_.set_params(random_state=0).set_output(transform="default")
-        mapped = self.kernel_.fit_transform((X - self.centre_) * self.weights_)
-        self.ridge_ = RidgeCV(np.logspace(-3, 1, 5)).fit(mapped, y, row_weights)
-        scores = self.ridge_.predict(mapped).reshape(len(X), -1)
-        self.offsets_ = scores.mean(axis=0)
-        self.scale_ = np.sqrt(2 * total / (scores.var(axis=0).sum() or 1))
+    def fit(self, X, y=None):
+        X = pd.DataFrame(validate_data(self, X, dtype=float, ensure_all_finite="allow-nan"))
+        low, high = X.min().fillna(0).to_numpy(), X.max().fillna(0).to_numpy()
+        self.incomplete_, margin = X.isna().any().to_numpy(), np.where(high > low, high - low, 1)
+        self.below_ = np.where(self.incomplete_, low - margin, X.median())
+        self.above_ = (high + margin)[self.incomplete_]
         return self
 
     def transform(self, X):
-        X = (np.asarray(X, float) - self.centre_) * self.weights_
-        parts = np.array_split(X, 1 + len(X) // self.rows)
-        scores = np.concatenate([self.ridge_.predict(self.kernel_.transform(p)) for p in parts])
-        return np.hstack([X, (scores.reshape(len(X), -1) - self.offsets_) * self.scale_])
+        X = np.asarray(X, float)
+        again = X[:, self.incomplete_]
+        filled = (
+            np.where(np.isnan(X), self.below_, X),
+            np.where(np.isnan(again), self.above_, again),
+        )
+        return np.hstack(filled)
 
     def get_feature_names_out(self, input_features=None):
-        scores = [f"kernel_score.{at}" for at in range(len(self.offsets_))]
-        return np.array([*self.feature_names_in_, *scores], object)
+        again = [f"{name}.missing_last" for name in self.feature_names_in_[self.incomplete_]]
+        return np.array([*self.feature_names_in_, *again], object)
 
 
-class HashedWords(TransformerMixin, BaseEstimator):
-    """Count the words of each text into a few columns. Nothing is learnt, so any word will do."""
-
-    def __init__(self, size=64):
-        self.size = size
+class CommonScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Centre columns of one unit, and divide all by one spread, so that narrow ones stay narrow."""
 
     def fit(self, X, y=None):
-        self.names_ = [f"{name}.words{at}" for name in X for at in range(self.size)]
+        X = validate_data(self, X, dtype=float)
+        self.mean_, self.scale_ = X.mean(axis=0), np.sqrt(X.var(axis=0).mean()) or 1
         return self
 
     def transform(self, X):
-        words = HashingVectorizer(n_features=self.size)
-        texts = (pd.Series(X[name], dtype="string").fillna("") for name in X)
-        return np.hstack([words.transform(each).toarray() for each in texts])
-
-    def get_feature_names_out(self, input_features=None):
-        return np.array(self.names_, object)
+        return (np.asarray(X, float) - self.mean_) / self.scale_

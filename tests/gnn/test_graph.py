@@ -10,11 +10,14 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 import lids
 from lids import queries
 from lids.catalog.stored import find_table
-from lids.gnn.advice import advise
+from lids.catalog.table import load_tables
+from lids.gnn.advice import advise, expect_gains
+from lids.gnn.context import Context
 from lids.gnn.features import FeatureTable
 from lids.gnn.inputs import to_inputs
+from lids.gnn.network import load_network
 from lids.graph import View
-from lids.ontology.terms import DATA, KGLIDS
+from lids.ontology.terms import DATA, KGLIDS, PIPELINE
 from tests.support import notebook, quads
 
 
@@ -52,20 +55,56 @@ def test_changing_a_triple_changes_the_input_and_the_advice(team, term, value):
     assert term == DATA.hasEmbedding or advise(view, table) != advice
 
 
+def replace_object(store, quad, value):
+    store.remove(quad)
+    store.add(Quad(quad.subject, quad.predicate, value, quad.graph_name))
+
+
+def test_the_votes_on_a_similar_column_change_the_advice(team):
+    view, table = copy_of(team)
+    advice, others = advise(view, table), NamedNode(table.iri.replace("homes0", "homes1"))
+    (vote,) = view.store.quads_for_pattern(others, PIPELINE.hasMinMaxScalerCount, None)
+    replace_object(view.store, vote, Literal(500))
+    assert advise(view, table) != advice
+
+
+def test_a_dependence_on_the_target_changes_what_is_expected_of_the_steps(team):
+    from lids.training.gnn.trials import add_trials
+
+    def expected():
+        seen = FeatureTable.from_graph(view, table).with_context(Context.from_graph(view, table))
+        return expect_gains(seen, load_network(), None)
+
+    add_trials(team.name)
+    view, _ = copy_of(team)
+    kind = next(view.store.quads_for_pattern(None, DATA.hasDependenceKind, Literal("target")))
+    table = next(t for t in load_tables(view) if kind.subject.value.startswith(t.iri))
+    before = expected()
+    replace_object(view.store, kind, Literal("curve"))
+    assert expected() != before
+
+
 def test_no_label_reaches_the_input(team):
+    from lids.training.gnn.corpus import Corpus
     from lids.training.gnn.labels import Evidence
     from lids.training.gnn.trials import add_trials
 
     add_trials(team.name)
-    view, table = copy_of(team)
-    evidence, inputs = Evidence.from_graph(view), inputs_of(view, table)
-    assert evidence.gains[table.iri] and evidence.votes[table.iri]
-    assert evidence.targets[table.iri].endswith("/sold")
-    for graph in list(view.store.named_graphs()):
-        if not graph.value.endswith(".csv"):
-            view.store.remove_graph(graph)
-    assert Evidence.from_graph(view) == Evidence({}, {}, {})
-    assert are_equal(inputs_of(view, table), inputs)
+    view, _ = copy_of(team)
+    evidence, corpus = Evidence.from_graph(view), Corpus.from_graph(view)
+    tables, _ = evidence.labelled(view, corpus)
+    inputs, labels = evidence.examples(tables)
+    assert labels.gains.any() and labels.votes.any()
+    assert [iri.rpartition("/")[2] for iri in evidence.targets.values()] == ["sold"]
+    # These tables are near copies, whose votes would be one another's labels.
+    assert not any(table.context.similar for table in tables)
+    for quad in list(view.store):
+        if quad.predicate.value.endswith(("Score", "ScalerCount", "SqrtCount")):
+            replace_object(view.store, quad, Literal(7))
+    changed = Evidence.from_graph(view)
+    other_inputs, other_labels = changed.examples(changed.labelled(view, corpus)[0])
+    assert not other_labels.gains.any()
+    assert are_equal(astuple(other_inputs), astuple(inputs))
 
 
 def test_votes_count_notebooks_and_follow_them(team, lake):

@@ -25,7 +25,7 @@ def file(people, tmp_path):
 
 def test_it_prints_the_plan_and_writes_the_table_and_its_code(file, people, tmp_path):
     out, code = tmp_path / "new" / "out.csv", tmp_path / "plan.py"
-    result = run(file, "--target", "tall", "--out", out, "--code", code)
+    result = run(file, "--target", "tall", "--trials", 0, "--out", out, "--code", code)
     assert result.stdout.startswith("cleaning 1: ")
     written = pd.read_csv(out)
     assert list(written.columns) == list(people.columns)

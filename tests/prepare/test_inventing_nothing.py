@@ -130,7 +130,7 @@ def test_a_csv_holds_no_formula_and_parquet_no_apostrophe(tmp_path):
     table = pd.DataFrame(
         {"=note": notes, "size": SIZES, "y": ["-2+3", *(f"-{s}" for s in SIZES[1:])]}
     )
-    prepared(tmp_path, table, ".csv", "--target", "y")
+    prepared(tmp_path, table, ".csv", "--target", "y", "--keep", "size")
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     assert header == ["'=note", "size", "y"]
     assert [row[0] for row in rows[:5]] == [*(f"'{note}" for note in notes[:4]), "plain"]

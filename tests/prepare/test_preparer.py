@@ -13,10 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import lids
+from lids.gnn.operations import COMMON_SCALE, COMPONENTS, KERNEL, QUANTILES, SELECTION
 from lids.prepare.described import Described
 from lids.prepare.export import to_code
 from lids.prepare.judge import make_splits
-from lids.prepare.recipe import KERNEL, QUANTILES, SELECTION, Builder, Recipe
+from lids.prepare.recipe import Builder, Recipe
 from lids.prepare.scoring import macro_f1, resamples
 
 
@@ -25,7 +26,7 @@ def chosen(preparer):
 
 
 def test_scikit_learns_checks():
-    estimator_checks.check_estimator(lids.Preparer(), on_skip=None)
+    estimator_checks.check_estimator(lids.Preparer(trials=1), on_skip=None)
 
 
 @pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
@@ -42,7 +43,7 @@ def test_scikit_learns_checks():
     ],
 )
 def test_scikit_learns_checks_of_frames(check):
-    getattr(estimator_checks, check)("Preparer", lids.Preparer())
+    getattr(estimator_checks, check)("Preparer", lids.Preparer(trials=1))
 
 
 def test_it_learns_only_in_fit_and_copes_with_what_comes_later(people):
@@ -138,6 +139,8 @@ def test_thinned_folds_keep_the_order_of_time():
         lambda x: lids.Preparer().fit(x, [1, 2]),
         lambda x: lids.Preparer("forest").fit(x, x["tall"]),
         lambda x: lids.Preparer(Ridge()).fit(x, x["job"]),
+        lambda x: lids.Preparer(trials=-1).fit(x, x["tall"]),
+        lambda x: lids.Preparer(keep=["jab"]).fit(x, x["tall"]),
         lambda x: lids.Preparer(cv=GroupKFold()).fit(x, x["tall"]),
     ],
 )
@@ -160,6 +163,8 @@ def test_awkward_tables(columns):
         Recipe("IterativeImputer", scaling=QUANTILES, scales_flags=False, features=SELECTION),
         Recipe("Interpolate", marks_missing=True, encodes_integers=True, encodes_by_target=True),
         Recipe(splines=True, doubts_extremes=True),
+        Recipe(scaling=COMMON_SCALE, features=COMPONENTS),
+        Recipe(for_boosting=True),
     ],
 )
 def test_exported_code_does_the_same_without_lids(people, recipe):

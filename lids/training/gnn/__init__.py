@@ -1,4 +1,4 @@
-"""Train the recommenders of preparation. See docs/preparation.md."""
+"""Train the recommender of preparation. See docs/preparation.md."""
 
 from .training import train_preparation
 

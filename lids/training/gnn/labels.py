@@ -2,36 +2,35 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
 from ... import queries
+from ...gnn.context import Context, Votes, linked_columns, read_votes, with_votes
 from ...gnn.features import FeatureTable
-from ...gnn.inputs import Floats
-from ...gnn.operations import FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, UNARY
+from ...gnn.inputs import Floats, Inputs, join_inputs, to_inputs
+from ...gnn.operations import FAMILIES, KIND_OF, NO_UNARY, OPERATIONS, OUTPUTS, PLACES, UNARY
 from ...graph import View
-from ...ingest.links.votes import count_term
-from .corpus import CorpusTable
+from .corpus import Corpus
 
 DEFAULT = "Default"
-_LARGEST_GAIN = 8
 
 
 @dataclass(frozen=True)
 class Labels:
-    """One row for each node, in the order of `to_inputs`."""
+    """One row for each node."""
 
-    gains: Floats  # [nodes, families, operations]
-    weights: Floats  # [nodes, operations]; 0 where there was no trial
-    votes: Floats  # [nodes, operations]: shares, or all 0
+    gains: Floats  # [nodes, families, outputs]: points over the plain recipe
+    weights: Floats  # [nodes, outputs]; 0 where there was no trial
+    votes: Floats  # [nodes, outputs]: shares within each kind, or all 0
 
 
 @dataclass(frozen=True)
 class Evidence:
     gains: dict[str, dict[str, tuple[Floats, float]]]  # node, operation: gains and their weight
-    votes: dict[str, Counter[str]]
+    votes: Votes
     targets: dict[str, str]  # table: the column that its trials predicted
 
     @classmethod
@@ -45,46 +44,48 @@ class Evidence:
         defaults = {table: scores for table, name, scores in trials.values() if name == DEFAULT}
         gains: dict[str, dict[str, tuple[Floats, float]]] = defaultdict(dict)
         for trial, (table, operation, reached) in trials.items():
-            gain = (reached - defaults[table]).clip(-_LARGEST_GAIN, _LARGEST_GAIN)
-            for node in columns[trial]:
+            gain = reached.clip(0) - defaults[table]  # R² has no floor
+            for node in columns[trial] if operation in OUTPUTS else ():
                 gains[node][operation] = gain, 1 / len(columns[trial])
                 if KIND_OF.get(operation) == UNARY:
                     gains[node][NO_UNARY] = 0 * gain, 1 / len(columns[trial])
-        votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for operation in KIND_OF:
-            for node, count in queries.run(view, "preparation/votes", count=count_term(operation)):
-                votes[node][operation] = count
-        return cls(dict(gains), dict(votes), targets)
+        return cls(dict(gains), read_votes(view), targets)
 
-    def labelled(self, kind: str, entries: Sequence[CorpusTable]) -> list[CorpusTable]:
-        """Keep the tables with a label of this kind, and set aside what their trials predicted."""
-        kept = []
-        for entry in entries:
-            target = self.targets.get(entry.table.source.iri)
-            table = entry.table.without([c.name for c in entry.table.columns if c.iri == target])
-            known = (
-                known.get(node, ())
-                for node in _nodes([table])
-                for known in (self.gains, self.votes)
-            )
-            if any(KIND_OF.get(operation) == kind for some in known for operation in some):
-                kept.append(replace(entry, table=table))
-        return kept
+    def labelled(self, view: View, corpus: Corpus) -> tuple[list[FeatureTable], list[FeatureTable]]:
+        """Return the tables with a label, to learn from and held out, each with its context.
 
-    def labels(self, kind: str, tables: Sequence[FeatureTable]) -> Labels:
-        nodes, operations = _nodes(tables), OPERATIONS[kind]
-        gains = np.zeros((len(nodes), len(FAMILIES), len(operations)), np.float32)
-        weights, votes = np.zeros((2, len(nodes), len(operations)), np.float32)
-        for row, node in enumerate(nodes):
-            for at, operation in enumerate(operations):
-                gains[row, :, at], weights[row, at] = self.gains.get(node, {}).get(
-                    operation, (0, 0)
-                )
-                votes[row, at] = self.votes.get(node, Counter())[operation]
-        return Labels(gains, weights, votes / votes.sum(axis=1, keepdims=True).clip(1))
+        The votes on a near copy would be a table's own labels, so no copy counts as similar.
+        """
+        groups = {e.table.source.iri: corpus.groups[e.header] for e in corpus.entries}
+        found: tuple[list[FeatureTable], list[FeatureTable]] = [], []
+        for entry in corpus.entries:
+            source, columns = entry.table.source, entry.table.columns
+            nodes = (source.iri, *(column.iri for column in columns))
+            if any(node in self.gains or node in self.votes for node in nodes):
+                links = linked_columns(view, source)
+                others = (link for link in links if groups.get(link[2]) != groups[source.iri])
+                context = Context.from_graph(view, source).beside(with_votes(others, self.votes))
+                targets = [c.name for c in columns if c.iri == self.targets.get(source.iri)]
+                table = entry.table.without(targets).with_context(context)
+                found[corpus.is_held_out(entry)].append(table)
+        return found
 
+    def examples(self, tables: Sequence[FeatureTable]) -> tuple[Inputs, Labels]:
+        inputs = [to_inputs(table) for table in tables]
+        sizes = (len(each.features) for each in inputs)
+        parts = list(map(self._labels, tables, sizes))
+        joined = (np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Labels))
+        return join_inputs(inputs), Labels(*joined)
 
-def _nodes(tables: Sequence[FeatureTable]) -> list[str]:
-    return [table.source.iri for table in tables] + [
-        c.iri for table in tables for c in table.features
-    ]
+    def _labels(self, table: FeatureTable, size: int) -> Labels:
+        gains = np.zeros((size, len(FAMILIES), len(OUTPUTS)), np.float32)
+        weights, votes = np.zeros((2, size, len(OUTPUTS)), np.float32)
+        for row, node in enumerate([table.source.iri, *(c.iri for c in table.features)]):
+            for operation, (gain, weight) in self.gains.get(node, {}).items():
+                at = OUTPUTS.index(operation)
+                gains[row, :, at], weights[row, at] = gain, weight
+            for operation, count in self.votes.get(node, Counter()).items():
+                votes[row, OUTPUTS.index(operation)] = count
+        for place in (PLACES[kind] for kind in OPERATIONS):
+            votes[:, place] /= votes[:, place].sum(axis=1, keepdims=True).clip(1)
+        return Labels(gains, weights, votes)

@@ -1,33 +1,39 @@
-"""Try each operation on the graph's tables, and record in the graph how models then score."""
+"""Try each operation and step on the graph's tables, and record how models then score."""
 
 import logging
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec import structs
 from pyoxigraph import NamedNode
+from sklearn import config_context
 
 from ... import queries
 from ...catalog.table import Table
 from ...errors import LidsError
-from ...gnn.operations import CLEANING, INTERPOLATE, OPERATIONS, SCALING
-from ...graph import Writer
+from ...gnn import operations
+from ...gnn.advice import Advice
+from ...gnn.operations import CLEANING, INTERPOLATE, OPERATIONS, SCALING, UNARY
+from ...graph import View, Writer
 from ...ingest.migrations import open_graph
 from ...ontology import iris
 from ...ontology.terms import PIPELINE
 from ...ontology.triples import Triples
-from ...prepare.applying import quietly
-from ...prepare.described import Described
-from ...prepare.estimators import FUNCTIONS
-from ...tables.roles import Role
-from .bench import Bench, Choice, open_bench
+from ...prepare.dependence import describe_dependences
+from ...prepare.judge import Judge
+from ...prepare.planning import Task, for_small_fits
+from ...prepare.recipe import Recipe
+from ...prepare.search import Search
 from .corpus import Corpus, CorpusTable
 from .labels import DEFAULT
+from .tasks import draw_target, is_informative, open_described, propose_targets
 
 _SKEWS = (1, 3)
-_ROWS_READ, _HEADERS_A_GROUP, _TABLES_A_COMMIT = 5000, 2, 40
+_ROWS, _FOLDS, _TABLES_A_COMMIT = 1200, 2, 20
+_WITHOUT_TREES = slice(2)  # they split alike after any rising function
+_RESCALING = (operations.QUANTILES, operations.COMMON_SCALE)
 
 _logger = logging.getLogger(__name__)
 
@@ -36,91 +42,91 @@ _logger = logging.getLogger(__name__)
 class Trial:
     operation: str
     columns: tuple[str, ...]
-    scores: tuple[float, ...]  # for each family of models
+    scores: Sequence[float]  # for each family of models
 
 
-def add_trials(graph_name: str) -> None:
-    """Try the tables that have no trials yet. Of copies, only the most and least complete count."""
+def add_trials(graph_name: str, most: int | None = None) -> None:
+    """Try one table of each group of near copies that has no trials yet, or of the first `most`."""
     folder = open_graph(graph_name)
-    corpus = Corpus.from_graph(folder.view())
-    done = {table for table, *_ in queries.run(folder.view(), "preparation/trials")}
-    groups: dict[str, dict[frozenset[str], list[CorpusTable]]] = defaultdict(dict)
+    view = folder.view()
+    corpus = Corpus.from_graph(view)
+    done = {table for table, *_ in queries.run(view, "preparation/trials")}
+    groups: dict[str, list[CorpusTable]] = defaultdict(list)
     for entry in corpus.entries:
         if entry.table.source.rows >= 100 and len(entry.table.features) >= 3:
-            groups[corpus.groups[entry.header]].setdefault(entry.header, []).append(entry)
+            groups[corpus.groups[entry.header]].append(entry)
     waiting = [
-        copies
-        for headers in groups.values()
-        for copies in sorted(headers.values(), key=len, reverse=True)[:_HEADERS_A_GROUP]
-        if done.isdisjoint(entry.table.source.iri for entry in copies)
+        max(groups[name], key=_share_missing)
+        for name in sorted(groups, key=lambda name: zlib.adler32(name.encode()) % 251)[:most]
+        if done.isdisjoint(entry.table.source.iri for entry in groups[name])
     ]
     for start in range(0, len(waiting), _TABLES_A_COMMIT):
         _logger.info("Trials: %d of %d tables", start, len(waiting))
+        found = [
+            triples
+            for entry in waiting[start : start + _TABLES_A_COMMIT]
+            for triples in _try_table(view, entry.table.source, corpus.predicted[entry.header])
+        ]
         with Writer(folder) as writer:
-            for copies in waiting[start : start + _TABLES_A_COMMIT]:
-                for triples in _try_copies(copies, corpus.predicted[copies[0].header]):
-                    writer.replace(triples)
+            for triples in found:
+                writer.replace(triples)
             writer.commit()
 
 
-def read_described(entry: CorpusTable) -> Described:
-    table = entry.table.source
-    with quietly():
-        described = Described.open(table.path, member=table.member, **structs.asdict(table.options))
-    # A time series needs its rows side by side; the others may be sorted by class.
-    if entry.table.columns_with_role(Role.TIME):
-        return Described.open(described.frame.iloc[:_ROWS_READ])
-    return described
+def _share_missing(entry: CorpusTable) -> float:
+    """Of copies, the least complete is tried, since it has a use for the most operations."""
+    return sum(column.missing / column.total for column in entry.table.quantities)
 
 
-def _try_copies(copies: Sequence[CorpusTable], predicted: Mapping[str, int]) -> Iterator[Triples]:
-    copies = sorted(copies, key=lambda e: sum(c.missing / c.total for c in e.table.features))
-    for entry in [
-        copies[0],
-        *[each for each in copies[1:] if each.table.columns_with_missing][-1:],
-    ]:
-        try:
-            opened = open_bench(read_described(entry), predicted)
-        except LidsError as error:
-            _logger.warning("Skipped: %s", error)
-            return
-        if not opened:
-            return
-        bench, target = opened
-        predicted = {target.name: 1}
-        trials = list(run_trials(bench, cleaning_only=entry is not copies[0]))
-        yield describe_trials(entry.table.source, target.name, trials)
-        if any(trial.operation in OPERATIONS[CLEANING] for trial in trials):
-            return
+def _try_table(view: View, table: Table, predicted: Mapping[str, int]) -> list[Triples]:
+    try:
+        with for_small_fits(), config_context(skip_parameter_validation=True):
+            described = open_described(view, table)
+            for column in propose_targets(described, predicted):
+                if not (target := draw_target(described, column, _ROWS)):
+                    continue
+                task = Task.measure(described.without([column.name]), target)
+                search = task.search(Judge.for_family(target.classifies), _FOLDS)
+                if search and is_informative(target, plain := search.scores(search.plain)):
+                    trials = list(_run_trials(task, search, plain))
+                    measures = describe_dependences(table, task.sample, target, task.formulas)
+                    return [_describe_trials(table, column.name, trials), measures]
+    except (LidsError, ValueError) as error:
+        _logger.warning("Skipped %s: %s", table.name, error)
+    return []
 
 
-def run_trials(bench: Bench, *, cleaning_only: bool) -> Iterator[Trial]:
+def _run_trials(task: Task, search: Search, plain: list[float]) -> Iterator[Trial]:
     """Change one thing at a time. Columns of like skew are tried together, to save time."""
-    table = bench.table
-    yield Trial(DEFAULT, (), bench.score(Choice()))
-    if any(column.role == Role.QUANTITY for column in table.columns_with_missing):
+
+    def rescaled(recipe: Recipe) -> list[float]:
+        return [*search.scores(recipe, _WITHOUT_TREES), plain[-1]]
+
+    table = task.builder.described.table
+    yield Trial(DEFAULT, (), plain)
+    if is_incomplete := any(column.missing for column in table.quantities):
         for operation in OPERATIONS[CLEANING]:
             if operation != INTERPOLATE or table.follows_order:
-                yield Trial(operation, (), bench.score(Choice(cleaning=operation)))
-    if cleaning_only:
-        return
-    for operation in OPERATIONS[SCALING]:
-        choice = Choice(scaling=operation)
-        is_default = operation == "StandardScaler" and not table.numeric_flags
-        yield Trial(operation, (), bench.score(Choice() if is_default else choice))
-    groups: dict[int, list[str]] = {}
-    for column in table.quantities:
-        if column.distinct > 2:
-            groups.setdefault(int(np.searchsorted(_SKEWS, column.skew or 0)), []).append(
-                column.name
-            )
-    for names in groups.values():
-        for function in FUNCTIONS:
-            choice = Choice(unary=tuple((name, function) for name in names))
-            yield Trial(function, tuple(names), bench.score(choice))
+                yield Trial(operation, (), search.scores(Recipe(cleaning=operation)))
+    for operation in OPERATIONS[SCALING] * bool(table.quantities):
+        is_plain = operation == Recipe().scaling and not table.numeric_flags
+        recipe = Recipe(scaling=operation, scales_flags=False)
+        yield Trial(operation, (), plain if is_plain else rescaled(recipe))
+    by_skew: dict[int, tuple[str, ...]] = defaultdict(tuple)
+    for column in (c for c in table.quantities if c.distinct > 2):
+        by_skew[int(np.searchsorted(_SKEWS, column.skew or 0))] += (column.name,)
+    for names in by_skew.values():
+        for function in OPERATIONS[UNARY][1:]:
+            yield Trial(function, names, rescaled(Recipe(unary=((function, names),))))
+    # The network's own recommendations do not exist yet, so a rule that comes near them stands in.
+    advice = [Advice(UNARY, 1, "Log", by_skew[1] + by_skew[2], 0, "")]
+    advice += [Advice(CLEANING, 1, "IterativeImputer", (), 0, "")] * is_incomplete
+    for name, change in task.steps(advice, None).items():
+        only_rescales = name in _RESCALING or (name == operations.RECOMMENDED and not is_incomplete)
+        yield Trial(name, (), (rescaled if only_rescales else search.scores)(change(search.plain)))
 
 
-def describe_trials(table: Table, target: str, trials: Sequence[Trial]) -> Triples:
+def _describe_trials(table: Table, target: str, trials: Sequence[Trial]) -> Triples:
     triples = table.result("trials")
     terms = PIPELINE.hasLinearScore, PIPELINE.hasNeighbourScore, PIPELINE.hasTreeScore
     for number, trial in enumerate(trials):
