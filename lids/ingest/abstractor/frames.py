@@ -2,6 +2,8 @@
 
 import ast
 
+from msgspec.structs import replace
+
 from . import api_index, labels
 from .column_expressions import ColumnExpression
 from .indexing import columns, combine, drop_columns, narrow, passing, remove, reshape, set_index
@@ -76,6 +78,7 @@ _PASS_THROUGH = _names(
     maximum minimum"""
 )
 _CONCATENATIONS = _names("concat concatenate hstack vstack column_stack stack append")
+_STACKS = _CONCATENATIONS - {"hstack", "column_stack"} | {"union", "unionByName", "_append"}
 _MERGES = _names("merge merge_asof merge_ordered")
 
 
@@ -307,6 +310,15 @@ def _merge(tables: list[Value], call: Invocation) -> FrameValue | None:
         for side, name in zip(tables, ("left_on", "right_on"), strict=True):
             if isinstance(side, FrameValue):
                 _mention(side, call, call.get(None, name))
+        is_stacked = call.name in _STACKS and call.get(None, "axis") not in (1, "columns")
+        if not is_stacked and len({view.base.input for view in merged.views}) > 1:
+            first = merged.views[0].base.input
+            merged.views = tuple(
+                replace(view, beside=view.beside or "first")
+                if view.base.input == first
+                else replace(view, beside="later")
+                for view in merged.views
+            )
     return merged
 
 

@@ -23,6 +23,7 @@ class View(Record, frozen=True):
     index: tuple[tuple[str, Selection], ...] = ()  # the columns that are set aside as row labels
     added: tuple[str, ...] = ()  # names that were assigned to, and that may be new columns
     in_file_order: bool = False  # `names` are in an order that only the table tells
+    beside: Literal["first", "later"] | None = None  # its place among other inputs' columns
 
     def pick(self, names: Sequence[str]) -> "View":
         if self.names is not None and not self.vague:
@@ -54,7 +55,9 @@ class View(Record, frozen=True):
                 base = replace(base, excluded=tuple(excluded)[:_MAX_NAMES])
             elif _size(base) + _size(other) < 2 * _MAX_SIZE:
                 base = replace(base, without=(*base.without, other))
-        return View(base, None, self.aliases, self.vague, index=self.index, added=added)
+        return replace(
+            self, base=base, names=None, added=added, in_file_order=False, combined=False
+        )
 
     def indexed_by(self, keys: Sequence["View"]) -> "View":
         """Take each of `keys`, which are single columns, for a level of the index."""
@@ -93,7 +96,7 @@ class View(Record, frozen=True):
         before = [self.at(f":{position}").base] if position else []
         leading = (*before, *(selection for _, selection in columns))
         base = Selection(source, within=self._in_order(), leading=leading)
-        return View(base, None, self.aliases, index=self.index)
+        return View(base, None, self.aliases, index=self.index, beside=self.beside)
 
     def of_kind(self, kind: Kind) -> "View":
         if self.base.kind not in (None, kind):
@@ -101,6 +104,8 @@ class View(Record, frozen=True):
         return replace(self, base=replace(self.base, kind=kind))
 
     def at(self, positions: str) -> "View":
+        if self.beside == "later" or (self.beside and "-" in positions):
+            return self.blur()  # it depends on the width of another table
         if self.names is not None and self._has_ordered_names:
             return replace(self, names=tuple(at_positions(self.names, positions)))
         if _size(self.base) > _MAX_SIZE:
@@ -128,6 +133,8 @@ class View(Record, frozen=True):
 
     def relabel(self, names: Sequence[str]) -> "View":
         """Give the columns new names, in order."""
+        if self.beside == "later":
+            return self.blur()
         if self.names is not None and not self.in_file_order:
             return self.rename(dict(zip(self.names, names, strict=False)))
         if self.vague or _size(self.base) > _MAX_SIZE:

@@ -169,6 +169,20 @@ def test_merged_column_belongs_to_the_input_that_holds_it():
     assert operations(code) == {("b.csv", "Fillna"): "fare"}
 
 
+@pytest.mark.parametrize(
+    ("code", "first", "second"),
+    [
+        ("df.merge(b).iloc[:, 1]", "age", ""),
+        ("df.merge(b).drop(columns='id').iloc[:, -1]", "", ""),
+        ("pd.concat([df, b], axis=1).iloc[:, :2]", "id age", ""),
+        ("pd.concat([df, b]).iloc[:, -1]", "y", "y"),
+    ],
+)
+def test_a_position_beside_another_table_names_no_wrong_column(code, first, second):
+    found = operations(f"b = pd.read_csv('b.csv')\n{code}.fillna(0)")
+    assert [found.get((name, "Fillna"), "") for name in ("a.csv", "b.csv")] == [first, second]
+
+
 def test_formula_names_its_target():
     code = "import statsmodels.formula.api as smf\nsmf.ols('np.log(y) ~ age', data=df)"
     fit = abstract((HEAD + code).encode(), ".py").statements[-1]
