@@ -30,6 +30,12 @@ def _limit(option: str, unit: str, default: float, purpose: str) -> Callable[[Co
     )
 
 
+def query_limits(command: Command) -> Command:
+    memory = _limit("--max-memory", "MB", Limits.memory_mb, "The memory for one query.")
+    time = _limit("--timeout", "SECONDS", Limits.seconds, "The time for one query.")
+    return time(memory(command))
+
+
 @click.command()
 @click.argument("name")
 @click.option(
@@ -46,8 +52,7 @@ def _limit(option: str, unit: str, default: float, purpose: str) -> Callable[[Co
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="Another name by which clients reach it."
 )
-@_limit("--timeout", "SECONDS", Limits.seconds, "The time for one query.")
-@_limit("--max-memory", "MB", Limits.memory_mb, "The memory for one query.")
+@query_limits
 @_limit("--max-result", "MB", Limits.result_mb, "The size of one answer.")
 def serve(
     name: str,

@@ -16,6 +16,7 @@ from ..graph.guard import Result, start_query
 from ..graph.view import tabulate, to_python
 from ..spreadsheet import for_spreadsheet
 from .copies import Copy, view_of
+from .entailment import forget, premises, store_for
 from .formats import FOR_ROWS, FOR_TRIPLES, negotiate
 from .limits import MEGABYTE, RefusedError
 
@@ -50,6 +51,13 @@ class _Bounded(io.BytesIO):
                 "(--max-result). Ask for less, with LIMIT, or use `lids export`.",
             )
         return super().write(chunk)
+
+
+def switch_to(copy: Copy) -> None:
+    """Open a copy ahead of its first query, and let go of the files of the one before."""
+    forget()
+    view_of(copy)
+    premises()
 
 
 def answer(copy: Copy, question: Question, limit_mb: float) -> Answer:
@@ -91,7 +99,7 @@ def running(copy: Copy, question: Question) -> Iterator[Result]:
     except ValueError as error:
         raise QueryError(f"A graph of the dataset is not named by an IRI: {error}.") from None
     result = start_query(
-        view_of(copy).store,
+        store_for(copy, question.query),
         question.query,
         default_graphs=default_graphs,
         named_graphs=named_graphs,

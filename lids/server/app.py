@@ -1,7 +1,9 @@
 """The routes."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -16,12 +18,15 @@ from .answers import Question
 from .formats import FOR_TRIPLES, negotiate
 from .limits import RefusedError
 from .pages import editor
+from .pages.editor import Preview
 from .pages.rendering import render
+from .pool import Outcome
 from .service import Service
 
 _ENDPOINTS = ("/sparql", "/sparql/")
 _METHODS = ("GET", "HEAD", "POST")
 _REFUSALS = (RefusedError, HTTPException, ClientDisconnect)
+_LONGEST_LINK = 8000  # what proxies commonly allow
 _WAITING_ANSWERS = 8  # of the largest size
 
 
@@ -41,45 +46,64 @@ class _Routes:
             if negotiate(protocol.accept_of(request), *FOR_TRIPLES, "text/html") == "text/html":
                 return RedirectResponse("/query", HTTPStatus.SEE_OTHER)
             question = protocol.description(request)
-        answer = await self._service.ask(request, answers.answer, question, self._result_mb)
+        answer = await self._ask(request, answers.answer, question, self._result_mb)
         return self._outbox.response(answer, {"vary": "accept"})
 
     async def page(self, request: Request) -> Response:
-        return HTMLResponse(
-            await self._service.show(request.scope["path"], dict(request.query_params))
-        )
+        asked = self._name, request.scope["path"], dict(request.query_params)
+        return HTMLResponse(await self._service.look_up(pages.show, *asked))
 
     async def editor(self, request: Request) -> Response:
-        query, endpoint = request.query_params.get("query", ""), protocol.endpoint_of(request)
-        preview, error = None, None
-        if query.strip():
-            try:
-                preview = await self._service.ask(
-                    request, editor.preview, Question(query, endpoint)
-                )
-            except RefusedError as refusal:
-                error = refusal.with_traceback(None)
-        html = render(
-            "query",
-            graph=self._name,
-            query=query,
-            endpoint=endpoint,
-            examples=editor.examples(),
-            preview=preview,
-            error=error,
-        )
-        return HTMLResponse(html, error.status if error else HTTPStatus.OK)
+        query = await protocol.read_edited_query(request)
+        if request.method == "POST" and len(link := editor.link_to(query)) <= _LONGEST_LINK:
+            return RedirectResponse(link, HTTPStatus.SEE_OTHER)  # so that it can be shared
+        if not query.strip():
+            return self._show_editor(request, query)
+        question = Question(query, protocol.endpoint_of(request))
+        try:
+            return self._show_editor(
+                request, query, await self._ask(request, editor.preview, question)
+            )
+        except RefusedError as refusal:
+            return self._show_editor(request, query, error=refusal)
 
     async def download(self, request: Request) -> Response:
         suffix = request.path_params["suffix"]
         if suffix not in editor.DOWNLOADS:
             raise HTTPException(HTTPStatus.NOT_FOUND)
-        query = request.query_params.get("query", "")
+        query = await protocol.read_edited_query(request)
         question = Question(query, protocol.endpoint_of(request), editor.DOWNLOADS[suffix])
         write = answers.spreadsheet if suffix == "csv" else answers.answer
-        answer = await self._service.ask(request, write, question, self._result_mb)
+        try:
+            answer = await self._ask(request, write, question, self._result_mb)
+        except RefusedError as refusal:
+            return self._show_editor(request, query, error=refusal)
         disposition = f'attachment; filename="result.{suffix}"'
         return self._outbox.response(answer, {"content-disposition": disposition})
+
+    async def _ask(
+        self, request: Request, function: Callable[..., Outcome], *arguments: Any
+    ) -> Outcome:
+        return await self._service.ask(function, *arguments, is_abandoned=request.is_disconnected)
+
+    def _show_editor(
+        self,
+        request: Request,
+        query: str,
+        preview: Preview | None = None,
+        error: RefusedError | None = None,
+    ) -> Response:
+        html = render(
+            "query",
+            graph=self._name,
+            query=query or editor.examples()[0],
+            endpoint=protocol.endpoint_of(request),
+            examples=editor.examples(),
+            preview=preview,
+            error=error,
+            place=error and editor.place_of(error.message),
+        )
+        return HTMLResponse(html, error.status if error else HTTPStatus.OK)
 
     async def refuse(self, request: Request, error: Exception) -> Response:
         status, reason, headers = HTTPStatus.BAD_REQUEST, "The request was cut off.", {}
@@ -101,8 +125,8 @@ def build_app(service: Service) -> ASGIApp:
     site = Starlette(
         routes=[
             *(Route(path, routes.page) for path in pages.PAGES),
-            Route("/query", routes.editor),
-            Route("/result.{suffix}", routes.download),
+            Route("/query", routes.editor, methods=_METHODS),
+            Route("/result.{suffix}", routes.download, methods=_METHODS),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
         exception_handlers=dict.fromkeys(_REFUSALS, routes.refuse),

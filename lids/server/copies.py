@@ -24,16 +24,19 @@ class Copy:
     snapshot: str
 
 
-def make(copy: Copy) -> None:
-    def link(source: str, target: str) -> None:
+def link_store(source: Path, target: Path) -> None:
+    target.mkdir(parents=True)
+    for file in source.iterdir():
         # RocksDB never changes a table file, and at most deletes the link to one.
-        if source.endswith(".sst"):
-            Path(target).symlink_to(source)
-        else:
-            shutil.copyfile(source, target)
+        if file.suffix == ".sst":
+            (target / file.name).symlink_to(file.resolve())
+        elif file.is_file():
+            shutil.copyfile(file, target / file.name)
 
+
+def make(copy: Copy) -> None:
     try:
-        shutil.copytree(Path(copy.snapshot, "store"), copy.store, copy_function=link)
+        link_store(Path(copy.snapshot, "store"), Path(copy.store))
         store = Store(copy.store)
         for sketch in SKETCHES:
             store.update(queries.text("pages/withhold", property=sketch))
@@ -48,8 +51,3 @@ def make(copy: Copy) -> None:
 @lru_cache(maxsize=1)
 def view_of(copy: Copy) -> View:
     return View(Store.read_only(copy.store), Path(copy.snapshot))
-
-
-def switch_to(copy: Copy) -> None:
-    """Open a copy ahead of its first query, and let go of the files of the one before."""
-    view_of(copy)

@@ -54,6 +54,13 @@ async def read_question(request: Request) -> Question | None:
     )
 
 
+async def read_edited_query(request: Request) -> str:
+    """The editor posts its text, which may be too long for an address. Links to it do not."""
+    encoded = await _read_body(request) if request.method == "POST" else b""
+    given = _parse_form(encoded or request.scope["query_string"])["query"]
+    return given[0].replace("\r\n", "\n") if given else ""
+
+
 def description(request: Request) -> Question:
     endpoint = endpoint_of(request)
     query = queries.text("pages/service", endpoint=NamedNode(endpoint))

@@ -38,6 +38,12 @@ class _BoundedHttp(HttpToolsProtocol):
         if self._head > _LONGEST_HEAD and not self.transport.is_closing():
             self.send_400_response("The address or the headers are too long. POST a long query.")
 
+    def on_headers_complete(self) -> None:
+        # The parser of addresses stops at 64 KB. The request's task has not begun on return.
+        self.url, _, parameters = self.url.partition(b"?")
+        super().on_headers_complete()
+        self.scope["query_string"] = parameters
+
     def on_body(self, body: bytes) -> None:
         self._head -= len(body)
         super().on_body(body)

@@ -5,22 +5,20 @@ import os
 import shutil
 import uuid
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from starlette.requests import Request
-
 from ..errors import LidsError
 from ..graph import View
 from ..ingest.migrations import open_graph
-from . import copies, pages
+from . import answers, copies, pages
 from .copies import Copy
 from .limits import Limits, RefusedError
-from .pool import Outcome, Pool
+from .pool import IsAbandoned, Outcome, Pool
 
 _QUERY_WORKERS = max(8, os.cpu_count() or 0)
 _PAGE_LIMITS = Limits(seconds=120, memory_mb=4000)
@@ -52,7 +50,7 @@ class Service:
         held = await self._latest()
         # A worker that cannot get ready, as under a tiny limit, says so to the first client.
         await asyncio.gather(
-            self.queries.run(copies.switch_to, held.copy),
+            self.queries.run(answers.switch_to, held.copy),
             self.pages.run(pages.prepare, held.copy),
             return_exceptions=True,
         )
@@ -65,17 +63,19 @@ class Service:
         self._held = self._copying = None
 
     async def ask(
-        self, request: Request, function: Callable[..., Outcome], *arguments: Any
+        self,
+        function: Callable[..., Outcome],
+        *arguments: Any,
+        is_abandoned: IsAbandoned | None = None,
     ) -> Outcome:
         """Have a worker call the function with the latest copy, and then the arguments."""
         held = await self._latest()
-        return await self.queries.run(
-            function, held.copy, *arguments, is_abandoned=request.is_disconnected
-        )
+        return await self.queries.run(function, held.copy, *arguments, is_abandoned=is_abandoned)
 
-    async def show(self, path: str, given: Mapping[str, str]) -> str:
+    async def look_up(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        """Like `ask`, for the package's own queries, in the worker that keeps the names."""
         held = await self._latest()
-        return await self.pages.run(pages.show, held.copy, self.graph.name, path, given)
+        return await self.pages.run(function, held.copy, *arguments)
 
     async def _latest(self) -> _Held:
         """While an ingest runs, the last copy serves until the next is ready; afterwards, wait."""
@@ -127,6 +127,6 @@ class Service:
                     await self._latest()
                 if (held := self._held) and held.copy != opened and not self._is_being_written():
                     opened = held.copy
-                    await self.queries.tell_idle(copies.switch_to, opened)
+                    await self.queries.tell_idle(answers.switch_to, opened)
                     await self.pages.tell_idle(pages.prepare, opened)
                 del held

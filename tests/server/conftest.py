@@ -2,6 +2,7 @@ import os
 import sqlite3
 from contextlib import closing
 
+import openpyxl
 import pytest
 
 import lids
@@ -19,6 +20,49 @@ print(people.shape)
 model = make_pipeline(StandardScaler(), RandomForestClassifier())
 model.fit(people[['age']], people['won'])
 """
+MODELS = """
+import pandas as pd, seaborn as sns, statsmodels.api as sm
+from scipy import stats
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import TargetEncoder
+tips = sns.load_dataset("tips")
+shops = pd.read_excel("../sales/stores.xlsx")
+for model in [GradientBoostingRegressor(), RandomForestRegressor(), Ridge()]:
+    if model:
+        model.fit(shops[["latitude"]], shops["price"])
+    else:
+        stats.norm.fit(shops["price"])
+TargetEncoder().fit(shops[["owner"]], shops["price"])
+line = sm.OLS(shops["price"], shops[["latitude"]])
+line.fit()
+shops[["price"]].to_csv("prices.csv")
+"""
+REVENUE = """
+create view spend as select customer_id as buyer, count(order_id) as n from orders group by 1;
+create table best as select buyer, n * 2 as points from spend;
+"""
+
+
+def write_sales(folder):
+    """A workbook with narrow ranges, a table with an issue, SQL, and damaged files."""
+    folder.mkdir()
+    book = openpyxl.Workbook()
+    book.active.title = "Sheet1"
+    book.active.append(["price", "latitude", "owner"])
+    for n in range(50):
+        owner = ("Müller", "Okafor")[n % 2]
+        book.active.append([round(12345.01 + n * 0.02, 2), 40.7121 + n * 5e-6, owner])
+    book.save(folder / "stores.xlsx")
+    calls = [
+        f"{'' if n % 10 == 0 else 700 + n % 40},{20 + n % 40},{'' if n % 7 == 0 else n * 1.5}\n"
+        for n in range(200)
+    ]
+    calls[41] = "701,oops,2.5\n"
+    (folder / "calls.csv").write_text("caller,duration,cost\n" + "".join(calls))
+    (folder / "revenue.sql").write_text(REVENUE)
+    (folder / "model.ipynb").write_text(notebook(MODELS))
+    (folder / "broken.parquet").write_bytes(b"PAR1 and no more")
 
 
 def write_lake(folder):
@@ -41,6 +85,7 @@ def write_lake(folder):
     names = [f"c{n}" for n in range(60)]
     (odd / "wide.csv").write_text(",".join(names) + "\n" + ",".join("1" * 60) + "\n")
     write_shop(folder / "shop.db")
+    write_sales(folder / "sales")
 
 
 def write_shop(path):
@@ -68,9 +113,11 @@ def site(tmp_path_factory):
         graph = lids.KnowledgeGraph("lake")
         graph.ingest(folder / "lake", jobs=0, progress=False)
         lids.get_foreign_keys("lake", dataset="shop.db", jobs=0)
+        lids.confirm_key("lake", "calls", "caller", "customers", "customer_id")
+        lids.check(folder / "lake/sales/calls.csv", graph="lake")
         people, guests = (folder / "lake/club" / name for name in ("people.csv", "guests.csv"))
         lids.explore_table(people, steps=4).record("lake")
         lids.recommend_cleaning_operations(guests, graph="lake", save=True)
     with serving("lake", home=folder / "home") as server:
-        server.graph = graph
+        server.graph, server.folder = graph, folder
         yield server

@@ -1,10 +1,12 @@
 """Run `lids serve` as a user would."""
 
 import os
+import re
 import subprocess
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import unescape
 from typing import Any
 
 import httpx
@@ -29,6 +31,7 @@ class Server:
     url: str
     client: httpx.Client
     graph: Any = None
+    folder: Any = None  # with the lake and the home
 
     @property
     def endpoint(self):
@@ -44,6 +47,11 @@ class Server:
         assert response.status_code == 200, response.text
         names, found = response.json()["head"]["vars"], response.json()["results"]["bindings"]
         return [tuple(row[name]["value"] for name in names) for row in found]
+
+    def page(self, path="/", **given):
+        response = self.client.get(path, params=given or None, follow_redirects=True)
+        assert response.status_code == 200, text_of(response.text)
+        return response.text
 
     def workers(self):
         return psutil.Process(self.process.pid).children()
@@ -64,6 +72,15 @@ def serving(name, *options, home=None, **variables):
                 yield Server(process, url, client)
         finally:
             process.terminate()
+
+
+def text_of(html):
+    body = html.partition("<main")[2].partition('<details class="asked">')[0]
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def section(html, title):
+    return text_of("<main" + html.partition(f"<h2>{title}")[2].partition("</section>")[0])
 
 
 def store(name, graphs):

@@ -1,3 +1,4 @@
+from datetime import datetime
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -6,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lids.profiler.statistics import _histogram
+from lids.server.pages.figures import in_one_style
+from lids.server.pages.flow_diagram import direct_flows
 from lids.server.pages.histogram import bars
+from lids.server.pages.key_diagram import _implied
 from lids.server.pages.layout import arrange
-from lids.server.pages.notebook import direct_flows
 
 EDGES = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=30)
 
@@ -54,3 +57,36 @@ def test_evenly_spread_integers_are_drawn_flat(least, greatest):
     assert {bar.height for bar in drawn} == {1}
     assert sum(bar.rows for bar in drawn) == 3 * len(numbers)
     assert all(a.start + a.width == pytest.approx(b.start) for a, b in pairwise(drawn))
+
+
+@given(EDGES)
+def test_the_arrows_that_are_not_faint_keep_every_route(edges):
+    assert reachable(set(edges) - _implied(edges)) == reachable(edges)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ((12345.01, 12345.5, 12345.99), "12,345.01|12,345.50|12,345.99"),
+        ((40.7121, 40.7124), "40.7121|40.7124"),
+        ((1990, 2004.5, 2030), "1990.0|2004.5|2030.0"),
+        ((5, 900.0, 25000), "5|900|25,000"),
+        ((0.004, 7.123456, 512.3292), "0.0040|7.1235|512.3292"),
+        ((2**62, 2**62 + 1), "4,611,686,018,427,387,904|4,611,686,018,427,387,905"),
+        ((1.5e-9, 2e-9), "1.500e-09|2.000e-09"),
+        ((3.14159,), "3.14159"),
+        ((datetime(2024, 1, 1, 9), datetime(2024, 1, 2)), "2024-01-01 09:00|2024-01-02 00:00"),
+        (
+            (datetime(2024, 1, 1, 9, 0, 5), datetime(2024, 1, 1, 9, 0, 50)),
+            "2024-01-01 09:00:05|2024-01-01 09:00:50",
+        ),
+    ],
+)
+def test_a_row_has_one_style_of_number(values, expected):
+    assert in_one_style(*values) == expected.split("|")
+
+
+@given(st.floats(-1e300, 1e300), st.floats(1e-12, 10))
+def test_the_ends_of_a_range_differ(least, part):
+    greatest = least + abs(least) * part
+    assert len(set(in_one_style(least, greatest))) == len({least, greatest})

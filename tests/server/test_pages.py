@@ -8,16 +8,7 @@ import rdflib
 
 from lids import ontology
 from lids.server.pages.wording import short_name
-from tests.server.running import EMAIL, HOSTILE, KEY, PEOPLE_PAGE, SHOP_PAGE
-
-
-def text_of(html):
-    body = html.partition("<main")[2].partition('<details class="asked">')[0]
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", body)).split())
-
-
-def section(html, title):
-    return text_of("<main" + html.partition(f"<h2>{title}")[2].partition("</section>")[0])
+from tests.server.running import EMAIL, HOSTILE, KEY, PEOPLE_PAGE, SHOP_PAGE, section, text_of
 
 
 @pytest.fixture(scope="module")
@@ -30,16 +21,29 @@ def crawled(site):
         response = site.client.get(address)
         assert response.status_code == 200, address
         pages[address] = response.text
-        if not address.startswith("/item"):
+        if not address.startswith(("/item", "/query?")):
             links = map(unescape, re.findall(r'(?:href|src)="([^"#]+)', response.text))
-            waiting += [link for link in links if not re.search(r"\.csv/c\d\d|^/result", link)]
+            waiting += [
+                link
+                for link in links
+                if not re.search(r"\.csv/c\d\d|^/query.*a\+(class|prop)", link)
+            ]
     return pages
 
 
 def test_every_link_leads_to_this_server_and_works(crawled):
     assert all(address.startswith("/") and not address.startswith("//") for address in crawled)
     kinds = {address.partition("?")[0] for address in crawled}
-    assert kinds >= {"/", "/dataset", "/table", "/notebook", "/item", "/query", "/ontology"}
+    assert kinds >= {
+        "/",
+        "/dataset",
+        "/table",
+        "/notebook",
+        "/column",
+        "/item",
+        "/query",
+        "/ontology",
+    }
 
 
 def test_planted_secrets_are_on_no_page(crawled, site):
@@ -79,6 +83,13 @@ def test_names_and_cells_stay_text(crawled, site):
         ("product code", "Columns", "product_code"),
         ("oslo", "Columns", "often holds “Oslo”"),
         ("MODEL", "Notebooks", "model.ipynb"),
+        ("muller", "Columns", "often holds “Müller”"),
+        ("lattitude", "Columns", "latitude"),
+        ("clients", "Tables", "“customers” for “clients”"),
+        ("Random Forests", "Notebooks", "RandomForest"),
+        ("regresor", "Notebooks", "Regressor"),
+        ("sales", "Notebooks", "lake/sales/model.ipynb"),
+        ("model", "Notebooks", "lake/club/model.ipynb"),
         ("#?", "Tables", "<img src=x>#?.csv"),
     ],
 )
@@ -93,7 +104,7 @@ def test_a_table(crawled):
     assert "Lisbon 33.3%" in section(page, "Columns")
     assert "Histogram of age" in page
     assert "guests.csv 5 of 5 columns alike" in section(page, "Similar tables")
-    assert "guests.csv 100% of values" in section(page, "Joinable tables")
+    assert "guests.csv no known key; 100% of values" in section(page, "Joins")
     assert "model Fillna, StandardScaler" in section(page, "Notebooks that read it")
     assert "# The profiles of a table" in page
     wide = next(html for address, html in crawled.items() if "wide.csv&page=2" in address)
@@ -102,10 +113,10 @@ def test_a_table(crawled):
 
 def test_preparation_is_worked_out_unless_it_was_saved(crawled):
     fresh = section(crawled[PEOPLE_PAGE], "Recommended preparation")
-    assert re.search(r"cleaning, \d+% sure age .*scaling, ", fresh)
+    assert re.search(r"missing values .* age .*Scale ", fresh)
     saved = section(crawled[PEOPLE_PAGE.replace("people", "guests")], "Recommended preparation")
-    assert re.search(r"cleaning, \d+% sure age ", saved)
-    assert "scaling, " not in saved
+    assert re.search(r"missing values .* age ", saved)
+    assert "Scale " not in saved
 
 
 def test_a_saved_exploration(crawled, site):
@@ -120,6 +131,7 @@ def test_a_saved_exploration(crawled, site):
 def test_a_database(crawled):
     page = crawled[SHOP_PAGE]
     assert sorted(re.findall(r'class="edge (\w+)"[^>]*marker-end', page)) == [
+        "confirmed",
         "declared",
         "inferred",
     ]
@@ -130,11 +142,11 @@ def test_a_database(crawled):
 
 
 def test_a_notebook(crawled):
-    page = next(html for address, html in crawled.items() if re.match(r"/notebook.*model", address))
+    page = next(html for address, html in crawled.items() if re.match(r"/notebook.*club", address))
     assert re.findall(r"<title>Statement \d+: (.*?)</title>", page) == [
         "people.csv",
         "Fillna; age",
-        "RandomForestClassifier; predicts won; with StandardScaler; in Pipeline",
+        "RandomForestClassifier; predicts won; with StandardScaler",
     ]
     assert page.count("marker-end") == 2
 

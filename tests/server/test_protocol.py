@@ -116,7 +116,7 @@ def test_the_dataset_is_the_union_unless_one_is_given(site):
     query = (
         "SELECT ?n %s { { ?t data:hasRowCount ?n } UNION { GRAPH ?g { ?t data:hasRowCount ?n } } }"
     )
-    assert len(site.rows(query % "")) == 16
+    assert len(site.rows(query % "")) == 20
     assert site.rows(query % f"FROM <{PEOPLE}>") == [("90",)]
     assert site.rows(query % f"FROM NAMED <{PEOPLE}>") == [("90",)]
     for name in ("default-graph-uri", "named-graph-uri"):

@@ -8,7 +8,7 @@ from importlib import import_module
 
 from ...errors import LidsError
 from ..copies import Copy, view_of
-from . import dataset, item, notebook, ontology, search, table
+from . import column, dataset, item, join, notebook, ontology, search, table
 from .reading import Given, Page, Reader, Shelf
 from .rendering import render
 
@@ -16,25 +16,33 @@ PAGES: dict[str, Callable[[Reader, Given], Page]] = {
     "/": search.page,
     "/dataset": dataset.page,
     "/table": table.page,
+    "/column": column.page,
+    "/join": join.page,
     "/notebook": notebook.page,
     "/item": item.page,
     "/ontology": ontology.page,
 }
 
 
+def reader_of(copy: Copy) -> Reader:
+    return Reader(view_of(copy), _shelf(copy))
+
+
 def show(copy: Copy, graph: str, path: str, given: Given) -> str:
-    reader = Reader(view_of(copy), _shelf(copy))
+    reader = reader_of(copy)
     template, content = PAGES[path](reader, given)
     return render(template, graph=graph, asked=list(reader.asked), **content)
 
 
 def prepare(copy: Copy) -> None:
-    """Do ahead of time what the first search and the first table would wait for."""
+    """Do ahead of time what the first visit of each kind of page would wait for."""
     _shelf(copy)
     gc.collect()  # the last shelf refers to itself, and holds the last store open
     import_module("...gnn.advice", __name__)
     with suppress(LidsError):  # the page that needs it will say what is wrong
         show(copy, "", "/", {"q": "table"})
+        for path in ("/", "/ontology"):
+            show(copy, "", path, {})
 
 
 @lru_cache(maxsize=1)

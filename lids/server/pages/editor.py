@@ -1,11 +1,13 @@
 """The query editor: its examples, and the first rows of a result."""
 
+import re
 import time
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from pyoxigraph import NamedNode, QueryTriples, Triple
 
@@ -44,6 +46,16 @@ class Preview:
 def examples() -> list[str]:
     folder = Path(queries.__file__).with_name("pages") / "examples"
     return [path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.rq"))]
+
+
+def link_to(query: str) -> str:
+    return f"/query?{urlencode({'query': query})}"
+
+
+def place_of(complaint: str) -> tuple[int, int] | None:
+    """Return the line and the column that an error names."""
+    found = re.match(r"The query is malformed [^(]*\((\d+):(\d+)\)", complaint)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def preview(copy: Copy, question: Question) -> Preview:

@@ -1,5 +1,6 @@
 """How pages read the graph, and what a visitor asked for."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
@@ -76,11 +77,19 @@ def item_of(given: Given) -> NamedNode:
         raise not_found() from None
 
 
-def page_number(given: Given) -> int:
-    number = given.get("page", "1")
-    if not (number.isascii() and number.isdigit() and len(number) < 7 and int(number)):
-        raise RefusedError(HTTPStatus.BAD_REQUEST, "Pages are numbered from 1.")
-    return int(number)
+class Pager:
+    """The page of a list that was asked for. Its user sets the list's `total`."""
+
+    def __init__(self, given: Given, size: int) -> None:
+        number = given.get("page", "1")
+        if not (number.isascii() and number.isdigit() and len(number) < 7 and int(number)):
+            raise RefusedError(HTTPStatus.BAD_REQUEST, "Pages are numbered from 1.")
+        self.number, self.size, self.total = int(number), size, 0
+        self.window = slice((self.number - 1) * size, self.number * size)
+
+    @property
+    def pages(self) -> int:
+        return max(math.ceil(self.total / self.size), 1)
 
 
 def not_found() -> RefusedError:

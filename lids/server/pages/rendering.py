@@ -6,6 +6,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...wording import counted
 from . import wording
+from .editor import link_to
+from .figures import in_one_style
 
 _TEMPLATES = Environment(
     loader=PackageLoader("lids.server"),
@@ -19,10 +21,12 @@ _TEMPLATES.filters.update(
     address=wording.address,
     clip=wording.clip,
     counted=counted,
+    editor_link=link_to,
+    id_of=wording.id_of,
     link_of=wording.link_of,
     percent=wording.percent,
     short_name=wording.short_name,
-    value=wording.value,
+    number=lambda value: in_one_style(value)[0],
     title_of=lambda query: next(
         (line[2:] for line in query.splitlines() if line.startswith("# ")), "A query"
     ),

@@ -1,59 +1,61 @@
 """The page of a table."""
 
-import math
 from collections import defaultdict
-from datetime import datetime
 
 from pyoxigraph import NamedNode
 
-from ...catalog.table import Column, Table, load_columns, load_tables
+from ...catalog.table import load_columns, load_tables
 from ...errors import LidsError
 from ...ontology.terms import KGLIDS
-from .histogram import bars
-from .keys import read_keys
-from .reading import Given, Page, Reader, Row, item_of, not_found, page_number
-from .wording import address, percent
+from . import lineage
+from .advice import read_advice
+from .figures import shown
+from .join_sql import to_sql
+from .joins import find_joins
+from .keys import Key, read_keys
+from .naming import name_tables
+from .reading import Given, Page, Pager, Reader, Row, item_of, not_found
 
 COLUMNS_PER_PAGE = 50
 _LEAST_LIKENESS = 0.25
-_MOST_JOINS = 12
 _MOST_ADVISED = 100  # columns; for a wider table the visitor has to ask
-
-
-def column_address(table: str, position: int) -> str:
-    number = position // COLUMNS_PER_PAGE + 1
-    start = address(table, "table", page=number) if number > 1 else address(table, "table")
-    return f"{start}#column-{position}"
+_MOST_JOINS = 200
+_SURE = 0.5  # below it, other keys are about as likely
 
 
 def page(reader: Reader, given: Given) -> Page:
-    table, number = item_of(given), page_number(given)
+    table, pager = item_of(given), Pager(given, COLUMNS_PER_PAGE)
     facts = reader.facts(table, KGLIDS.Table)
-    pages = max(math.ceil(facts["data:hasColumnCount"][0] / COLUMNS_PER_PAGE), 1)
-    if number > pages:
+    pager.total = facts["data:hasColumnCount"][0]
+    if pager.number > pager.pages:
         raise not_found()
-    end = number * COLUMNS_PER_PAGE
     (stored,) = load_tables(reader, table=table)
-    columns = list(map(_shown, load_columns(reader, [stored], range(end - COLUMNS_PER_PAGE, end))))
-    nodes = [NamedNode(column.iri) for column in columns]
-    homes = reader.ask("pages/homes", item=table)
-    similar = reader.ask("pages/similar", columns=nodes)
+    columns = list(map(shown, load_columns(reader, [stored], range(pager.total)[pager.window])))
+    keys = read_keys(reader, [table.value])
+    marks = key_marks(keys, table.value)
+    joins = find_joins(reader, table.value, (column.iri for column in columns), keys)
+    similar = reader.ask("pages/similar", columns=[NamedNode(column.iri) for column in columns])
+    similar = [row for row in similar if row.weight >= _LEAST_LIKENESS * len(columns)]
+    named = name_tables(reader, [table.value, *(row.iri for row in similar)])
     outdated = {row.saved for row in reader.ask("pages/outdated", table=table)}
-    is_quick = facts["data:hasColumnCount"][0] <= _MOST_ADVISED or "advice" in given
+    is_quick = pager.total <= _MOST_ADVISED or "advice" in given
+    identifying = {*marks, *(column.name for column in columns if column.role == "identifier")}
     try:
-        advice = _advice(reader, stored, afresh=is_quick)
+        advice = read_advice(reader, stored, identifying, afresh=is_quick)
         no_advice = "Nothing to recommend." if is_quick else None
     except LidsError as error:
         advice, no_advice = [], str(error)
     return "table", {
-        "iri": table.value,
+        "table": named[table.value],
         "facts": facts,
-        "homes": homes,
         "columns": columns,
-        "number": number,
-        "pages": pages,
-        "similar": [row for row in similar if row.weight >= _LEAST_LIKENESS * len(columns)],
-        "joins": _joins(reader, table.value, homes, nodes),
+        "marks": marks,
+        "pager": pager,
+        "similar": [(named[row.iri], row.columns) for row in similar],
+        "joins": [(join, to_sql([join])) for join in joins[:_MOST_JOINS]],
+        "more_joins": max(len(joins) - _MOST_JOINS, 0),
+        "sources": lineage.sources(reader, [table.value]),
+        "uses": lineage.uses(reader, table.value),
         "readers": reader.ask("pages/readers", table=table),
         "advice": advice,
         "no_advice": no_advice,
@@ -64,55 +66,22 @@ def page(reader: Reader, given: Given) -> Page:
     }
 
 
-def _shown(column: Column) -> Row:
-    shown = Row(**vars(column), type=column.type, bars=[])
-    if len(column.histogram) > 1:
-        shown.bars = bars(list(column.histogram), column.minimum, column.maximum)
-    if isinstance(column.median, datetime) and (column.maximum - column.minimum).days > 30:
-        for name in ("minimum", "median", "maximum"):  # the time of day would only crowd them
-            setattr(shown, name, getattr(column, name).date())
-    return shown
-
-
-def _joins(reader: Reader, table: str, homes: list[Row], columns: list[NamedNode]) -> list[Row]:
-    """List the foreign keys from and to the table, then other tables by their best overlap."""
-    joins = []
-    for home in homes:
-        for key in read_keys(reader, NamedNode(home.iri)):
-            if key.parent and key.is_in_force and table in (key.table.iri, key.parent.iri):
-                leaves = key.table.iri == table
-                here, there = (key.table, key.parent) if leaves else (key.parent, key.table)
-                pair = ", ".join(here.columns), ", ".join(there.columns)
-                joins.append(_join(there.iri, there.name, "", pair, leaves, f"{key.origin} key"))
-    joins.sort(key=lambda join: not join.leaves)
-    seen, most = {join.iri for join in joins}, max(len(joins), _MOST_JOINS)
-    for row in reader.ask("pages/joinable", columns=columns):
-        if row.iri not in seen:
-            seen.add(row.iri)
-            pair, evidence = (row.column_name, row.other_name), f"{percent(row.share)} of values"
-            joins.append(_join(row.iri, row.name, row.dataset, pair, row.leaves, evidence))
-    return joins[:most]
-
-
-def _join(
-    iri: str, name: str, dataset: str, pair: tuple[str, str], leaves: bool, evidence: str
-) -> Row:
-    return Row(iri=iri, name=name, dataset=dataset, pair=pair, leaves=leaves, evidence=evidence)
-
-
-def _advice(reader: Reader, table: Table, *, afresh: bool) -> list[Row]:
-    """The best of each kind: as it was saved, which may have had a target in view, or afresh."""
-    from ...gnn.advice import advise
-    from ...gnn.operations import NO_UNARY
-
-    saved: dict[tuple[str, int, str], Row] = {}
-    for row in reader.ask("preparation/saved", table=table.node):
-        step = saved.setdefault((row.kind, row.rank, row.operation), Row(**vars(row), columns=[]))
-        step.columns += filter(None, [row.column])
-    steps = list(saved.values())
-    if afresh and not steps:
-        steps = [Row(**vars(step)) for step in advise(reader, table)]
-    return [step for step in steps if step.rank == 1 and step.operation != NO_UNARY]
+def key_marks(keys: list[Key], table: str) -> dict[str, list[str]]:
+    """Say of each of the table's columns that is in a key what it does there."""
+    marks = defaultdict[str, dict[str, None]](dict)
+    for key in (key for key in keys if key.is_in_force):
+        if key.own.table.iri == table:
+            mark = f"refers to {key.parent.table.title}" if key.parent else "primary key"
+            if key.origin == "inferred" and (key.certainty or 0) < _SURE:
+                mark = f"perhaps {mark}"
+            for name in key.own.columns:
+                marks[name][mark] = None
+            for copy, original in key.copies:
+                marks[copy.name][f"copied from {original.table.title}"] = None
+        if key.parent and key.parent.table.iri == table:
+            for name in key.parent.columns:
+                marks.setdefault(name, {})
+    return {name: list(own) for name, own in marks.items()}
 
 
 def _explorations(reader: Reader, table: NamedNode, outdated: set[str]) -> list[Row]:
@@ -121,5 +90,5 @@ def _explorations(reader: Reader, table: NamedNode, outdated: set[str]) -> list[
         found[row.exploration].steps.append(row.caption)
     for row in reader.ask("explore/saved_findings", table=table):
         found[row.exploration].findings.append(row.text)
-    shown = [Row(**vars(each), is_outdated=iri in outdated) for iri, each in found.items()]
-    return sorted(shown, key=lambda each: each.is_outdated)
+    every = [Row(**vars(each), is_outdated=iri in outdated) for iri, each in found.items()]
+    return sorted(every, key=lambda each: each.is_outdated)

@@ -1,8 +1,5 @@
-"""How numbers, names and addresses are written on the pages."""
+"""How shares, names and addresses are written on the pages."""
 
-import math
-from datetime import datetime, time
-from typing import Any
 from urllib.parse import quote, unquote_plus, urlencode
 
 from ...ontology.iris import RESOURCE
@@ -21,8 +18,12 @@ def short_name(iri: str) -> str:
     return iri
 
 
+def id_of(iri: str) -> str:
+    return iri.removeprefix(RESOURCE)
+
+
 def address(iri: str, kind: str = "item", **more: object) -> str:
-    given = urlencode({"id": iri.removeprefix(RESOURCE), **more}, safe="/@", quote_via=quote)
+    given = urlencode({"id": id_of(iri), **more}, safe="/@", quote_via=quote)
     return f"/{kind}?{given}"
 
 
@@ -31,19 +32,6 @@ def link_of(iri: str) -> str | None:
     if iri.startswith(RESOURCE):
         return address(iri)
     return f"/ontology#{name}" if (name := short_name(iri)).startswith(_OWN_TERMS) else None
-
-
-def value(cell: Any) -> str:
-    if isinstance(cell, datetime):
-        return f"{cell.date()}" if cell.time() == time.min else cell.isoformat(" ", "minutes")
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, float) and math.isfinite(cell):
-        if not 1e4 <= abs(cell) < 1e15:
-            return f"{cell:.5g}"
-        cell = round(cell)
-    # A year has no comma.
-    return f"{cell:,}" if isinstance(cell, int) and abs(cell) >= 10_000 else str(cell)
 
 
 def percent(share: float) -> str:
