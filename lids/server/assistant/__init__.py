@@ -1,0 +1,1 @@
+"""What `lids mcp` offers an assistant. See docs/assistants.md."""
