@@ -15,6 +15,7 @@ from . import (
     explore,
     features,
     graphs,
+    mcp,
     prepare,
     privacy,
     profile,
@@ -53,6 +54,7 @@ for command in (
     prepare.prepare,
     explore.explore,
     serve.serve,
+    mcp.mcp,
     train.train,
 ):
     lids.add_command(command)
