@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from ...tables.sources import is_database_url
 from ..arrays import Indices, number_groups
 from ..schema import Column, Table
 
@@ -55,4 +56,5 @@ class Folders:
 
 def _folder(table: Table) -> tuple[str, ...]:
     path = PurePath(table.path)
-    return (path if table.member else path.parent).parts
+    holds_tables = table.member and not is_database_url(table.path)  # there each has its own URL
+    return (path if holds_tables else path.parent).parts
