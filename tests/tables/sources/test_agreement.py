@@ -53,8 +53,12 @@ def test_preparing_and_exploring_leave_no_password(remote, lake, tmp_path, lids_
     same(lids.recommend_cleaning_operations(there), lids.recommend_cleaning_operations(here))
     graph = lids.KnowledgeGraph("g")
     graph.ingest(url, jobs=0)
-    tour = lids.explore_table(there)
-    same(tour.findings, lids.explore_table(here).findings)
+    tour = lids.explore_table(table("orders"), steps=3)
+    assert (
+        tour.to_dict()["steps"]
+        == lids.explore_table(folder / "orders.csv", steps=3).to_dict()["steps"]
+        != []
+    )
     tour.save(out)
     tour.record("g")
     lids.check(there, graph="g")
