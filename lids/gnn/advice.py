@@ -8,7 +8,7 @@ import numpy as np
 from ..catalog.table import Column, Table
 from ..graph import View
 from ..tables.roles import Role
-from .context import Context, linked_columns, read_votes, with_votes
+from .context import Context, Votes, linked_columns, read_votes, with_votes
 from .features import FeatureTable
 from .inputs import Floats
 from .network import DECIDING, Forecast, Network, load_network, log_softmax
@@ -42,9 +42,12 @@ class Advice:
     gain: float = 0.0  # the points of macro F1 expected over the default
 
 
-def advise(view: View, table: Table) -> list[Advice]:
-    """Recommend the three best operations of each kind that the table has a use for."""
-    similar = with_votes(linked_columns(view, table), read_votes(view))
+def advise(view: View, table: Table, votes: Votes | None = None) -> list[Advice]:
+    """Recommend the three best operations of each kind that the table has a use for.
+
+    A caller with many tables reads the graph's `votes` once.
+    """
+    similar = with_votes(linked_columns(view, table), read_votes(view) if votes is None else votes)
     context = Context.from_graph(view, table).without_target().beside(similar)
     return advise_on(FeatureTable.from_graph(view, table).with_context(context), load_network())
 
