@@ -51,6 +51,7 @@ BY_TARGET = "many_levels"  # the branch that learns from the target
 # the counts of both, and their products with the number of rows.
 _LANDMARKS, _COMPARISONS, _TRIAL_LANDMARKS = (100, 800), 1e8, 150
 _TREES, _DESCENTS, _TRIAL_TREES = (8, 100), 1e7, 20
+_ROWS_TO_SELECT = 10_000  # for each tree; on a million rows the forest would take minutes
 _WIDE = 40  # columns; a tree then looks at fewer for each split
 
 Branch = tuple[str, Any, list[Column]]
@@ -126,6 +127,8 @@ class Builder:
         is_wide, rows = len(self.described.table.features) > _WIDE, len(self.described.frame)
         forest = kind(_TRIAL_TREES, max_features="sqrt" if is_wide else 0.4, random_state=0)
         if name != KERNEL:
+            if rows > _ROWS_TO_SELECT and not for_trial:
+                forest.set_params(bootstrap=True, max_samples=_ROWS_TO_SELECT / rows)
             return SelectFromModel(forest.set_params(min_samples_leaf=3), threshold="0.75*mean")
         forest.set_params(min_samples_leaf=1 if self.classifies else 2)
         if for_trial:

@@ -28,7 +28,7 @@ class ParseColumns(TransformerMixin, BaseEstimator):
         for name in (name for name, format in self.formats.items() if format.is_text):
             cells = X[name]
             if isinstance(cells.dtype, pd.StringDtype):  # most hold no number, which is soon seen
-                is_number = pc.match_substring_regex(from_series(cells), r"^\PL*\pN\PL*$")
+                is_number = pc.match_substring_regex(from_series(cells), "^[^A-Za-z]+$")
                 if not is_number.true_count:
                     continue
                 cells = cells[is_number.fill_null(False).to_numpy(zero_copy_only=False)]
