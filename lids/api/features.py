@@ -254,7 +254,7 @@ def fit(
         raise LidsError(f"at is the name of a column of times, not {at!r:.40}.")
     opened = None if rows is None else GivenRows.open(rows)
     analysis = analyse(database, True, options)
-    schema, keys = analysis.schema, analysis.keys_in_force()
+    schema, keys = analysis.schema, analysis.settled_keys()
     table = schema.table(name)
     unique = unique_keys(schema, table, keys)
     key = opened.find_key(table, unique) if opened else next(iter(unique), ())

@@ -17,7 +17,7 @@ def open_database(analysis: Analysis) -> list[CheckedTable]:
     """Read each table, and match its rows along the keys that the graph holds."""
     schema, view = analysis.schema, analysis.database.view
     tables = {t: CheckedTable.from_open(open_table(t, view), t.name) for t in schema.tables}
-    for key in analysis.keys_in_force():
+    for key in analysis.settled_keys():
         own, other = ([schema.columns[n] for n in side] for side in (key.columns, key.referenced))
         table = tables[own[0].table]
         columns = [column for each in own if (column := table.column(each.name))]

@@ -31,7 +31,7 @@ from .keys.decisions import (
 from .models import Models
 
 # Raise it when the same graph and models would now give other findings.
-_METHOD_VERSION = 3
+_METHOD_VERSION = 4
 _NAMED_IN_A_WARNING = 3  # keys; each takes a line
 
 
@@ -62,13 +62,17 @@ class Analysis:
         if warns and (level := [key for key in keys if key.referenced and key.alternatives]):
             name = self.name_columns
             doubts = [
-                f"{name(key.columns)} is taken to refer to {name(key.referenced)}, but "
+                f"{name(key.columns)} may refer to {name(key.referenced)}, but "
                 f"{' or '.join(map(name, key.alternatives))} is about as likely"
                 for key in level[:_NAMED_IN_A_WARNING]
             ]
             more = f", and {len(level) - len(doubts):,} more" if len(level) > len(doubts) else ""
             warn(f"{'; '.join(doubts)}{more}. Settle it with confirm_key (--confirm).")
         return keys
+
+    def settled_keys(self) -> list[Key]:
+        """Return the keys in force, less those that might as well lead to another parent."""
+        return [key for key in self.keys_in_force() if not (key.referenced and key.alternatives)]
 
     def name_columns(self, numbers: Sequence[int]) -> str:
         """Name some columns of one table as the command takes them: `lines::order,n`."""

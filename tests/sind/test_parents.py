@@ -54,6 +54,7 @@ def test_one_database_in_several_folders(folder_of, clinic):
 
 def test_level_parents_are_named_and_can_be_settled(folder_of, clinic):
     (east, visits), (west, _) = clinic(32), clinic(32)
+    east["fee"], west["fee"] = east["id"] % 7 + 0.5, west["id"] % 5 + 0.5
     folder = folder_of({"east/doctors": east, "west/doctors": west, "visits": visits})
     with pytest.warns(lids.LidsWarning, match="west/doctors::id is about as likely"):
         (key,) = lids.get_foreign_keys(folder, jobs=0).itertuples()
@@ -62,7 +63,9 @@ def test_level_parents_are_named_and_can_be_settled(folder_of, clinic):
     with pytest.warns(lids.LidsWarning):
         assert lids.enrich(folder, "visits")["east/doctors.name"].isna().all()
         assert lids.get_unmatched_rows(folder, "visits")["_match"].tolist() == ["ambiguous"] * 200
+        assert not [name for name in lids.build_features(folder, "visits") if "doctors." in name]
     lids.reject_key(folder, "visits", "doctor_id", "east/doctors")
+    assert [name for name in lids.build_features(folder, "visits") if "doctors." in name]
     (key,) = lids.get_foreign_keys(folder).itertuples()
     assert (key.referenced_table, key.alternatives) == ("west/doctors", [])
 

@@ -26,6 +26,8 @@ from .row_checks import RowChecks
 _NEGLIGIBLE = 0.02  # a score too low to be chosen, or to be level with one that is
 _MOST_MATCH = 0.5  # of the rows; whatever the names say, the values must agree
 _IDENTIFIES = 0.9  # the share of rows that differ in a part which stands for a whole key
+# On those and the development databases, 4 of 23 keys that scored from 0.5 to this were right.
+_LEAST_LISTED = 0.6
 
 
 class KeySearch:
@@ -77,8 +79,15 @@ class KeySearch:
             wide = composite_options(schema, evidence.candidates, primary, contents)
             rated = models.composite.score(wide.in_context(options, self.first_scores)).tolist()
             foreign += [replace(k, score=score) for k, score in zip(wide.keys, rated, strict=True)]
-        foreign = self._one_for_each_role(choose_foreign(foreign), primary)
+        foreign = self._one_for_each_role(
+            [*filter(self._is_listed, choose_foreign(foreign))], primary
+        )
         return (_completed(primary, foreign, evidence) if contents else primary) + foreign
+
+    def _is_listed(self, key: Key) -> bool:
+        """A table that refers to itself has had to form a tree as well."""
+        own, other = (self.evidence.schema.columns[n[0]] for n in (key.columns, key.referenced))
+        return key.score >= _LEAST_LISTED or bool(key.alternatives) or own.table == other.table
 
     def _single_keys(self, scores: Floats, exact: Floats) -> list[Key]:
         options = self.evidence.foreign
