@@ -59,13 +59,14 @@ def premises() -> dict[str, dict[str, list[NamedNode]]]:
 def store_for(copy: Copy, query: str) -> Store:
     named = named_iris(query)
     is_about_terms = any(i in _ABOUT_TERMS or i.startswith(PREFIXES["owl"]) for i in named)
-    # A query that walks the hierarchy itself would find each member twice.
+    # A query that walks the hierarchy, or lists the narrower properties, would find things twice.
     walked = {"classes": RDFS.subClassOf, "properties": RDFS.subPropertyOf}
     rules = frozenset(
         (term, kind)
         for term in named & premises().keys()
         for kind in premises()[term]
         if kind not in walked or walked[kind].value not in named
+        if kind != "properties" or named.isdisjoint(each.value for each in premises()[term][kind])
     )
     return (
         _extended(copy, rules, is_about_terms) if rules or is_about_terms else view_of(copy).store
@@ -109,13 +110,15 @@ def _make_room(folder: Path) -> None:
 
 def _implied(store: Store, rules: Iterable[tuple[str, str]]) -> Iterator[Quad]:
     """Each triple goes, once, into the named graph of its first premise."""
-    seen = set()
+    seen = set[int]()
     for term, kind in sorted(rules):
         node = NamedNode(term)
         query = queries.text(f"pages/implied_by_{kind}", term=node, premises=premises()[term][kind])
         rows = store.query(query, use_default_graph_as_union=True)
         assert isinstance(rows, QuerySolutions)
-        predicate = node if kind == "properties" else RDF.type
+        predicate, value = (node, None) if kind == "properties" else (RDF.type, node)
+        stated = store.quads_for_pattern(None, predicate, value)
+        seen.update(hash((quad.subject, predicate, quad.object)) for quad in stated)
         for subject, value, graph in rows:
             if (identity := hash((subject, predicate, value))) not in seen:
                 seen.add(identity)

@@ -15,6 +15,10 @@ import pytest
         ),
         ("?x a <http://kglids.org/ontology/pipeline/Argument>", "[] pipeline:hasArgument ?x"),
         ("?x a pipeline:ControlFlow", "[] pipeline:inControlFlow ?x"),
+        (
+            "GRAPH ?g { ?x pipeline:callsAPI|pipeline:callsClass ?y }",
+            "GRAPH ?g { ?x pipeline:callsAPI|pipeline:callsClass ?y }",
+        ),
         ("?x a data:Link", "?x data:linksTo []"),
         (
             "GRAPH ?g { ?x pipeline:callsAPI ?y }",

@@ -4,11 +4,10 @@ import gc
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 
 from ...errors import LidsError
 from ..copies import Copy, view_of
-from . import column, dataset, item, join, notebook, ontology, search, table
+from . import column, dataset, item, join, listings, notebook, ontology, search, table
 from .reading import Given, Page, Reader, Shelf
 from .rendering import render
 
@@ -38,11 +37,12 @@ def prepare(copy: Copy) -> None:
     """Do ahead of time what the first visit of each kind of page would wait for."""
     _shelf(copy)
     gc.collect()  # the last shelf refers to itself, and holds the last store open
-    import_module("...gnn.advice", __name__)
     with suppress(LidsError):  # the page that needs it will say what is wrong
         show(copy, "", "/", {"q": "table"})
         for path in ("/", "/ontology"):
             show(copy, "", path, {})
+        for entry in reader_of(copy).keep(listings.tables)[:1]:
+            show(copy, "", "/table", {"id": entry.iri})
 
 
 @lru_cache(maxsize=1)

@@ -26,6 +26,7 @@ def read_advice(reader: Reader, table: Table, keys: Container[str], *, afresh: b
     A key that is filled or scaled joins the wrong rows, so its columns are left out.
     """
     from ...gnn.advice import advise
+    from ...gnn.context import read_votes
     from ...gnn.operations import NO_UNARY
 
     saved: dict[tuple[str, int, str], Row] = {}
@@ -34,7 +35,7 @@ def read_advice(reader: Reader, table: Table, keys: Container[str], *, afresh: b
         step.columns += filter(None, [row.column])
     steps = list(saved.values())
     if afresh and not steps:
-        steps = [Row(**vars(step)) for step in advise(reader, table)]
+        steps = [Row(**vars(step)) for step in advise(reader, table, reader.keep(read_votes))]
     return [
         Row(
             action=_ACTIONS.get(step.operation, step.operation),

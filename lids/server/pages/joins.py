@@ -9,14 +9,14 @@ from pyoxigraph import NamedNode
 
 from ...discovery.links.records import SMALL_INTEGER
 from .keys import Key, Side, read_keys
-from .naming import name_columns, nodes
+from .naming import name_columns, name_tables, nodes
 from .reading import Reader
 from .wording import percent
 
 MOST_HOPS = 5
 _MOST_OVERLAPS = 8
 _COLUMNS_TRIED = 50  # for overlaps; keys are found in any column
-_MOST_VISITED = 150  # tables, in the search for a chain
+_MOST_VISITED, _MOST_TRIED_BY_OVERLAP = 150, 30  # tables, in the search for a chain
 # The cost of a hop. Values that merely overlap lose to a chain of three keys.
 _BY_OVERLAP, _IF_MULTIPLYING = 3.5, 0.3
 # From a parent's child to another of its children, each row meets all its siblings' rows.
@@ -81,6 +81,8 @@ def find_path(reader: Reader, source: str, target: str) -> list[list[Join]]:
     visited: set[str] = set()
     # A table lists only its best overlaps, so the last hop may be known to the target alone.
     arrivals = [_reversed(j) for j in find_joins(reader, target) if j.origin == "overlap"]
+    homes = {end.dataset for end in name_tables(reader, [source, target]).values()}
+    tries = count()
     while waiting:
         cost, _, table, path = heapq.heappop(waiting)
         if table == target:
@@ -89,7 +91,10 @@ def find_path(reader: Reader, source: str, target: str) -> list[list[Join]]:
             continue
         visited.add(table)
         hops: dict[str, list[Join]] = {}
-        for join in find_joins(reader, table):
+        # In a third dataset only keys count: shared values would lead on through the whole lake.
+        is_home = not path or path[-1][0].there.table.dataset in homes
+        has_overlaps = is_home and next(tries) < _MOST_TRIED_BY_OVERLAP
+        for join in find_joins(reader, table, None if has_overlaps else ()):
             hops.setdefault(join.there.table.iri, []).append(join)
         for join in arrivals:
             if join.here.table.iri == table:

@@ -57,8 +57,8 @@ def read_keys(reader: Reader, tables: Iterable[str]) -> list[Key]:
     """Return the keys of the tables, and those by which any other table refers to them."""
     wanted = set(tables)
     children = (row.child for row in reader.ask("pages/children", tables=nodes(wanted)))
-    owners = nodes([*wanted, *children])
-    rows = reader.ask("pages/keys", tables=owners)
+    rows = reader.ask("pages/keys", tables=nodes([*wanted, *children]))
+    owners = nodes(row.table for row in rows if row.referenced)
     copies = [(r.column, r.original) for r in reader.ask("pages/copied_columns", tables=owners)]
     mentioned = [*copies, *((row.column, row.referenced) for row in rows)]
     columns = name_columns(reader, (iri for pair in mentioned for iri in pair if iri))
