@@ -13,9 +13,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from itertools import pairwise
 from statistics import median, quantiles
 from urllib.parse import urlencode, urlsplit
 
+import psutil
 from pyoxigraph import QueryResultsFormat
 from timing import lids
 
@@ -149,7 +151,15 @@ def throughput(url, peer_url, clients=4, rounds=3):
     )
 
 
-def pages(url, view):
+def pages(url, view, server):
+    def processor_seconds():
+        own = psutil.Process(server.pid)
+        return sum(sum(each.cpu_times()[:2]) for each in [own, *own.children()])
+
+    def visit(path):
+        before, elapsed = processor_seconds(), seconds(client.get, path)
+        return 1000 * elapsed, 1000 * (processor_seconds() - before)
+
     def top(pattern, order="DESC(?n)", limit=1):
         return [
             x for (x,) in view.select(f"SELECT ?x {{ {pattern} }} ORDER BY {order} LIMIT {limit}")
@@ -162,15 +172,19 @@ def pages(url, view):
         "editor": ["/query"],
         "ontology": ["/ontology"],
     }
-    for kind in ("Table", "Dataset", "Pipeline"):
+    for kind in ("Table", "Column", "Dataset", "Pipeline"):
         drawn = top(f"?x a kglids:{kind}", "MD5(STR(?x))", 50)
         groups[f"{len(drawn)} of kglids:{kind}"] = [address(iri) for iri in drawn]
+    ends = top("?x a kglids:Table", "MD5(STR(?x))", 20)
+    groups["chains of joins"] = [address(a, "join", to=b) for a, b in pairwise(ends)]
     for label, (kind, pattern) in EXTREMES.items():
         groups[label] = [address(iri, kind) for iri in top(pattern)]
     client = Client(url)
     for label, paths in groups.items():
-        if times := [1000 * seconds(client.get, path) for path in paths]:
-            print(f"{label}: median {median(times):.0f} ms, most {max(times):.0f} ms")
+        for clock, times in zip(
+            ("elapsed", "CPU"), zip(*map(visit, paths), strict=True), strict=False
+        ):
+            print(f"{label}, {clock}: median {median(times):.0f} ms, most {max(times):.0f} ms")
 
 
 def main():
@@ -180,9 +194,9 @@ def main():
     parser.add_argument("--peer", default="oxigraph")
     given = parser.parse_args()
     view = GraphFolder(given.name).view()
-    with serving(given.name) as (url, _):
+    with serving(given.name) as (url, server):
         if "pages" in given.parts:
-            pages(url, view)
+            pages(url, view, server)
         if "latency" in given.parts:
             latency(url, view)
         if "throughput" in given.parts:

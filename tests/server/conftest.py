@@ -21,7 +21,7 @@ model = make_pipeline(StandardScaler(), RandomForestClassifier())
 model.fit(people[['age']], people['won'])
 """
 MODELS = """
-import pandas as pd, seaborn as sns, statsmodels.api as sm
+import pandas as pd, seaborn as sns, statsmodels.api as sm, xgboost
 from scipy import stats
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import Ridge
@@ -36,6 +36,7 @@ for model in [GradientBoostingRegressor(), RandomForestRegressor(), Ridge()]:
 TargetEncoder().fit(shops[["owner"]], shops["price"])
 line = sm.OLS(shops["price"], shops[["latitude"]])
 line.fit()
+matrix = xgboost.DMatrix(shops[["latitude"]], label=shops["price"])
 shops[["price"]].to_csv("prices.csv")
 """
 REVENUE = """

@@ -84,6 +84,7 @@ def test_names_and_cells_stay_text(crawled, site):
         ("oslo", "Columns", "often holds “Oslo”"),
         ("MODEL", "Notebooks", "model.ipynb"),
         ("muller", "Columns", "often holds “Müller”"),
+        ("prodcts", "Columns", "product_code"),
         ("lattitude", "Columns", "latitude"),
         ("clients", "Tables", "“customers” for “clients”"),
         ("Random Forests", "Notebooks", "RandomForest"),

@@ -36,6 +36,7 @@ def show(copy: Copy, graph: str, path: str, given: Given) -> str:
 def prepare(copy: Copy) -> None:
     """Do ahead of time what the first visit of each kind of page would wait for."""
     _shelf(copy)
+    gc.unfreeze()
     gc.collect()  # the last shelf refers to itself, and holds the last store open
     with suppress(LidsError):  # the page that needs it will say what is wrong
         show(copy, "", "/", {"q": "table"})
@@ -43,6 +44,7 @@ def prepare(copy: Copy) -> None:
             show(copy, "", path, {})
         for entry in reader_of(copy).keep(listings.tables)[:1]:
             show(copy, "", "/table", {"id": entry.iri})
+    gc.freeze()  # or now and then a page would wait for a walk over all the names
 
 
 @lru_cache(maxsize=1)

@@ -33,8 +33,9 @@ def read_steps(
             found[number]["target"] = found[number]["target"] or found[source]["target"]
             unfitted.discard(source)
     for number in unfitted:
-        if not found[number]["reshape"]:  # an encoder's fit takes a target too
-            found[number]["model"].append(Row(name="a model", column=None))
+        name = found[number]["target"][0].name  # none, unless an unknown object is fitted
+        if name and not found[number]["reshape"]:  # an encoder's fit takes a target too
+            found[number]["model"].append(Row(name=name, column=None))
     steps = {number: _summarise(own, tables) for number, own in sorted(found.items())}
     return {number: step for number, step in steps.items() if step}
 

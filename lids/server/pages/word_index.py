@@ -40,5 +40,11 @@ class WordIndex:
         if found or len(word) < _SHORTEST_CORRECTED or not word.isalpha():
             return found
         typos = 1 + (len(word) >= _SHORTEST_WITH_TWO_TYPOS)
-        near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=typos)
-        return [each for each, distance, _ in near if distance == near[0][1]]
+        near = [
+            (distance, each)
+            for form in {word, word.removesuffix("s")}
+            for each, distance, _ in process.extract(
+                form, self._words, scorer=OSA.distance, score_cutoff=typos
+            )
+        ]
+        return [each for distance, each in near if distance == min(near)[0]]
