@@ -97,8 +97,8 @@ def join_path(copy: Copy, source: str, target: str) -> str:
         for best, *rest in hops
     ]
     is_guess = any(best.origin == "overlap" for best, *_ in hops)
-    note = "A join here rests on shared values alone, which can be chance." if is_guess else None
-    return to_json({"joins": joins, "sql": to_sql([best for best, *_ in hops]), "note": note})
+    doubt = "A join here rests on shared values alone, which can be chance." if is_guess else None
+    return to_json({"joins": joins, "sql": to_sql([best for best, *_ in hops]), "note": doubt})
 
 
 def lineage(copy: Copy, wanted: str, column: str | None) -> str:
