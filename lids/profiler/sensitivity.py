@@ -29,7 +29,7 @@ _STREET = re.compile(
 _DIGIT_OR_SIGN = re.compile(r"[\d@_]|--")  # without these, cells are words
 _SMALLEST_CARD = 10**12
 _SESSION = re.compile(r"(?i)sess(?:ion)?[ _-]?(?:id)?$")  # a long random id is what logs one in
-_HOUSE_NUMBER = re.compile(r"\d{1,6}\w?,? [^\W\d]{3,}+ [^\W\d]")
+_HOUSE_NUMBER = re.compile(r"(?!(?:19|20)\d\d )\d{1,6}\w?,? [^\W\d]{3,}+ [^\W\d]")  # and no year
 _HANDLE = re.compile(r"@\w{2,30}")
 _DATE_AS_DIGITS = re.compile(
     r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}|[1-4]\d{4}"

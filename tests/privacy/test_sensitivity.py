@@ -26,6 +26,7 @@ COLUMNS = [
     ("winner", ["Maria Garcia", "John Miller", "Anna Schmidt"], "name"),
     ("username", ["vkim", "asmith", "djones"], "user name"),
     ("şehir", ["Muğla", "Şile", "Muğla"], None),
+    ("cup", ["1930 FIFA World Cup", "1934 FIFA World Cup", "2002 FIFA World Cup"], None),
     ("has_phone", ["yes", "no", "yes"], None),
     ("birth_year", [1951, 1964, 1989], None),
     ("birth_country", ["France", "Peru", "Japan"], None),
