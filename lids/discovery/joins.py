@@ -16,6 +16,7 @@ from .. import queries
 from .lake import Lake, Query
 from .links.index import Index
 from .links.postings import Positions, distinct
+from .links.quantities import may_join, names_agree
 from .links.records import SMALL_INTEGER, TYPES
 
 Scores = NDArray[np.float64]
@@ -154,17 +155,11 @@ def _lies_within(column: Any, key: Any) -> NDArray[np.bool_]:
 
 def _score(lake: Lake, query: Query, pairs: _Pairs) -> Scores:
     index, ours = lake.index, query.table.records[pairs.column]
-
-    def theirs(field: str) -> NDArray[Any]:
-        return index[field][pairs.others]
-
+    theirs = index.fields(pairs.others)
     size, sizes = ours["distinct"], theirs("distinct")
     forward = _lookup(pairs.found, size, sizes, theirs("uniqueness"))
     reverse = _lookup(pairs.held, sizes, size, ours["uniqueness"])
-    # `customer_id` agrees with another of that name, and with the `id` of `customers`.
-    agree = (ours["subject"] == theirs("subject")) | (ours["subject"] == theirs("salt"))
-    agree &= ours["subject"] > 0
-    agree |= (theirs("subject") > 0) & (theirs("subject") == ours["salt"])
+    agree = names_agree(ours.__getitem__, theirs)
     labels = agree.astype(np.float64)
     if query.has_vectors:
         lengths = np.maximum(theirs("label_length") * ours["label_length"], 1)
@@ -178,7 +173,7 @@ def _score(lake: Lake, query: Query, pairs: _Pairs) -> Scores:
     are_unique = np.minimum(theirs("uniqueness"), ours["uniqueness"]) == 1
     is_scattered = is_far & (ours["is_counting"] != theirs("is_counting"))
     scores[is_chance & are_unique & ~is_scattered] = 0
-    scores[np.minimum(size, sizes) < 2] = 0
+    scores[(np.minimum(size, sizes) < 2) | ~may_join(ours.__getitem__, theirs)] = 0
     if query.number is not None:
         datasets = lake.dataset_of[index.table_of[pairs.others]]
         scores[datasets != lake.dataset_of[query.number]] *= _ELSEWHERE

@@ -1,3 +1,4 @@
+import random
 import sqlite3
 from contextlib import closing
 
@@ -106,3 +107,25 @@ def test_the_shown_queries_run(shop, capsys):
     assert "data:hasInclusionDependency" in shown
     columns = shop.query(shown[: shown.index("PREFIX", shown.index("SELECT"))])
     assert set(columns["value"]) > {"id", "customer_id", "article"}
+
+
+def test_quantities_join_nothing_by_chance(graph_of):
+    draw = random.Random(0)
+
+    def table(rows=300, **columns):
+        cells = {name: draw.choices(values, k=rows) for name, values in columns.items()}
+        return pd.DataFrame(cells).to_csv(index=False)
+
+    years, amounts = range(1990, 2020), range(20_000, 90_000, 1000)
+    files = {
+        "people.csv": table(age=range(18, 70), salary=amounts, order_count=range(1, 40)),
+        "patients.csv": table(age=range(18, 70), salary=amounts, year=years),
+        "calls.csv": table(duration=[*range(80), *range(1000, 90_000, 1000)] * 2, rows=900),
+        "orders.csv": pd.DataFrame({"order_id": range(1, 60)}).to_csv(index=False),
+        "prices.csv": pd.DataFrame({"year": years, "rate": 0.5}).to_csv(index=False),
+    }
+    graph = graph_of(files)
+    assert joins(graph, "people") == joins(graph, "calls") == joins(graph, "orders") == []
+    assert joins(graph, "patients") == [("prices", "year", "year")]
+    linked = graph.query("SELECT ?name { ?a data:hasValueOverlap ?b ; schema:name ?name }")
+    assert set(linked["name"]) == {"year"}

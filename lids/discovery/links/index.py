@@ -22,7 +22,7 @@ from .records import IN_NAME, Described, read_tables
 from .shard import FOLDER, Shard
 
 # Raise it when the files or the links would now come out differently, and all is linked again.
-_VERSION = 5
+_VERSION = 6
 _SHARDS = 16
 _MANIFEST = f"{FOLDER}/manifest.json"
 
@@ -106,6 +106,9 @@ class Index:
         if field not in self._fields:
             self._fields[field] = np.concatenate([shard.records[field] for shard in self.shards])
         return self._fields[field]
+
+    def fields(self, columns: Positions) -> Callable[[str], NDArray[Any]]:
+        return lambda field: self[field][columns]
 
     @cached_property
     def names(self) -> list[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ...profiler.encoders.vocabulary import lookup_words
 from ...profiler.meaning import hash_word
-from ...tables.roles import COUNTER_WORDS, KEY_WORDS
+from ...tables.roles import AMOUNT_WORDS, COUNTER_WORDS, KEY_WORDS
 
 # Beside counters, names that say nothing of what a column is about.
 _VAGUE_WORDS = COUNTER_WORDS | {
@@ -38,6 +38,11 @@ def name_words(name: str) -> tuple[str, ...]:
 def is_key_name(name: str) -> bool:
     words = set(name_words(name))
     return bool(words & KEY_WORDS) and not words & _VAGUE_WORDS
+
+
+def is_count_name(name: str) -> bool:
+    """`order_count` holds no `order_id`, though `ships to store` holds a store."""
+    return not (AMOUNT_WORDS - {"in", "to", "at"}).isdisjoint(name_words(name))
 
 
 def _subject_words(name: str) -> list[str]:

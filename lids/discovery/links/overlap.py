@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .best import FULL_SCORE, TIE_BITS, Best, places_in_runs
 from .index import Change, Index
 from .postings import LOW, Positions, Tokens, columns_of, distinct, holds, pack, spans, tokens_of
+from .quantities import may_join
 from .records import PROBES, TYPES
 
 _KEY_UNIQUENESS, _TELLING_VALUES = 0.9, 20
@@ -119,8 +120,10 @@ class _Search:
         near = self._by_token.take(places.reshape(len(rows), -1), mode="clip")
         pairs = distinct(pack(near & LOW, rows[:, None])[near >> 32 == seeds])
         rows, targets = columns_of(pairs), self._by_size[pairs >> 32]
-        is_other = self._index.table_of[self.askers[rows]] != self._index.table_of[targets]
-        return rows[is_other], targets[is_other]
+        index, sources = self._index, self.askers[rows]
+        keep = index.table_of[sources] != index.table_of[targets]
+        keep &= may_join(index.fields(sources), index.fields(targets))
+        return rows[keep], targets[keep]
 
     def shares(self, rows: Positions, targets: Positions, probes: int) -> Positions:
         """Return the thousandths of a row's first probes that a target holds; one alone is none."""

@@ -17,8 +17,9 @@ from ...profiler.encoders.vocabulary import lookup_words
 from ...profiler.meaning import EMBEDDING_SIZE, hash_words
 from ...profiler.sketch import Sketch
 from ...tables.location import split_suffix
+from ...tables.roles import Role
 from .forest import TREES, hash_vectors
-from .names import is_key_name, name_words, subject
+from .names import is_count_name, is_key_name, name_words, subject
 from .postings import Tokens
 
 TYPES = (*EMBEDDED_TYPES, "boolean")
@@ -39,6 +40,7 @@ RECORD = np.dtype(
         ("maximum", "<f8"),
         ("is_counting", "?"),  # integers that any other integers could match by chance
         ("is_key_name", "?"),
+        ("is_quantity", "?"),
         ("subject", "<u4"),  # of its own name
         ("salt", "<u4"),  # what counting integers are filed under
         ("limit", "<u4"),  # of the sketch that is filed
@@ -130,7 +132,10 @@ def describe(table: Table, columns: list[Column]) -> Described:
     records["distinct"] = [column.distinct for column in columns]
     records["uniqueness"] = [c.uniqueness for c in columns]
     records["is_key_name"] = [is_key_name(column.name) for column in columns]
-    records["subject"] = [subject(column.name) for column in columns]
+    records["is_quantity"] = [column.role == Role.QUANTITY for column in columns]
+    records["subject"] = [
+        0 if c.role == Role.QUANTITY and is_count_name(c.name) else subject(c.name) for c in columns
+    ]
     values, words = [], []
     for record, column in zip(records, columns, strict=True):
         values.append(_add_values(record, column, entry))
