@@ -121,7 +121,11 @@ class Discovery(StoredGraph):
         return Rows([*_TABLE, "score", "matches", "rows", "columns"], rows).to_frame()
 
     def search(
-        self, *words: str | list[str], k: int = 10, show_query: bool = False
+        self,
+        *words: str | list[str],
+        k: int = 10,
+        show_query: bool = False,
+        sentence_model: PathLike | None = None,
     ) -> "pd.DataFrame":
         """Find tables by their names, columns, folders, datasets and the words in their cells.
 
@@ -131,6 +135,9 @@ class Discovery(StoredGraph):
             A question as you would ask it, or some words. Typos and synonyms are understood.
         k : int
         show_query : bool
+        sentence_model : str or path, optional
+            A model of sentence-transformers, by name or folder, whose opinion is added to the
+            scores. It needs the extra `sentences`.
 
         Returns
         -------
@@ -142,16 +149,20 @@ class Discovery(StoredGraph):
         >>> kg.search("which tables have house prices?", k=3)  # doctest: +SKIP
         """
         sys.stdout.write(queries.text("discovery/datasets") * show_query)
-        return self.search_rows("tables", _as_text(words), k).to_frame()
+        return self.search_rows("tables", _as_text(words), k, sentence_model).to_frame()
 
     def search_pipelines(
-        self, *words: str | list[str], k: int = 10, show_query: bool = False
+        self,
+        *words: str | list[str],
+        k: int = 10,
+        show_query: bool = False,
+        sentence_model: PathLike | None = None,
     ) -> "pd.DataFrame":
         """Find notebooks and scripts by their titles, folders, tags, inputs and what they use.
 
         Parameters
         ----------
-        *words, k, show_query
+        *words, k, show_query, sentence_model
             As for `search`.
 
         Returns
@@ -164,16 +175,20 @@ class Discovery(StoredGraph):
         >>> kg.search_pipelines("random forests on titanic")  # doctest: +SKIP
         """
         sys.stdout.write(queries.text("discovery/pipeline_words") * show_query)
-        return self.search_rows("pipelines", _as_text(words), k).to_frame()
+        return self.search_rows("pipelines", _as_text(words), k, sentence_model).to_frame()
 
     def search_datasets(
-        self, *words: str | list[str], k: int = 10, show_query: bool = False
+        self,
+        *words: str | list[str],
+        k: int = 10,
+        show_query: bool = False,
+        sentence_model: PathLike | None = None,
     ) -> "pd.DataFrame":
         """Find datasets by their names, titles, tags, descriptions and the names of their tables.
 
         Parameters
         ----------
-        *words, k, show_query
+        *words, k, show_query, sentence_model
             As for `search`.
 
         Returns
@@ -186,9 +201,11 @@ class Discovery(StoredGraph):
         >>> kg.search_datasets("penguins of Antarctica")  # doctest: +SKIP
         """
         sys.stdout.write(queries.text("discovery/datasets") * show_query)
-        return self.search_rows("datasets", _as_text(words), k).to_frame()
+        return self.search_rows("datasets", _as_text(words), k, sentence_model).to_frame()
 
-    def search_rows(self, kind: str, text: str, k: int) -> Rows:
+    def search_rows(
+        self, kind: str, text: str, k: int, sentence_model: PathLike | None = None
+    ) -> Rows:
         """The searches without pandas, which takes longer to import than a search takes."""
         _check_count("k", k)
         columns = _FOUND[kind]
@@ -199,7 +216,7 @@ class Discovery(StoredGraph):
                 hit.matches,
                 "; ".join(hit.why[:_REASONS]),
             )
-            for hit in getattr(self._open().search, kind)(text, k)
+            for hit in getattr(self._open().search, kind)(text, k, _as_name(sentence_model))
         ]
         return Rows([*columns, "score", "matches", "why"], rows)
 
@@ -220,6 +237,7 @@ def match_columns(
     source_member: str | None = None,
     target_member: str | None = None,
     models: PathLike | None = None,
+    sentence_model: PathLike | None = None,
     **reading: "Unpack[ReadOptions]",
 ) -> "pd.DataFrame":
     """Give each column of `source` the `k` columns of `target` that most likely mean the same.
@@ -232,6 +250,9 @@ def match_columns(
         A sheet or SQL table of one side.
     models : path, optional
         The folder that `lids train` wrote.
+    sentence_model : str or path, optional
+        A model of sentence-transformers, by name or folder, whose opinion is added to the
+        scores. It needs the extra `sentences`.
     **reading
         The options of `read_table`, for both sides.
 
@@ -250,18 +271,24 @@ def match_columns(
 
     _check_count("k", k)
     member = reading.get("member")
-    settings = Settings(models=None if models is None else str(models))
+    settings = Settings(models=_as_name(models))
     ours = Side.of(open_columns(source, settings, **reading | {"member": source_member or member}))
     theirs = Side.of(
         open_columns(target, settings, **reading | {"member": target_member or member})
     )
     rows = [
         (name, theirs.names[at], round(float(scores[at]), 6))
-        for name, scores in zip(ours.names, match(ours, theirs, settings), strict=True)
+        for name, scores in zip(
+            ours.names, match(ours, theirs, settings, _as_name(sentence_model)), strict=True
+        )
         for at in (-scores).argsort(kind="stable")[:k]
     ]
     rows.sort(key=lambda row: -row[2])
     return Rows(["source_column", "target_column", "score"], rows).to_frame()
+
+
+def _as_name(path: PathLike | None) -> str | None:
+    return None if path is None else str(path)
 
 
 def _as_text(words: tuple[str | list[str], ...]) -> str:

@@ -18,13 +18,23 @@ from .output import complain, format_option, print_rows
 @click.option(
     "--limit", type=click.IntRange(1), default=10, show_default=True, help="Results to list."
 )
+@click.option(
+    "--sentence-model", metavar="MODEL", help="Also rank by this model, by its name or folder."
+)
 @format_option
-def search(name: str, words: tuple[str, ...], kind: str, limit: int, output_format: str) -> None:
+def search(
+    name: str,
+    words: tuple[str, ...],
+    kind: str,
+    limit: int,
+    sentence_model: str | None,
+    output_format: str,
+) -> None:
     """Find tables, notebooks or datasets by a question or a few words."""
     from ..api.discovery import Discovery
 
     graph, text = Discovery(name), " ".join(words)
-    found = graph.search_rows(kind, text, limit)
+    found = graph.search_rows(kind, text, limit, sentence_model)
     if not found:
         complain(f"No {kind.removesuffix('s')} matches.")
         if kind == "tables" and graph.search_rows("pipelines", text, 1):

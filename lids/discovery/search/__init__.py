@@ -7,10 +7,14 @@ import numpy as np
 
 from ..lake import Lake
 from ..ranker import load_ranker
+from ..sentences import as_sentence, load_sentence_model, spaced
 from . import documents
 from .collection import Collection, Term
 from .fields import Document
 from .question import parse_question
+
+# A sentence model reads the best hits again, and has this share in their scores.
+_REREAD, _SENTENCE_SHARE = 50, 0.3
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Hit:
 
 
 class Search:
-    """Each call returns the best `k` hits, or all.
+    """Each call returns the best `k` hits, or all. `sentences` names a sentence model.
 
     Without `cells` no hash of a cell is read, so no result confirms a guess at one.
     """
@@ -51,14 +55,14 @@ class Search:
         self._lake, self._has_cells = lake, cells
         self._model = lake.settings.encoders().words
 
-    def tables(self, text: str, k: int | None = None) -> list[Hit]:
-        return self._rank(self._tables, text, k)
+    def tables(self, text: str, k: int | None = None, sentences: str | None = None) -> list[Hit]:
+        return self._rank(self._tables, text, k, sentences)
 
-    def pipelines(self, text: str, k: int | None = None) -> list[Hit]:
-        return self._rank(self._pipelines, text, k)
+    def pipelines(self, text: str, k: int | None = None, sentences: str | None = None) -> list[Hit]:
+        return self._rank(self._pipelines, text, k, sentences)
 
-    def datasets(self, text: str, k: int | None = None) -> list[Hit]:
-        return self._rank(self._datasets, text, k)
+    def datasets(self, text: str, k: int | None = None, sentences: str | None = None) -> list[Hit]:
+        return self._rank(self._datasets, text, k, sentences)
 
     @cached_property
     def _tables(self) -> Collection:
@@ -75,7 +79,9 @@ class Search:
     def _datasets(self) -> Collection:
         return Collection(list(documents.dataset_documents(self._lake)), self._model)
 
-    def _rank(self, collection: Collection, text: str, k: int | None) -> list[Hit]:
+    def _rank(
+        self, collection: Collection, text: str, k: int | None, sentences: str | None
+    ) -> list[Hit]:
         question = parse_question(text)
         if not collection.documents:
             return []
@@ -83,12 +89,23 @@ class Search:
         signals = collection.signals(terms)
         scores = load_ranker("search", self._lake.settings.models).weighted_mean(signals)
         found = np.flatnonzero(signals["found"])
-        best = found[np.argsort(-scores[found].round(6), kind="stable")[:k]].tolist()
+        found = found[np.argsort(-scores[found].round(6), kind="stable")]
+        if sentences and len(best := found[:_REREAD]):
+            texts = [_as_sentence(collection.documents[number]) for number in best]
+            scores *= 1 - _SENTENCE_SHARE
+            scores[best] += (
+                _SENTENCE_SHARE * load_sentence_model(sentences).compare([text], texts)[0]
+            )
+            found = found[np.argsort(-scores[found].round(6), kind="stable")]
         return [
             Hit(*_identify(collection.documents[n]), float(scores[n]), (collection, n, terms))
-            for n in best
+            for n in found[:k].tolist()
         ]
 
 
 def _identify(found: Document) -> tuple[str, str, str | None, str, str]:
     return found.iri, found.name, found.dataset, found.path, found.folder
+
+
+def _as_sentence(found: Document) -> str:
+    return as_sentence(found.name, [spaced(label.text) for label in found.parts])

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 _FIELDS = ("title", "parts", "context", "description")
 _REQUEST_WEIGHT = 0.2
+_SIBLINGS, _NEEDED = (
+    20,
+    0.05,
+)  # the best documents that others are tried with; a share of a question
 _NO_COLUMNS = np.zeros(0, np.int64)
 
 
@@ -99,7 +103,20 @@ class Collection:
         vector = unit(weights.astype(np.float32) @ self._lexicon.embed(term.word for term in terms))
         signals["subject"] = (self._vectors @ vector).clip(0, 1)
         signals["title_asked"] = self._fields["title"].of_documents(covered["title"] ** 2)
+        held = np.array([each["anywhere"] for each in by_term])
+        signals["with_sibling"] = self._with_sibling(held, weights)
         return signals
+
+    def _with_sibling(self, held: Scores, weights: Scores) -> Scores:
+        """Return how much of the question each document answers with one other of its group."""
+        alone = weights @ held
+        together = alone.copy()
+        for sibling in np.argsort(-alone, kind="stable")[:_SIBLINGS]:
+            kin = np.flatnonzero((self._group_of == self._group_of[sibling]) & (alone > 0))
+            both = weights @ np.maximum(held[:, kin], held[:, [sibling]])
+            # One that adds nothing to its sibling is not needed.
+            together[kin] = np.maximum(together[kin], both * (both > alone[sibling] + _NEEDED))
+        return together
 
     def _term_signals(self, term: Term, covered: dict[str, Scores]) -> dict[str, Scores]:
         fields, signals = self._fields, {}
@@ -126,9 +143,16 @@ class Collection:
             [meant["title"], meant["parts"], signals["context_meaning"], in_cells], axis=0
         )
         own = counts["title"] + counts["parts"] + in_cells
-        signals["own_bm25"] = bm25.saturate(own, self._own_half)
+        signals["own_bm25"] = np.maximum(
+            bm25.saturate(own, self._own_half), signals["context_bm25"]
+        )
         in_group = bm25.saturate(np.bincount(self._group_of, own), self._group_half)
         signals["group_bm25"] = np.maximum(in_group[self._group_of], signals["own_bm25"])
+        in_titles = np.bincount(self._group_of, counts["title"])
+        signals["group_titles"] = bm25.saturate(in_titles, self._group_half)[self._group_of]
+        signals["share_of_group"] = (
+            own / np.maximum(np.bincount(self._group_of, own), 1)[self._group_of]
+        )
         signals["found"] = np.maximum(signals["anywhere"], meant["description"])
         signals["holds"] = np.maximum(np.max([*spelt.values()], axis=0) > 0, in_cells)
         return signals

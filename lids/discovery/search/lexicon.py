@@ -66,7 +66,7 @@ class Lexicon:
             for number, word in enumerate(self.words)
             if (term in word or word in term) and self._is_part(*sorted((term, word), key=len))
         }
-        if term in self._row_of or self.parts(term):
+        if term in self._row_of or (self.parts(term) and not self.spellings(term)):
             cosines = self._directions @ self._model.embed(term)
             is_found = found or self.spellings(term) or (cosines >= _SAME_MEANING).any()
             near = np.flatnonzero(cosines >= (_SAME_MEANING if is_found else _SAME_SUBJECT))

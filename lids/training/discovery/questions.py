@@ -18,7 +18,7 @@ from .fitting import Example
 from .pieces import Family, renamed
 from .rewriting import Rewriter
 
-QUESTIONS_OF_A_TABLE = 6
+QUESTIONS_OF_A_TABLE = 3
 _PILES = 3
 _DULL_NAMES = ["train", "data", "export", "Sheet1", "final", "raw"]
 _FILLERS = sorted(STOP_WORDS | REQUEST_WORDS)
@@ -30,6 +30,7 @@ class _Table:
     name: str
     subject: str  # the name of its source
     dataset: str
+    database: int
     family: Family
     values: list[str]
 
@@ -38,12 +39,16 @@ def make_questions(
     families: Sequence[Family], split: str, rewriter: Rewriter, settings: Settings
 ) -> Iterator[Example]:
     """Ask about one split's tables, in a lake of all. Candidates are all the tables found."""
-    tables = [t for n, each in enumerate(families) for t in _database(n, each, rewriter, settings)]
+    # Each source gives two databases, as two firms of one trade have tables of the same names.
+    twice = enumerate(family for family in families for _ in range(2))
+    tables = [table for n, each in twice for table in _database(n, each, rewriter, settings)]
     cells = Cells(Index.of([table.described for table in tables]))
     collection = Collection(list(map(_document, tables)), settings.encoders().words, cells)
     names = [name for table in tables for name in table.described.entry.columns]
     for number, table in enumerate(tables):
-        kin = [n for n, other in enumerate(tables) if other.family is table.family and n != number]
+        kin = [
+            n for n, other in enumerate(tables) if other.database == table.database and n != number
+        ]
         for _ in range(QUESTIONS_OF_A_TABLE * (table.family.source.split == split)):
             wanted = [
                 number,
@@ -58,8 +63,8 @@ def make_questions(
 def _database(number: int, family: Family, rewriter: Rewriter, settings: Settings) -> list[_Table]:
     """Split a table as normalising would: each part is named after a column, and has keys."""
     draw, piece, subject = rewriter.draw, family.samples[1], family.source.name
-    columns = draw.sample(piece.columns, len(piece.columns))
-    count = draw.randint(1, max(1, len(columns) // 3))
+    columns = draw.sample(piece.columns, len(piece.columns) * 2 // 3)
+    count = draw.randint(1, max(1, len(columns) // 2))
     groups = [sorted(columns[at::count], key=lambda c: not c.is_text) for at in range(count)]
     names = [draw.choice([subject, subject, subject, draw.choice(_DULL_NAMES)])]
     for group in groups[1:]:
@@ -69,7 +74,7 @@ def _database(number: int, family: Family, rewriter: Rewriter, settings: Setting
     folders = [subject, f"folder{number}", f"pile{draw.randrange(_PILES)}"]
     dataset, tables = draw.choice(folders), []
     for at, (name, group) in enumerate(zip(names, groups, strict=True)):
-        headers = [column.name for column in group]
+        headers = rewriter.rename([column.name for column in group], name, 0.3)
         if at:
             headers[0] = draw.choice(["name", "title", "description", f"{name}_name"])
         linked = [other for other in names if count > 1 and draw.random() < 0.5]
@@ -78,7 +83,7 @@ def _database(number: int, family: Family, rewriter: Rewriter, settings: Setting
         table = replace(piece.table, iri=f"{number:06d}/{at}")
         described = describe(table, renamed(group + [blank] * len(keys), headers + keys, settings))
         values = [cell for c in group if c.is_text for cell in c.examples[:20] if len(cell) < 30]
-        tables.append(_Table(described, name, subject, dataset, family, values))
+        tables.append(_Table(described, name, subject, dataset, number, family, values))
     return tables
 
 

@@ -50,4 +50,8 @@ def read_sources(view: View) -> Iterator[Source]:
         headers.append(header)
         rows = np.arange(min(table.rows, ROWS_READ))
         cells = to_frame(read_batches(table, columns), columns, rows)
-        yield Source(table.stem, _SPLITS[zlib.crc32(header_key(names).encode()) % 5], cells)
+        yield Source(table.stem, _split_of(names), cells)
+
+
+def _split_of(names: list[str]) -> Split:
+    return _SPLITS[zlib.crc32(header_key(names).encode()) % len(_SPLITS)]

@@ -90,10 +90,12 @@ def fit_union(
         queries = rewriter.draw.sample(own, min(len(own), _UNION_QUERIES))
         return lake, UnionSearch(Index.of(lake.tables), settings), queries
 
-    def candidates(query: int) -> Example:
-        found = search.candidates(lake.tables[query], nearness, without=query)
-        assert found
-        return Example(found.signals, lake.groups[found.tables] == lake.groups[query])
+    def candidates() -> list[Example]:
+        return [
+            Example(found.signals, lake.groups[found.tables] == lake.groups[query])
+            for query in queries
+            if (found := search.candidates(lake.tables[query], nearness, without=query))
+        ]
 
     lake, search, queries = lake_of("training")
     wholes = [
@@ -104,14 +106,14 @@ def fit_union(
         for n in queries
     ]
     nearness = fit_ranker(wholes, seed=seed)
-    ranker = fit_ranker(list(map(candidates, queries)), calibration=0.02, seed=seed)
+    ranker = fit_ranker(candidates(), calibration=0.02, seed=seed)
     lake, search, queries = lake_of("training", split)
-    asked, wanted = list(map(candidates, queries)), UNION_PIECES - 1
+    asked, wanted = candidates(), UNION_PIECES - 1
     by_words = zip(unite_by_tf_idf(lake.frames, queries), lake.groups[queries], strict=True)
     ways = [[ranked(way(s), right) for s, right in asked] for way in (ranker.logits, _add_up)]
     ways.append([ranked(scores, lake.groups == group) for scores, group in by_words])
     task = f"Union: precision at 10 ({len(queries):,} queries among {len(lake.tables):,} tables)"
-    precisions = (np.mean([each[:wanted].sum() / wanted for each in way]) for way in ways)
+    precisions = (sum(each[:wanted].sum() for each in way) / wanted / len(queries) for way in ways)
     return {"union_tables": nearness, "union": ranker}, {task: tuple(map(float, precisions))}
 
 
