@@ -1,9 +1,9 @@
 """Score union search on UGEN-V2, column matching on GDC, and join search on sixteen databases.
 
-    python benchmarks/discovery.py DATA [--only union|match|join] [--without colr|fasttext ...]
+    python benchmarks/discovery.py DATA [--only union|match|join]
 
 DATA holds discovery/ugen-v2, discovery/gdc and relational. Everything goes through the public
-calls. `--without` replaces a model's vectors by zeros; the types of the columns stay as they are.
+calls.
 """
 
 import argparse
@@ -20,7 +20,6 @@ import pandas as pd
 from timing import fresh_home
 
 import lids
-from lids.profiler.encoders import Encoders
 
 
 def unpack(benchmark, work):
@@ -85,22 +84,12 @@ def with_error(scores):
     return f"{np.mean(scores):.3f} ± {np.std(scores, ddof=1) / len(scores) ** 0.5:.3f}"
 
 
-def switch_off(models):
-    if "colr" in models:
-        Encoders.embed_column = lambda self, column_type, sample: None
-    if "fasttext" in models:
-        Encoders.embed_label = lambda self, label: np.zeros(1, np.float32)
-        Encoders.embed_texts = lambda self, texts: np.zeros((len(texts), 1), np.float32)
-
-
 def main():
     scorers = {"union": score_union, "match": score_match, "join": score_join}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=scorers)
-    parser.add_argument("--without", nargs="+", choices=["colr", "fasttext"], default=[])
     arguments = parser.parse_args()
-    switch_off(arguments.without)
     for name in [arguments.only] if arguments.only else scorers:
         with fresh_home() as home:
             started = time.process_time()
