@@ -1,6 +1,6 @@
 """Plant effects in real tables and see if the findings name them; shuffle and see if they name any.
 
-python benchmarks/explore_findings.py FOLDER [--tables 20] [--learnt] [--baseline] [--only KIND]...
+python benchmarks/explore_findings.py FOLDER [--tables 6] [--learnt] [--baseline] [--only KIND]...
 
 FOLDER is the one that scripts/choose_explore_tables.py wrote. The tables that training holds out
 are used, unless --learnt. No focus is given.
@@ -20,11 +20,11 @@ from scipy.stats import ttest_ind
 import lids
 from lids.training.columns import header_key, is_held_out
 
-_ROWS = range(400, 30_001)
+_FEWEST_ROWS, _MOST_ROWS = 400, 4000
 
 
 def read_tables(folder, *, learnt):
-    """Yield tables of 400 rows or more, without their own dates, in a fixed random order."""
+    """Yield up to 4,000 rows of tables, without their own dates, in a fixed random order."""
     paths = sorted(folder.rglob("*.csv"))
     for at in np.random.default_rng(0).permutation(len(paths)):
         try:
@@ -34,9 +34,13 @@ def read_tables(folder, *, learnt):
             frame = pd.read_csv(paths[at])
         except ValueError:
             continue
-        if len(frame) in _ROWS:
-            dates = lids.read_table(frame).select_dtypes(["datetime", "datetimetz"]).columns
-            yield frame.drop(columns=dates, errors="ignore")
+        if len(frame) >= _FEWEST_ROWS:
+            dates = (
+                lids.read_table(frame.head(_FEWEST_ROWS))
+                .select_dtypes(["datetime", "datetimetz"])
+                .columns
+            )
+            yield frame.drop(columns=dates, errors="ignore").head(_MOST_ROWS)
 
 
 def with_lids(frame, **options):
@@ -109,7 +113,7 @@ def outcomes(name, frames, count, explore):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--tables", type=int, default=20)
+    parser.add_argument("--tables", type=int, default=6)
     parser.add_argument("--learnt", action="store_true")
     parser.add_argument("--baseline", action="store_true")
     parser.add_argument("--only", action="append", choices=[*planting.KINDS, *planting.NULLS])
@@ -118,7 +122,8 @@ def main():
     frames = list(read_tables(arguments.folder, learnt=arguments.learnt))
     explore = with_t_tests if arguments.baseline else with_lids
     for name in arguments.only or [*planting.KINDS, *planting.NULLS]:
-        hits = list(outcomes(name, frames, arguments.tables, explore))
+        count = arguments.tables * (2 if name in planting.NULLS else 1)
+        hits = list(outcomes(name, frames, count, explore))
         print(f"{name}: {sum(hits)} of {len(hits)}", flush=True)
 
 

@@ -37,7 +37,7 @@ def time_training(graph):
     from lids.training.explore.tasks import read_subjects
     from lids.training.explore.training import pretrain
 
-    subjects, _ = read_subjects(GraphFolder(graph).view(), 0)
+    subjects, _ = read_subjects(GraphFolder(graph).view(), Policy.load().meaning, 0)
     setup = Setup(labels=Policy.load().labels)
     policy = Policy.untrained(np.random.default_rng(0), setup.labels)
     started = time.perf_counter()

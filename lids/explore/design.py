@@ -90,7 +90,7 @@ def find_entities(columns: Sequence[Variable]) -> list[Entity]:
     """Return ids and names that repeat, and numbers that repeat together with other columns."""
     exact = {column: _exact_codes(column) for column in columns}
     found = []
-    for column in (column for column in columns if column.kind != DATE and not _is_prose(column)):
+    for column in (column for column in columns if column.kind != DATE and not is_prose(column)):
         codes = exact[column].copy()
         count, is_missing = int(codes.max()) + 1, codes < 0
         codes[is_missing] = count + np.arange(is_missing.sum())
@@ -129,7 +129,7 @@ def _stands_for_things(entity: Entity, exact: dict[Variable, Ints]) -> bool:
     return any(each.is_quantity for each in _attributes(entity, exact))
 
 
-def _is_prose(column: Variable) -> bool:
+def is_prose(column: Variable) -> bool:
     """A stock phrase that recurs is no thing that was seen again."""
     is_text = column.profile.type == "natural_language_text"
     return is_text and fmean(str(cell).count(" ") for cell in column.levels[:50]) >= 2.5

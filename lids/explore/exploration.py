@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from ..wording import counted, listed
 from .agent.environment import Setup
 from .agent.history import Step
 from .agent.policy import Policy
+from .agent.scouts import scout
 from .agent.search import best_episode
 from .agent.views import Filter
 from .findings.finding import Finding
@@ -37,7 +39,7 @@ class Exploration:
         learning_curve: Sequence[tuple[Any, ...]] = (),
     ) -> Self:
         episode = best_episode(subject, setup, policy, seed)
-        findings = find(subject)
+        findings = find(subject, partial(scout, policy, seed))
         return cls(subject, episode.steps, findings, episode.rewards, seed, learning_curve)
 
     @property

@@ -8,7 +8,6 @@ from markupsafe import Markup, escape
 
 from ..wording import listed
 from .agent.terms import CONTAINS
-from .agent.views import Filter
 from .subject import Subject
 from .variables import DATE, Variable, plain_value
 
@@ -46,7 +45,7 @@ def condition(column: Variable, operator: str, term: Any) -> str:
     return f"{name(column.name)} {verbs[operator]} {written}"
 
 
-def conditions(subject: Subject, filters: Iterable[Filter]) -> str:
+def conditions(subject: Subject, filters: Iterable[tuple[int, str, Any]]) -> str:
     return listed(condition(subject.column(at), operator, term) for at, operator, term in filters)
 
 

@@ -58,7 +58,7 @@ class Subject:
         if not sample:
             raise LidsError(f"{source.name} has nothing to explore: no column has a value twice.")
         targets = chosen or [_likely_focus(sample, source, uses)]
-        others = _worth_seeing(sample, targets, source)
+        others = _worth_seeing(sample, targets, source, uses)
         seen = [sample[column] for column in (*targets, *others)]
         return type(self)(source, columns, list(sample), uses, targets, bool(chosen), seen)
 
@@ -120,7 +120,7 @@ def _likely_focus(
         and (len(column.levels) == 2 or column.sizes.max() < _NEARLY_CONSTANT * column.sizes.sum())
     ] or [min(sample, key=lambda column: len(column.levels))]
     candidates = [c for c in candidates if c.profile.iri in source.predicted] or candidates
-    likely = {c: uses[c.name].predicted * uses[c.name].plotted for c in candidates}
+    likely = {c: uses[c.name].predicted for c in candidates}
     columns = list(sample)[: 4 * MOST_COLUMNS]
     cells = cells_of([sample[column] for column in columns])
 
@@ -136,13 +136,17 @@ def _likely_focus(
 
 
 def _worth_seeing(
-    sample: dict[Variable, Variable], focus: list[Variable], source: ExploredTable
+    sample: dict[Variable, Variable],
+    focus: list[Variable],
+    source: ExploredTable,
+    uses: dict[str, Uses],
 ) -> list[Variable]:
     """Return the other columns that bear most on the focus, in the table's order."""
     by_partition: dict[bytes, Variable] = {}
-    for column in (*focus, *sample):  # a code and its name would give every view twice
+    # A code and its name would give every view twice.
+    for column in (*focus, *sorted(sample, key=lambda column: -uses[column.name].grouped)):
         by_partition.setdefault(sample[column].codes.tobytes(), column)
-    others = [column for column in by_partition.values() if column not in focus]
+    others = [c for c in sample if c in by_partition.values() and c not in focus]
     amounts = [sample[column].values for column in focus if column.is_quantity]
     others = [
         column
@@ -156,7 +160,7 @@ def _worth_seeing(
     cells = cells_of([sample[column] for column in others])
     ties = [association(cross_count(cells, coarse(sample[each], CLASSES))) for each in focus]
     bonus = [
-        0.1 * (column.profile.iri in source.read) + 0.1 * (not column.is_binned)
+        0.1 * (column.profile.iri in source.read) + 0.25 * uses[column.name].grouped
         for column in others
     ]
     return [others[at] for at in sorted(np.argsort(-(np.max(ties, axis=0) + bonus))[:room])]

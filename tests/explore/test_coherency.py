@@ -99,6 +99,19 @@ def test_a_column_of_gaps_is_objected_to(subject_of, orders):
     assert judge(subject, [MEAN])[0]["mostly_missing"] == -1
 
 
+def test_a_key_that_hardly_varies_in_the_last_view_is_objected_to(subject_of, orders):
+    rare = np.where(orders["service"] == "saver", 0.01, 0.5)
+    gift = np.random.default_rng(0).random(len(orders)) < rare
+    subject = subject_of(orders.assign(gift=gift, wait=orders["wait"] + 9 * (rare < 0.5)), "wait")
+    assert judge(subject, [("group", "gift")])[0]["varied_key"] == 0
+    assert judge(subject, [FILTER, ("group", "gift")])[0]["varied_key"] == -1
+
+
+def test_the_columns_that_analysts_use_are_praised(subject):
+    votes = [judge(subject, [("group", name)])[0]["usual_column"] for name in ("service", "weight")]
+    assert votes == [1, 0]
+
+
 def test_the_label_model_learns_which_rule_is_unreliable():
     rng = np.random.default_rng(0)
     truth = rng.choice([-1, 1], (4000, 1))

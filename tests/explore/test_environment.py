@@ -4,6 +4,8 @@ import pytest
 from pyoxigraph import Literal, Quad
 
 from lids.explore.agent.environment import ExplorationEnv, Setup
+from lids.explore.agent.history import History
+from lids.explore.agent.observer import Observer
 from lids.explore.agent.policy import Policy
 from lids.explore.agent.terms import OPERATORS
 from lids.explore.agent.views import AGGREGATES, Filter, Group
@@ -49,22 +51,39 @@ def test_views_are_computed_once(subject):
     assert views.child(root, Group(1)) is views.child(root, Group(1))
 
 
-def test_the_observation_is_what_the_graph_says_of_the_last_three_views(subject):
+def test_a_columns_entropy_in_the_last_view_is_a_triple_and_the_agent_reads_it(subject, orders):
+    env = start(subject)
+    env.step(filter_by(subject, "service"))
+    ((bits,),) = env.history.graph.query(
+        """SELECT ?bits {
+          ?step a kglids:NewStep ; pipeline:showsView/pipeline:showsRows ?rows .
+          ?rows pipeline:hasColumnStatistics ?of .
+          ?of pipeline:describesColumn/schema:name "region" ; pipeline:hasEntropy ?bits }"""
+    )
+    shares = orders["region"][env.latest[0].view.selection.rows].value_counts(normalize=True)
+    assert bits == pytest.approx(-(shares * np.log2(shares)).sum(), rel=1e-4)
+
+    def observed():
+        history = History(subject, env.views, 12)
+        history.write([env.latest[0].previous])
+        yield history.graph.store
+        yield Observer(history, env.views.likeness).observe()[0][0]
+
+    (_, before), changed = observed(), observed()
+    store = next(changed)
+    quad = next(store.quads_for_pattern(None, PIPELINE.hasEntropy, None))
+    store.remove(quad)
+    store.add(Quad(quad.subject, quad.predicate, Literal(40.0), quad.graph_name))
+    after = next(changed)
+    assert after[after != before].tolist() == [8]  # as a share of the five bits that 32 levels hold
+
+
+def test_the_observation_has_the_last_three_views(subject):
     env = start(subject)
     for name in ("region", "service", "late"):
-        env.step(group_by(subject, name))
-    views = [env.views.statistics(view) for view in reversed(env.latest[0].shown[1:])]
-    assert env.history.observe()[1][0, -24:].tolist() == np.array(views)[:, -8:].ravel().tolist()
-
-    store = env.history.graph.store
-    for quad in list(store.quads_for_pattern(None, PIPELINE.hasViewVector, None)):
-        blank = Literal(
-            "A" * len(quad.object.value.rstrip("=")) + "=" * quad.object.value.count("="),
-            datatype=quad.object.datatype,
-        )
-        store.remove(quad)
-        store.add(Quad(quad.subject, quad.predicate, blank, quad.graph_name))
-    assert not env.history.observe()[1][0, -24:].any()
+        seen, *_ = env.step(group_by(subject, name))
+    keys = 2 * seen["overall"][0, -24:].reshape(3, 8)[:, 3]
+    assert keys.tolist() == [3, 2, 1]
 
 
 def test_the_grouping_that_explains_the_focus_is_the_more_interesting(subject):

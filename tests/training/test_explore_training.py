@@ -16,8 +16,9 @@ from lids.explore.agent.environment import ExplorationEnv, Setup
 from lids.explore.agent.policy import Policy, forward
 from lids.explore.subject import Subject, usable_columns
 from lids.explore.table import ExploredTable
-from lids.training.explore import ppo, train_explorer, training
+from lids.training.explore import meaning, ppo, tasks, train_explorer, training
 from lids.training.explore.evaluation import earnings
+from tests.support import notebook
 
 SHORT = ppo.Hyperparameters(steps=2000, steps_an_update=512, minibatch=128)
 
@@ -88,12 +89,12 @@ def test_practice_raises_the_reward(subject):
 
 def test_the_shipped_policy_beats_random_and_greedy_agents(subject):
     shipped = Policy.load()
-    tasks, untrained = (
+    games, untrained = (
         [(subject, Setup(labels=shipped.labels))],
         Policy.untrained(np.random.default_rng(0), shipped.labels),
     )
-    own, random = (earnings(tasks, policy)[1][0, -1] for policy in (shipped, untrained))
-    assert own > earnings(tasks, untrained, greedy=True)[1][0, -1] > random
+    own, random = (earnings(games, policy)[1][0, -1] for policy in (shipped, untrained))
+    assert own > earnings(games, untrained, greedy=True)[1][0, -1] > random
 
 
 def test_the_result_of_training_on_a_graph_can_be_used(graph_of, tmp_path, monkeypatch):
@@ -105,6 +106,26 @@ def test_the_result_of_training_on_a_graph_can_be_used(graph_of, tmp_path, monke
     (card.parent / "policy.npz").write_bytes(b"PK")
     with pytest.raises(LidsError, match="damaged"):
         explore_table(table(), models=tmp_path)
+
+
+def test_what_notebooks_do_with_a_column_is_learnt_through_the_graph(graph_of):
+    code = """import pandas as pd, seaborn as sns
+from sklearn.linear_model import Ridge
+df = pd.read_csv('t.csv')
+df.groupby('shop')['size'].mean()
+df[df['day'] > 3]
+sns.histplot(df['size'])
+Ridge().fit(df[['day']], df['price'])"""
+    graph = graph_of({"t.csv": table().to_csv(index=False), "look.ipynb": notebook(code)})
+    shipped = Policy.load().meaning
+    (subject,), _ = tasks.read_subjects(graph.view(), shipped, 0)
+    example = meaning.read_example(subject)
+    names = np.array([column.name for column in subject.encoded])
+    used = ["shop", "day", "size", "price"]
+    assert [names[each].tolist() for each in example.labels.T] == [[name] for name in used]
+    uses = meaning.fit_meaning([example] * meaning.FEWEST_TABLES, shipped).predict(subject.encoded)
+    assert [max(uses, key=lambda name: uses[name][at]) for at in range(4)] == used
+    assert (meaning.fit_meaning([example], shipped).weights == shipped.weights).all()
 
 
 def test_fine_tuning_is_seeded_and_shows_its_curve(monkeypatch):

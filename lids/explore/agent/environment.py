@@ -11,18 +11,18 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ...errors import LidsError
+from ..meaning import Uses
 from ..subject import Subject
 from ..variables import KINDS, RARE, Floats, Ints, Mask, Variable
 from .coherency import LabelModel, Rules
-from .history import BACK, COLUMN_USES, FILTER, GROUP, OPEN, PROGRESS, VOID, History, Step
+from .history import BACK, FILTER, GROUP, OPEN, VOID, History, Step
+from .observer import COLUMN_OBSERVATIONS, OVERALL_OBSERVATIONS, Observer
 from .rewards import VOID_REWARD, Rewards, Weights
 from .terms import OPERATORS, RANGES, suits
 from .views import (
     AGGREGATES,
-    COLUMN_STATISTICS,
     COUNT,
     TERM_BINS,
-    VIEW_STATISTICS,
     Filter,
     Group,
     TableView,
@@ -41,8 +41,8 @@ BY_AGGREGATE = slice(BY_TERM_BIN.stop, BY_TERM_BIN.stop + len(AGGREGATES))
 CHOICES = BY_AGGREGATE.stop
 
 # The first two features say that a column is no padding, and whether it is the focus.
-COLUMN_FEATURES = 12 + len(KINDS) + COLUMN_USES + 3 * COLUMN_STATISTICS
-OVERALL_FEATURES = PROGRESS + 3 * VIEW_STATISTICS
+COLUMN_FEATURES = 13 + len(Uses._fields) + len(KINDS) + COLUMN_OBSERVATIONS
+OVERALL_FEATURES = OVERALL_OBSERVATIONS
 
 MOST_STEPS, _MOST_KEYS = 100, 4
 _COHERENT = 0.6  # a step that is less so forfeits a part of its other rewards
@@ -71,13 +71,17 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
     """All episodes have the same length, so they end together and are reset together."""
 
     metadata = {"autoreset_mode": AutoresetMode.DISABLED}  # noqa: RUF012
+    is_scouting = False
 
     def __init__(self, subject: Subject, setup: Setup, num_envs: int = 1) -> None:
         self.subject, self.setup, self.num_envs = subject, setup, num_envs
-        self.views = Views(subject)
-        self._rewards = Rewards(self.views)
+        self.views = Views(subject, follows_mean=self.is_scouting)
+        self._rewards = Rewards(self.views, [subject.uses[each.name] for each in subject.seen])
         self._profiles = np.array(
-            [_profile(column, at, subject) for at, column in enumerate(subject.seen)],
+            [
+                [*_profile(column, at, subject), self.is_scouting]
+                for at, column in enumerate(subject.seen)
+            ],
             np.float32,
         )
         self._possible = self._find_possible()
@@ -100,6 +104,7 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self.history = History(self.subject, self.views, self.setup.steps)
+        self._observer = Observer(self.history, self.views.likeness)
         root = self.views.root
         self.latest = [Step(OPEN, root, shown=(root,))]
         self.history.write(self.latest)
@@ -111,6 +116,19 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         self.latest = list(map(self._advance, self.latest, actions.tolist(), chances))
         self.history.write(self.latest)
         self._observation = self._observe()
+        is_void = np.array([step.kind == VOID for step in self.latest])
+        reward, info = self._score(is_void)
+        is_over = np.full(len(reward), self.latest[0].number == self.setup.steps)
+        reward, info["void"] = reward + VOID_REWARD * is_void, is_void
+        return self._observation, reward, is_over, np.zeros_like(is_over), info
+
+    def branch(self, episodes: Ints) -> Observation:
+        """Go on with copies of these episodes, in place of all that there were."""
+        self.latest = [self.latest[at] for at in episodes]
+        self._observation = {name: part[episodes] for name, part in self._observation.items()}
+        return self._observation
+
+    def _score(self, is_void: Mask) -> tuple[Floats, dict[str, Any]]:
         setup, rewards = self.setup, self._rewards
         votes = setup.rules.vote(self.history, len(self.latest))
         parts = np.zeros((len(self.latest), len(setup.weights)))
@@ -121,18 +139,9 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         if setup.weights.coherency:
             # Or else one more view, however cluttered, would pay better than a step back.
             parts[:, :2] *= np.minimum(parts[:, -1:] / _COHERENT, 1)
-        is_void = np.array([step.kind == VOID for step in self.latest])
         parts[is_void] = 0
-        reward = parts @ setup.weights + VOID_REWARD * is_void
-        is_over = np.full(len(reward), self.latest[0].number == setup.steps)
-        info = dict(zip(Weights._fields, parts.T, strict=True)) | {"votes": votes, "void": is_void}
-        return self._observation, reward, is_over, np.zeros_like(is_over), info
-
-    def branch(self, episodes: Ints) -> Observation:
-        """Go on with copies of these episodes, in place of all that there were."""
-        self.latest = [self.latest[at] for at in episodes]
-        self._observation = {name: part[episodes] for name, part in self._observation.items()}
-        return self._observation
+        info = dict(zip(Weights._fields, parts.T, strict=True)) | {"votes": votes}
+        return parts @ setup.weights, info
 
     def _advance(self, last: Step, action: list[int], chance: float) -> Step:
         kind, view, number = ACTION_KINDS[action[0]], last.view, last.number + 1
@@ -163,7 +172,7 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
         return Group(column, AGGREGATES[aggregate], of) if is_apt else None
 
     def _observe(self) -> Observation:
-        of_columns, overall = self.history.observe()
+        of_columns, overall = self._observer.observe()
         allowed = np.array([self._allowed_in(step.view) for step in self.latest])
         kinds = np.zeros((len(self.latest), len(ACTION_KINDS)), np.float32)
         for at, step in enumerate(self.latest):
@@ -222,5 +231,6 @@ def _profile(column: Variable, at: int, subject: Subject) -> Iterable[float]:
             profile.missing / profile.total,
         ),
         *(min(skew, 10) / 5, column.sizes.max() / column.sizes.sum()),
+        *subject.uses[column.name],
         *(column.has_few_values, *(column.kind == kind for kind in KINDS)),
     ]

@@ -13,13 +13,17 @@ from ...ontology import iris
 from ...ontology.terms import KGLIDS, PIPELINE
 from ...ontology.triples import Triples
 from ..subject import Subject
-from ..variables import Floats
-from .views import COLUMN_STATISTICS, VIEW_STATISTICS, Filter, Group, TableView, Views
+from .views import Filter, Group, Selection, TableView, Views
 
 STEP_KINDS = FILTER, GROUP, BACK, VOID = "filter", "group", "back", "void"
 OPEN = "open"
-COLUMN_USES, PROGRESS = 3, 3 + len(STEP_KINDS)
 
+_CHANCES = (
+    PIPELINE.hasGroupingChance,
+    PIPELINE.hasFilteringChance,
+    PIPELINE.hasPlottingChance,
+    PIPELINE.hasPredictionChance,
+)
 _HISTORY = iris.aside(iris.KNOWLEDGE_GRAPH, "history")
 _NEW = iris.aside(_HISTORY, "new")
 
@@ -63,17 +67,24 @@ class History:
     """A graph in memory, which starts with what the table's own graph says of the columns."""
 
     def __init__(self, subject: Subject, views: Views, steps: int) -> None:
-        self._views, self._steps = views, steps
-        self._columns = [NamedNode(column.profile.iri) for column in subject.seen]
-        self._nodes: dict[Step | TableView, NamedNode] = {}
-        self._latest: dict[str, int] = {}
+        self._views, self._steps, self.focus = views, steps, views.focus
+        self.columns: list[NamedNode] = []
+        for column in subject.seen:
+            node = NamedNode(column.profile.iri)
+            # Two keys to one parent bring each of its columns twice.
+            is_twice = node in self.columns
+            self.columns.append(iris.aside(node, str(len(self.columns))) if is_twice else node)
+        self._nodes: dict[Step | TableView | Selection, NamedNode] = {}
+        self.latest: dict[str, int] = {}  # the new steps' places among the episodes
         triples = Triples(_HISTORY)
         triples.add(_HISTORY, PIPELINE.explores, subject.source.table.node)
-        triples.add_all(_HISTORY, PIPELINE.focusesOn, self._columns[: views.focus])
-        for node, column in zip(self._columns, subject.seen, strict=True):
+        triples.add_all(_HISTORY, PIPELINE.focusesOn, self.columns[: views.focus])
+        for node, column in zip(self.columns, subject.seen, strict=True):
             triples.add(node, PIPELINE.isExploredAs, column.kind)
+            for term, chance in zip(_CHANCES, subject.uses[column.name], strict=True):
+                triples.add(node, term, chance)
         self.graph = View.in_memory([triples])
-        query = queries.text("explore/context", columns=self._columns)
+        query = queries.text("explore/context", columns=self.columns)
         context = subject.source.graph.store.query(query, use_default_graph_as_union=True)
         text = serialize(context, format=RdfFormat.N_TRIPLES)  # type: ignore[arg-type]
         self.graph.store.load(text, RdfFormat.N_TRIPLES, to_graph=_HISTORY, lenient=True)
@@ -81,41 +92,29 @@ class History:
     def write(self, steps: Sequence[Step]) -> None:
         """Add these steps, and make them the new ones."""
         triples, marks = Triples(_HISTORY), Triples(_NEW)
-        self._latest = {}
+        self.latest = {}
         for at, step in enumerate(steps):
             if step.view not in self._nodes:
                 self._describe_view(triples, step.view)
             node = self._describe_step(triples, step)
             marks.add_type(node, KGLIDS.NewStep)
-            self._latest[node.value] = at
+            self.latest[node.value] = at
         self.graph.store.clear_graph(_NEW)
         self.graph.store.load(bytes(triples) + bytes(marks), RdfFormat.N_QUADS, lenient=True)
 
     def ask(self, query: str) -> Iterator[tuple[int, list[object]]]:
         """Run a query whose first variable is a step; yield the rows about new steps."""
         for step, *values in self.graph.select(query):
-            if step in self._latest:
-                yield self._latest[step], values
+            if step in self.latest:
+                yield self.latest[step], values
 
-    def observe(self) -> tuple[Floats, Floats]:
-        """Return what is seen after each new step: [steps, columns, n] and [steps, n]."""
-        width, steps = len(self._columns), len(self._latest)
-        blank = bytes(4 * (width * COLUMN_STATISTICS + VIEW_STATISTICS))
-        found = dict(self.ask(queries.text("explore/observation")))
-        vectors = b"".join(each or blank for at in range(steps) for each in found[at])  # type: ignore[misc]
-        flat = np.frombuffer(vectors, np.float32).reshape(steps, -1)
-        sizes = [width * COLUMN_USES, PROGRESS, *[width * COLUMN_STATISTICS, VIEW_STATISTICS] * 3]
-        parts = np.split(flat, np.cumsum(sizes)[:-1], axis=1)
-        of_columns = [part.reshape(steps, width, -1) for part in parts[::2]]
-        return np.concatenate(of_columns, axis=2), np.concatenate(parts[1::2], axis=1)
-
-    def _name(self, thing: Step | TableView) -> NamedNode:
+    def _name(self, thing: Step | TableView | Selection) -> NamedNode:
         node = self._nodes[thing] = iris.aside(_HISTORY, str(len(self._nodes)))
         return node
 
     def _describe_step(self, triples: Triples, step: Step) -> NamedNode:
         node, left, move = self._name(step), self._steps - step.number, step.move
-        describe_step(triples, node, step, self._columns)
+        describe_step(triples, node, step, self.columns)
         triples.add(node, PIPELINE.hasStepsLeft, left)
         triples.add(node, PIPELINE.showsView, self._nodes[step.view])
         if step.previous:
@@ -126,24 +125,7 @@ class History:
             triples.add(node, PIPELINE.keepsShare, share)
         if move:
             earlier = {view.keys[-1] for view in step.shown[:-1] if view.keys}
-            triples.add_all(
-                node, PIPELINE.comesAfterGroupingBy, (self._columns[k] for k in earlier)
-            )
-        # For each column: its filters, its groupings, and its likeness to the nearest key so far.
-        vector = np.zeros(len(self._columns) * COLUMN_USES + PROGRESS, np.float32)
-        for view in step.shown:
-            if view.move:
-                vector[COLUMN_USES * view.move.column + isinstance(view.move, Group)] += 1
-        if grouped := [view.keys[-1] for view in step.shown if view.keys]:
-            vector[2:-PROGRESS:COLUMN_USES] = self._views.likeness[grouped].max(axis=0)
-        kinds = (step.kind == kind for kind in STEP_KINDS)
-        vector[-PROGRESS:] = (
-            step.number / self._steps,
-            1 / (1 + step.number),
-            2 / max(left, 1),
-            *kinds,
-        )
-        triples.add(node, PIPELINE.hasStepVector, vector.tobytes())
+            triples.add_all(node, PIPELINE.comesAfterGroupingBy, (self.columns[k] for k in earlier))
         return node
 
     def _describe_view(self, triples: Triples, view: TableView) -> None:
@@ -152,10 +134,34 @@ class History:
         triples.add(node, PIPELINE.hasGroupCount, len(view.sizes))
         triples.add(node, PIPELINE.hasKeyCount, len(view.keys))
         triples.add(node, PIPELINE.hasFilterCount, len(view.filters))
-        triples.add_all(node, PIPELINE.isGroupedBy, (self._columns[key] for key in view.keys))
-        triples.add_all(
-            node, PIPELINE.isFilteredBy, (self._columns[f.column] for f in view.filters)
-        )
-        measures = {self._columns[group.of] for group in view.groups if group.of is not None}
+        triples.add_all(node, PIPELINE.isGroupedBy, (self.columns[key] for key in view.keys))
+        triples.add_all(node, PIPELINE.isFilteredBy, (self.columns[f.column] for f in view.filters))
+        measures = {self.columns[group.of] for group in view.groups if group.of is not None}
         triples.add_all(node, PIPELINE.hasMeasure, measures)
-        triples.add(node, PIPELINE.hasViewVector, self._views.statistics(view).tobytes())
+        triples.add(
+            node,
+            PIPELINE.hasGroupSpread,
+            float(view.sizes.std() / len(view.selection.rows)) if len(view.sizes) else 0.0,
+        )
+        if view.selection not in self._nodes:
+            self._describe_rows(triples, view.selection)
+        triples.add(node, PIPELINE.showsRows, self._nodes[view.selection])
+
+    def _describe_rows(self, triples: Triples, selection: Selection) -> None:
+        """Views of the same rows share their columns' statistics."""
+        node = self._name(selection)
+        statistics = {
+            PIPELINE.hasLevelCount: selection.distinct,
+            PIPELINE.hasMissingShare: selection.counts[:, 0] / len(selection.rows),
+            PIPELINE.hasEntropy: selection.entropy / np.log(2),
+            PIPELINE.hasAssociation: selection.association,
+            PIPELINE.hasDivergence: selection.shift,
+            PIPELINE.hasStandout: selection.standout,
+        }
+        of_columns = [NamedNode(f"{node.value}-{at}") for at in range(len(self.columns))]
+        triples.add_all(node, PIPELINE.hasColumnStatistics, of_columns)
+        for own, column in zip(of_columns, self.columns, strict=True):
+            triples.add(own, PIPELINE.describesColumn, column)
+        for term, values in statistics.items():
+            for own, value in zip(of_columns, values.tolist(), strict=True):
+                triples.add(own, term, value)

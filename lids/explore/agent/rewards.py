@@ -1,17 +1,20 @@
 """Interestingness and diversity, each from 0 to 1. The third reward is in coherency.py."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..dependence import divergence, entropy
+from ..meaning import Uses
 from ..variables import Floats
 from .history import Step
 from .views import COUNT, Filter, Group, TableView, Views
 
 VOID_REWARD = -1.0  # for an empty or repeated view
+_UNUSUAL = 0.2  # of its interest is left to a column that analysts never use so
 
 
 class Weights(NamedTuple):
@@ -21,8 +24,12 @@ class Weights(NamedTuple):
 
 
 class Rewards:
-    def __init__(self, views: Views) -> None:
+    def __init__(self, views: Views, uses: Sequence[Uses]) -> None:
         self._views = views
+        # Analysts group by categories, and plot against quantities and dates.
+        pairs = zip(views.columns, uses, strict=True)
+        usual = np.array([use.plotted if c.is_binned else use.grouped for c, use in pairs])
+        self._usualness = _UNUSUAL + (1 - _UNUSUAL) * usual / usual[views.focus :].max(initial=1e-9)
         # As keys, columns that say much the same point in much the same direction.
         sizes, axes = np.linalg.eigh(views.likeness)
         self._directions = axes * np.sqrt(sizes.clip(min=0))
@@ -48,6 +55,8 @@ class Rewards:
 
     def _interestingness(self, view: TableView) -> float:
         support = 1 - _decay(len(view.selection.rows) * self._views.scale, 7)
+        if view.move and view.move.column >= self._views.focus:
+            support *= self._usualness[view.move.column]
         if isinstance(view.move, Filter) and view.parent:
             # Any small corner is odd; it is worth a step only if it matters to the whole.
             share = len(view.selection.rows) / len(view.parent.selection.rows)
@@ -56,7 +65,7 @@ class Rewards:
         # A long tail of small groups is left off a chart, so it hardly counts.
         groups = math.exp(entropy(view.sizes.astype(float)))
         conciseness = _decay(groups * len(view.keys), 8) * min(2 * math.log2(groups), 1)
-        return support * max(conciseness, 0) * (0.25 + 0.75 * self._contrast(view, view.groups[-1]))
+        return support * max(conciseness, 0) * (0.4 + 0.6 * self._contrast(view, view.groups[-1]))
 
     def _exceptionality(self, view: TableView, parent: TableView, move: Filter) -> float:
         """How far a filter moves the focus, or a filter on the focus moves any other column."""

@@ -29,7 +29,6 @@ _SHORTLIST = 4  # the best-rewarded one in so many
 class Episode:
     steps: list[Step]
     rewards: dict[str, float]  # the weighted sum of each part
-    selections_tried: int  # by all episodes, for which the findings are corrected
 
 
 def best_episode(subject: Subject, setup: Setup, policy: Policy, seed: int) -> Episode:
@@ -60,7 +59,7 @@ def best_episode(subject: Subject, setup: Setup, policy: Policy, seed: int) -> E
             "that are allowed divides its rows."
         )
     rewards = dict(zip(Weights._fields, earned[best].tolist(), strict=True))
-    return Episode(steps, rewards, len(env.views.selections))
+    return Episode(steps, rewards)
 
 
 def survivors(odds: Any, info: dict[str, Any], setup: Setup, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..dependence import (
     CLASSES,
-    LEVELS,
     association,
     cells_of,
     coarse,
@@ -16,7 +15,9 @@ from ..dependence import (
     divergence,
     entropy,
     is_restatement,
+    totals,
 )
+from ..findings.measures import Measure
 from ..subject import Subject
 from ..variables import RARE, Floats, Ints, Mask
 from .terms import passing, terms_of
@@ -26,7 +27,6 @@ AGGREGATES = (COUNT, "sum", "mean", "median", "min", "max")
 # A term is picked by its frequency: over 1/2 of the rows, 1/4 to 1/2, and so on down. Bin 0 holds
 # the one term under which the focus differs most.
 TERM_BINS = 8
-COLUMN_STATISTICS, VIEW_STATISTICS = 8, 8
 
 
 class Filter(NamedTuple):
@@ -51,6 +51,8 @@ class Selection:
     entropy: Floats
     association: Floats  # with the focus
     shift: Floats  # from the whole table
+    standout: Floats  # the z of the focus in the column's most unusual value or end; - for the low
+    reach: float  # the largest z, against the whole table, that one more filter would give
     terms: dict[tuple[int, str], tuple[Ints, Floats, int]] = field(default_factory=dict)
 
     @cached_property
@@ -79,7 +81,7 @@ class TableView:
 
 
 class Views:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, *, follows_mean: bool = False) -> None:
         self.columns = subject.seen
         self.focus = len(subject.focus)
         self.size = len(self.columns[0].codes)
@@ -87,6 +89,10 @@ class Views:
         self._cells = cells_of(self.columns)
         self._classes = [coarse(column, CLASSES) for column in self.columns[: self.focus]]
         self._class_masks = np.eye(CLASSES, dtype=np.float32)[self._classes[0]]
+        self._follows_mean = follows_mean
+        first = self.columns[0]
+        self._scores = Measure(first, None if first.is_ordered else first.notable_level).standard
+        self._is_ordered = np.array([column.is_ordered for column in self.columns])
         self._terms: dict[tuple[int, str], tuple[list[Any], Mask]] = {}
         self.selections: dict[bytes, Selection] = {}
         self.likeness = self._find_likeness()
@@ -129,27 +135,6 @@ class Views:
             standout = int(weights.searchsorted(chance * weights[-1], side="right"))
         return self.terms(column, operator)[0][standout]
 
-    def statistics(self, view: TableView) -> Floats:
-        """Return the view's vector: each column's statistics, and then those of the whole."""
-        selection, rows = view.selection, len(view.selection.rows)
-        columns = np.zeros((len(self.columns), COLUMN_STATISTICS), np.float32)
-        columns[:, 0] = np.log(np.maximum(selection.distinct, 1)) / np.log(LEVELS)
-        columns[:, 1] = selection.counts[:, 0] / rows
-        columns[:, 2] = selection.entropy / np.log(LEVELS)
-        columns[:, 3] = selection.association
-        columns[:, 4] = selection.shift
-        for each in view.filters:
-            columns[each.column, 5] = 1
-        for group in view.groups:
-            columns[group.column, 6] = 1
-            if group.of is not None:
-                columns[group.of, 7] = 1
-        groups = len(view.sizes)
-        whole = [np.log10(rows / self.size), np.log10(rows * self.scale) / 3]
-        whole += [len(view.filters) / 2, len(view.groups) / 2, columns[: self.focus, 5].max()]
-        whole += [1 / groups, groups / rows, view.sizes.std() / rows] if groups else [0, 0, 0]
-        return np.concatenate([columns.ravel(), whole], dtype=np.float32)
-
     def _find_likeness(self) -> Floats:
         """Return how closely each pair of columns is tied. A tie to the focus is what is sought,
         so it counts only where a column merely restates it."""
@@ -179,8 +164,27 @@ class Views:
                 entropy(counts[:, 1:]),
                 ties,
                 divergence(counts, whole.counts) if whole else np.zeros_like(ties),
+                *self._standouts(cells, self._scores[rows], counts),
             )
         return self.selections[key]
+
+    def _standouts(self, cells: Ints, scores: Floats, counts: Floats) -> tuple[Floats, float]:
+        sums = totals(cells.ravel(), scores.repeat(cells.shape[1]), counts.size)
+        sizes, sums = counts[:, 1:], sums.reshape(counts.shape)[:, 1:]
+        # A filter keeps one value, or of an ordered column the lower or the upper end.
+        kept = []
+        for each in (sizes, sums):
+            lower = np.where(self._is_ordered[:, None], each.cumsum(axis=1), each)
+            upper = (each.sum(axis=1, keepdims=True) - lower) * self._is_ordered[:, None]
+            kept.append(np.hstack([lower, upper]))
+        sizes, sums = kept
+        is_apt = (sizes >= RARE) & (sizes < len(scores))
+        is_apt[0] = False
+        far = np.abs(sums) / np.sqrt(np.maximum(sizes, 1)) * is_apt
+        spread = np.sqrt(np.maximum(sizes * (1 - sizes / len(scores)), 1))
+        apart = np.abs(sums - sizes * scores.mean()) / spread * is_apt
+        is_low = self._is_ordered & (far.argmax(axis=1) < sizes.shape[1] // 2)
+        return apart.max(axis=1) * np.where(is_low, -1, 1), float(far.max())
 
     def _group_sizes(self, rows: Ints, groups: tuple[Group, ...]) -> Ints:
         if not groups:
@@ -194,12 +198,15 @@ class Views:
 
     def _bin_terms(self, selection: Selection, column: int, name: str) -> tuple[Ints, Floats, int]:
         rows, classes = len(selection.rows), self._class_masks[selection.rows]
-        crossed = self.terms(column, name)[1][:, selection.rows].astype(np.float32) @ classes
+        masks = self.terms(column, name)[1][:, selection.rows].astype(np.float32)
+        crossed = masks @ classes
         counts = crossed.sum(axis=1)
         kept = rows - counts if name == "!=" else counts
         counts = np.where((kept >= RARE) & (kept < rows) & (counts > 0), counts, 0)
         bins = np.minimum(1 + np.log2(rows / np.maximum(counts, 1)), TERM_BINS - 1).astype(int)
         expected = np.outer(counts, classes.sum(axis=0) / rows)
         surprise = ((crossed - expected) ** 2 / (expected + 1))[:, 1:].sum(axis=1)
+        if self._follows_mean:
+            surprise = (masks @ self._scores[selection.rows]) ** 2 / np.maximum(counts, 1)
         standout = np.where(counts > 0, surprise, -1).argmax() if len(counts) else 0
         return bins, counts, int(standout)

@@ -68,7 +68,7 @@ class Evidence:
         if column.parts:
             return 0.6 if self.is_ratio(column) else 0.95
         uses = self.subject.uses[column.name]
-        return 0.6 + 0.35 * max(uses.predicted**0.5, uses.plotted)
+        return 0.6 + 0.25 * uses.predicted**0.5 + 0.15 * uses.plotted
 
     def independent_rows(self, column: Variable) -> Ints:
         """Return one row of each entity, if the column is the same in all of an entity's rows."""

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..design import is_prose
 from ..variables import Floats
 from .concentration import Pareto
 from .evidence import Evidence
@@ -169,8 +170,9 @@ def _weight(ranked: Ranked, evidence: Evidence) -> float:
             )
         if measure.level is not None and len(measure.column.levels) > 2:
             strength *= 0.75  # of two ways to put a tie, the mean of a quantity reads better
-    if any(part.operator in ("contains", "missing") for part in finding.conditions):
-        strength *= 0.6
+    is_indirect = any(part.operator in ("contains", "missing") for part in finding.conditions)
+    if is_indirect or any(map(is_prose, finding.by)):
+        strength *= 0.6 if evidence.subject.is_focus_given else 0.45
     importance = evidence.importance(measure.column) if measure else 0.85
     return strength * importance * _KINDS[finding.kind]
 
@@ -192,7 +194,7 @@ def _is_said(one: Finding, other: Finding, evidence: Evidence) -> bool:
         return one.kind == "reversal" or len(own) == 2
     if (one.kind in _ASIDES or other.kind in _ASIDES) and one.kind != other.kind:
         return False
-    if one.measure and one.measure is other.measure and one.competes:
+    if one.measure and one.measure is other.measure and one.competes and not _has_word(one):
         return False  # it has been shown to add to that one
     if _cycle(one) != _cycle(other):
         return False
@@ -205,6 +207,10 @@ def _is_said(one: Finding, other: Finding, evidence: Evidence) -> bool:
         return a == b or frozenset((a, b)) in evidence.copies
 
     return len(own) == len(others) and all(any(is_like(a, b) for b in others) for a in own)
+
+
+def _has_word(finding: Finding) -> bool:
+    return any(part.operator == "contains" for part in finding.conditions)
 
 
 def _cycle(finding: Finding) -> str | None:

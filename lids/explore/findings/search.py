@@ -28,8 +28,8 @@ _MOST_FINDINGS = 15
 _STRONG = 0.18  # a finding's strength, from which scouts look at what it leaves unexplained
 _SCOUTED = 2  # measures of the focus
 
-# Given the evidence and a score for each row, returns pairs of filters under which those stand out.
-Scout = Callable[[Evidence, Floats], Iterable[Sequence[Condition]]]
+# Given a score for each row of a measure, it returns pairs of filters under which those stand out.
+Scout = Callable[[Evidence, Measure, Floats], Iterable[Sequence[Condition]]]
 
 
 @dataclass(frozen=True)
@@ -88,4 +88,4 @@ def _scouted(
         if each.strength >= _STRONG and len(each.finding.by) == 1:
             scores = scores - added
     scores = scores / (scores[measure.known].std() or 1)
-    return combinations.complete(evidence, measure, scores, scout(evidence, scores))
+    return combinations.complete(evidence, measure, scores, scout(evidence, measure, scores))

@@ -137,7 +137,7 @@ def _of_shift(key: Variable, view: pd.DataFrame) -> Iterator[str]:
     size = view["rows"].iloc[0] / here.iloc[0]
     excess = (here - everywhere) / np.sqrt(everywhere * (1 - everywhere) / size + 1 / size**2)
     if excess.abs().max() < _CLEAR - 1:
-        yield f"{name(key.name)} divides these rows much as it does the whole table."
+        yield f"No one value of {name(key.name)} stands out in these rows."
         return
     at = int((excess if excess.max() >= _CLEAR - 1 else -excess).to_numpy().argmax())
     own, other = numbers(here.iloc[at], everywhere.iloc[at], percent=True)

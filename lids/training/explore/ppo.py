@@ -17,7 +17,7 @@ _REWARD_SCALE = 0.2  # brings returns near to what a new critic can say
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    steps: int = 300_000
+    steps: int = 150_000
     steps_an_update: int = 3072
     epochs: int = 3
     minibatch: int = 256

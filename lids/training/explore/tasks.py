@@ -11,12 +11,14 @@ from ...catalog.resolve import open_table
 from ...catalog.table import load_columns, load_tables
 from ...errors import LidsError, LidsWarning
 from ...explore.agent.environment import Setup
+from ...explore.agent.scouts import about_scores
 from ...explore.agent.terms import OPERATORS
 from ...explore.agent.views import AGGREGATES, COUNT
+from ...explore.findings.measures import Measure
 from ...explore.meaning import MeaningModel
 from ...explore.subject import Subject, usable_columns
 from ...explore.table import ExploredTable
-from ...explore.variables import CODE, DATE, TEXT
+from ...explore.variables import CODE, DATE, TEXT, Mask, Variable
 from ...graph import View
 from ..columns import header_key, header_words, is_held_out
 
@@ -54,6 +56,10 @@ def read_subjects(
     return (learnt, held_out) if learnt else (held_out, [])
 
 
+def with_meaning(meaning: MeaningModel, subject: Subject) -> Subject:
+    return Subject.choose(subject.source, subject.encoded, meaning, (), _SAMPLE_ROWS)
+
+
 def vary(subjects: list[Subject], setup: Setup, seed: int) -> Iterator[tuple[Subject, Setup]]:
     """Go through the tables for ever, with whatever focus, length and limits a user might give."""
     rng = np.random.default_rng(seed)
@@ -67,6 +73,31 @@ def vary(subjects: list[Subject], setup: Setup, seed: int) -> Iterator[tuple[Sub
             if rng.random() < 0.3:
                 changed = replace(changed, operators=("==", *_some(OPERATORS[1:], 0.4, rng)))
             yield subject, changed
+
+
+def scouting_tasks(subjects: list[Subject], seed: int) -> Iterator[Subject]:
+    """For ever: noise, some of the table's own focus, and a shift under three random conditions."""
+    rng = np.random.default_rng(seed)
+    apt = [each for each in subjects if len(each.seen) > 4 and len(each.seen[0].codes) >= 300]
+    while apt:
+        subject = apt[rng.integers(len(apt))]
+        focus, *columns = subject.seen
+        own = Measure(focus, None if focus.is_ordered else 0).standard
+        inside = np.ones(len(own), bool)
+        for at in rng.choice(len(columns), 3, replace=False):
+            inside &= _random_condition(columns[at], rng)
+        scores = rng.normal(size=len(own)) + rng.uniform(0, 0.2) * own
+        scores += inside * rng.choice([-1, 1]) * rng.uniform(1, 2.5)
+        yield about_scores(subject, scores, columns)
+
+
+def _random_condition(column: Variable, rng: np.random.Generator) -> Mask:
+    """A random row's value, or its side of a cut near the middle."""
+    code = column.codes[rng.integers(len(column.codes))]
+    if not column.is_ordered:
+        return np.asarray(column.codes == code)
+    cut = np.quantile(column.codes, rng.uniform(0.3, 0.7))
+    return (column.codes > cut) == (code > cut)
 
 
 def _refocus(subject: Subject, rng: np.random.Generator) -> Subject:
