@@ -19,6 +19,7 @@ _MOST_DATES, _MOST_DURATIONS, _MOST_RATIOS = 6, 4, 2
 _FEWEST_PAIRS, _FEWEST_YEARS = 20, 8
 _IN_ORDER = 0.8  # of the rows, for one date to be the other's end
 _UNITS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_CALENDAR = re.compile("year|yr|quarter|month|mo|mnth|week|weekday|day|hour|hr|of")
 # The words and the range of each argument of `pd.to_datetime`.
 _PARTS = {
     "year": (re.compile("year|yr"), 1700, 2200),
@@ -70,6 +71,12 @@ def ratios(
         for top, bottom in _in_proportion(numerators, columns)
     )
     return list(islice(filter(None, found), _MOST_RATIOS))
+
+
+def is_calendar_part(column: Variable) -> bool:
+    """Whether its name says that it is a date's month, hour or the like, and nothing else."""
+    words = split_words(column.name)
+    return bool(words) and all(map(_CALENDAR.fullmatch, words))
 
 
 def _is_part(column: Variable, part: str) -> bool:

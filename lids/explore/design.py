@@ -171,5 +171,5 @@ def _is_ranking(column: Variable) -> bool:
 
 def _autocorrelation(values: Floats) -> Floats:
     size = 1 << int(1.3 * len(values)).bit_length()  # padded past the longest lag that is used
-    products = np.fft.irfft(np.abs(np.fft.rfft(values, size)) ** 2)
+    products = np.fft.irfft(np.abs(np.fft.rfft(values.astype(np.float32), size)) ** 2)
     return products / (products[0] or 1)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pyoxigraph import NamedNode, Quad
@@ -108,8 +110,12 @@ def test_a_key_that_hardly_varies_in_the_last_view_is_objected_to(subject_of, or
 
 
 def test_the_columns_that_analysts_use_are_praised(subject):
-    votes = [judge(subject, [("group", name)])[0]["usual_column"] for name in ("service", "weight")]
-    assert votes == [1, 0]
+    def vote(chance):
+        uses = subject.uses | {"service": subject.uses["service"]._replace(grouped=chance)}
+        return judge(replace(subject, uses=uses), [("group", "service")])[0]["usual_column"]
+
+    assert (vote(0.9), vote(0.1)) == (1, 0)
+    assert subject.uses["service"].grouped > 2 * subject.uses["weight"].grouped
 
 
 def test_the_label_model_learns_which_rule_is_unreliable():

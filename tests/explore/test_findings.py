@@ -149,6 +149,11 @@ def test_a_date_is_put_together_from_years_and_months(said, rng):
     assert (kind, columns) == ("season", {"yr sold", "mo sold", "sales"}) and "December" in text
 
 
+def test_a_dates_own_parts_are_no_news(said, rng):
+    found = said({"day": DAYS, "month": DAYS.month, "year": DAYS.year, "v": rng.normal(size=SIZE)})
+    assert found == []
+
+
 def test_a_ratio_shows_what_its_parts_hide(said, rng):
     is_city = rng.random(SIZE) < 0.5
     area = rng.lognormal(4.5, 0.5, SIZE) / (1 + 0.5 * is_city)

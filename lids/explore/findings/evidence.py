@@ -36,7 +36,8 @@ class Crossing:
 class Evidence:
     def __init__(self, subject: Subject) -> None:
         self.subject, whole = subject, subject.source.frame
-        self.rows = sample_rows(len(whole), min(MOST_ROWS, _MOST_CELLS // len(subject.encoded)))
+        most = MOST_ROWS if subject.is_focus_given else MOST_ROWS // 2
+        self.rows = sample_rows(len(whole), min(most, _MOST_CELLS // len(subject.encoded)))
         self.frame = whole if len(self.rows) == len(whole) else whole.iloc[self.rows]
         self.focus = [column.name for column in subject.focus]
         sampled = {c.name: c.take(self.rows) for c in (*subject.encoded, *subject.columns)}
@@ -94,6 +95,8 @@ class Evidence:
         """Whether a tie between two columns would be news."""
         if not set(column.sources).isdisjoint(measured.sources):
             return column.kind == DATE and column.name == measured.sources[0] != measured.name
+        if column.kind == DATE and derived.is_calendar_part(measured):
+            return False
         if self.is_ratio(measured) and column.is_quantity:
             return False  # a ratio goes with whatever its two parts go with
         pairs = (

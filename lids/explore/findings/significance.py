@@ -81,8 +81,8 @@ class Judge:
         for each in self.dependences(measure):
             if isinstance(each, Order):
                 # A fit takes out some drift that is mere luck, so what it leaves counts twice.
-                effect = min(each.effect(weights, scores), each.effect(weights, left) ** 2)
-                effect = effect if drift else 1
+                effect = each.effect(weights, left) ** 2 if drift else 1
+                effect = min(effect, each.effect(weights, scores)) if effect > 1 else 1
                 bounds.append(exponent / effect)
             elif each.is_constant(scores):
                 sizes = np.bincount(each.codes, known)

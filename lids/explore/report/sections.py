@@ -18,7 +18,7 @@ CHARTS = "".join(
     (Path(__file__).parent / "templates" / f"{name}.py.txt").read_text("utf-8")
     for name in ("charts", "findings", "overview")
 )
-_DPI = 130
+_DPI = 110
 
 _LEARNING = """\
 view = pd.DataFrame({{"steps": {steps}, "reward": {rewards}}})
