@@ -20,7 +20,7 @@ _SETTLED = 0.97  # of the errors of guessing a column's commonest value, that an
 _LARGELY = 0.8  # the same, between two categories beside the focus
 _EXACT = 0.9995  # of a column's variance, that a formula has to explain
 _ROWS, _FEWEST_ROWS, _MOST_COLUMNS, _MOST_NAMED = 3000, 20, 60, 4
-_ROWS_A_VALUE, _MOST_BINS = 4, 24
+_ROWS_A_VALUE, _MOST_BINS, _FEWEST_CODES = 4, 24, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +228,8 @@ def _settled(evidence: Evidence, columns: list[Variable]) -> Iterator[Settled]:
             errors = len(own) - np.bincount(own).max(initial=0)
             if errors < _FEWEST_ROWS or known.mean() < 0.3:
                 continue
-            if column.is_quantity:
+            # A number of a dozen values that each have their label is a code.
+            if column.is_binned or (column.is_quantity and len(column.levels) < _FEWEST_CODES):
                 left = _errors_in_order(own, column.values[some][known])
             else:
                 left = _errors_by_value(own, column.codes[some][known])
