@@ -59,7 +59,7 @@ class Exploration:
         allowed = ", and for rows that resemble each other" if is_dependent else ""
         return (
             f"These matter most, from a search of {measured}. Allowing for all that was "
-            f"tried{allowed}, the chance of any false finding is under {share(RISK)}. "
+            f"tried{allowed}, the tests aim at a risk of {share(RISK)} of any false finding. "
             "They show what goes together, not why."
         )
 
