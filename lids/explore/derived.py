@@ -18,8 +18,10 @@ from .variables import CONTINUOUS, DATE, Variable, encode
 _MOST_DATES, _MOST_DURATIONS, _MOST_RATIOS = 6, 4, 2
 _FEWEST_PAIRS, _FEWEST_YEARS = 20, 8
 _IN_ORDER = 0.8  # of the rows, for one date to be the other's end
+_SAME_RATIO = 0.98  # a rank correlation, from which the table has that ratio already
 _UNITS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 _CALENDAR = re.compile("year|yr|quarter|month|mo|mnth|week|weekday|day|hour|hr|of")
+_RATE_WORDS = frozenset({"per", "rate", "ratio", "density", "percent", "percentage", "pct"})
 # The words and the range of each argument of `pd.to_datetime`.
 _PARTS = {
     "year": (re.compile("year|yr"), 1700, 2200),
@@ -70,13 +72,24 @@ def ratios(
         )
         for top, bottom in _in_proportion(numerators, columns)
     )
-    return list(islice(filter(None, found), _MOST_RATIOS))
+    held = [column.values for column in columns if column.kind == CONTINUOUS and is_rate(column)]
+    new = (
+        ratio
+        for ratio in filter(None, found)
+        if all(rank_correlation(ratio.values, own) < _SAME_RATIO for own in held)
+    )
+    return list(islice(new, _MOST_RATIOS))
 
 
 def is_calendar_part(column: Variable) -> bool:
     """Whether its name says that it is a date's month, hour or the like, and nothing else."""
     words = split_words(column.name)
     return bool(words) and all(map(_CALENDAR.fullmatch, words))
+
+
+def is_rate(column: Variable) -> bool:
+    """Whether its name says that it is a quotient already, which is not summed or divided by."""
+    return "%" in column.name or not _RATE_WORDS.isdisjoint(split_words(column.name))
 
 
 def _is_part(column: Variable, part: str) -> bool:
@@ -105,7 +118,8 @@ def _in_proportion(
     numerators: Sequence[Variable], columns: Sequence[Variable]
 ) -> Iterator[tuple[Variable, Variable]]:
     def is_amount(column: Variable) -> bool:
-        return column.kind == CONTINUOUS and (column.values > 0).mean() > 0.95
+        is_number = column.kind == CONTINUOUS and not is_rate(column)
+        return is_number and (column.values > 0).mean() > 0.95
 
     for top in filter(is_amount, numerators):
         fits = []
@@ -116,8 +130,8 @@ def _in_proportion(
                 (own, shared), (_, other) = np.cov(logs)
                 tie = shared / (own * other) ** 0.5
                 # Two prices or two scores have one scale, and their ratio is no rate.
-                is_rate = abs(logs[0].mean() - logs[1].mean()) > 1
-                if is_rate and 0.6 < tie < 0.985 and 0.7 < shared / other < 1.3:
+                is_unlike = abs(logs[0].mean() - logs[1].mean()) > 1
+                if is_unlike and 0.6 < tie < 0.985 and 0.7 < shared / other < 1.3:
                     fits.append((tie, bottom))
         if fits:
             yield top, max(fits, key=lambda fit: fit[0])[1]

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ..tables.roles import Role
-from .variables import CODE, CONTINUOUS, DATE, Floats, Ints, Variable
+from .dependence import rank_correlation
+from .variables import CATEGORY, CODE, CONTINUOUS, DATE, Floats, Ints, Variable
 
 NEGLIGIBLE = 1.2  # a design effect
 _FEWEST_ENTITIES, _MOST_NAMED = 8, 60
@@ -22,6 +23,7 @@ _MOST_ENTITY_COLUMNS = 8
 _CONSTANT = 0.9  # a correlation within entities, from which a column is an attribute of them
 _EVEN = 0.55  # the effective number of entities, as a share of their number
 _PAIRS = 400  # of rows of one entity, to see which columns are constant in it
+_BLOCK, _NO_MEMORY = 0.2, 0.3  # a share of the rows; a correlation between neighbouring rows
 _CLEAR = 3.0  # standard errors, for the autocorrelation at a band of lags to count
 
 
@@ -69,6 +71,7 @@ class Order:
     """An order of the rows, in which neighbours may resemble each other."""
 
     rows: Ints
+    blocks: frozenset[str] = frozenset()  # labels by which the file was put together
 
     def effect(self, contrast: Floats, scores: Floats) -> float:
         """Bartlett's formula, over the bands of lags at which the scores are clearly correlated."""
@@ -115,7 +118,22 @@ def find_orders(
         return [Order(rows) for rows in (*within, np.argsort(when, kind="stable"))]
     # Sorted by a quantity, the rows drift in all that goes with it, and rightly so.
     is_sorted = any(column.is_quantity and _is_ranking(column) for column in columns)
-    return [] if is_sorted else [Order(np.arange(len(columns[0].codes)))]
+    return [] if is_sorted else [Order(np.arange(len(columns[0].codes)), _blocks(columns))]
+
+
+def _blocks(columns: Sequence[Variable]) -> frozenset[str]:
+    """Return the labels whose one value fills an end of a file that is otherwise no series."""
+    found = []
+    for label in (c for c in columns if c.kind == CATEGORY and c.has_few_values):
+        changes, size = np.flatnonzero(np.diff(label.codes)) + 1, len(label.codes)
+        if not len(changes) or max(changes[0], size - changes[-1]) < _BLOCK * size:
+            continue
+        cut = changes[0] if changes[0] >= size - changes[-1] else changes[-1]
+        parts = [part for c in columns if c.is_quantity for part in np.split(c.values, [cut])]
+        memories = [rank_correlation(part[1:], part[:-1]) for part in parts]
+        if memories and np.quantile(memories, 0.75) < _NO_MEMORY:
+            found.append(label.name)
+    return frozenset(found)
 
 
 def _stands_for_things(entity: Entity, exact: dict[Variable, Ints]) -> bool:

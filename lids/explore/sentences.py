@@ -60,13 +60,13 @@ def in_level(column: Variable, label: Any) -> str:
 
 def numbers(*values: float, percent: bool = False) -> list[str]:
     """Format numbers that are compared with three digits, or as many as tell them apart."""
+    # One mean, summed in two orders, differs in its last bits.
+    distinct = len({f"{value:.11g}" for value in values})
     for digits in range(2 if percent else 3, 12):
         written = [
             _number(100 * v, digits) + "%" if percent else _number(v, digits) for v in values
         ]
-        if len(set(written)) == len(set(values)) and (
-            not percent or "100%" not in written or 1 in values
-        ):
+        if len(set(written)) == distinct and (not percent or "100%" not in written or 1 in values):
             break
     return written
 

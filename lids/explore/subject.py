@@ -12,7 +12,7 @@ from .agent.terms import common_words
 from .dependence import CLASSES, association, cells_of, coarse, cross_count, rank_correlation
 from .meaning import MeaningModel, Uses
 from .table import ExploredTable, find_name
-from .variables import CODE, RARE, TEXT, Ints, Variable, as_focus, encode
+from .variables import CODE, RARE, TEXT, Ints, Variable, as_focus, coordinates, encode
 
 FEWEST_ROWS = 10
 MOST_COLUMNS = 24  # that steps can use; the findings look at all
@@ -120,6 +120,8 @@ def _likely_focus(
         and (len(column.levels) == 2 or column.sizes.max() < _NEARLY_CONSTANT * column.sizes.sum())
     ] or [min(sample, key=lambda column: len(column.levels))]
     candidates = [c for c in candidates if c.profile.iri in source.predicted] or candidates
+    places = coordinates(sample)
+    candidates = [c for c in candidates if c.name not in places] or candidates
     likely = {c: uses[c.name].predicted for c in candidates}
     columns = list(sample)[: 4 * MOST_COLUMNS]
     cells = cells_of([sample[column] for column in columns])

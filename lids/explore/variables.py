@@ -1,7 +1,7 @@
 """Decide how each column is explored, and sort its cells into levels: values, or bins."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..catalog.table import Column
 from ..tables.roles import Role
+from ..tables.words import split_words
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -22,6 +23,7 @@ KINDS = CATEGORY, CODE, ORDINAL, CONTINUOUS, DATE, TEXT = (
 RARE = 5  # a cell that occurs less often is never named by a step or a finding
 
 _MOST_WHOLE_LEVELS, _MOST_FRACTIONAL_LEVELS = 24, 10
+_LATITUDE, _LONGITUDE = {"latitude", "lat"}, {"longitude", "long", "lon", "lng"}
 # The longest span, in days, that each of pandas' periods is used for.
 _PERIODS = {"min": 1 / 12, "h": 2, "D": 45, "W": 200, "M": 4 * 366, "Y": math.inf}
 
@@ -116,6 +118,17 @@ def encode(profile: Column, cells: pd.Series, *, is_key: bool = False) -> Variab
     return column if len(column.levels) > 1 else None
 
 
+def coordinates(columns: Iterable[Variable]) -> set[str]:
+    """Return the names of latitudes and longitudes: they say where a row is, and are no outcome."""
+    words = {c.name: set(split_words(c.name)) for c in columns if c.profile.type == "float"}
+    across, along = (
+        {name for name, own in words.items() if own & axis} for axis in (_LATITUDE, _LONGITUDE)
+    )
+    # Alone, `long` or `lat` may be any word.
+    spelled = {name for name, own in words.items() if own & {"latitude", "longitude"}}
+    return across | along if across and along else spelled
+
+
 def as_focus(column: Variable) -> Variable:
     """Numbers that never repeat, such as ranks, are a quantity to whoever asks about them."""
     if column.kind == CODE and column.sizes.max() < RARE and column.numbers is not None:
@@ -205,11 +218,21 @@ def _round(number: float) -> float:
     return math.copysign(factor * power, number)
 
 
+def _shortened(edges: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Round edges that are not round, to within a hundredth of the narrowest bin."""
+    narrowest = np.diff(np.array(edges, float)).min(initial=np.inf)
+    if not 1e-290 < narrowest < math.inf:
+        return edges
+    places = max(2 - math.floor(math.log10(narrowest)), 0)
+    return tuple(e if float(f"{e:.4g}") == e else plain_value(round(e, places)) for e in edges)
+
+
 def _name_bins(edges: tuple[Any, ...], is_whole: bool, least: Any) -> list[str]:
     if not edges:
         return ["all"]
     # Small whole numbers are named up to the last that a bin holds, as in "20 to 29".
     step = 1 if is_whole and max(map(abs, edges)) < 3000 else 0
+    edges = edges if is_whole else _shortened(edges)
     starts = [f"{edge:,}" if abs(edge) >= 10_000 else f"{edge}" for edge in edges]
     ends = [f"{edge - 1}" for edge in edges] if step else starts
     inner = [a if a == b else f"{a} to {b}" for a, b in zip(starts, ends[1:], strict=False)]

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import lids
+from lids.explore.findings.conditions import Condition
+from lids.explore.findings.evidence import Evidence
 from lids.explore.findings.search import find
+from lids.explore.findings.subgroup import Subgroup
 from lids.explore.sentences import numbers, plain
 
 SIZE = 1200
@@ -77,6 +80,15 @@ def test_each_sort_of_subgroup_is_one_finding(said, orders, rng, change, words):
     assert kind == "subgroup" and words in text
 
 
+def test_a_condition_that_works_against_its_subgroup_is_refused(subject_of, rng):
+    a, b, c = rng.random((3, SIZE)) < 0.6
+    table = {"a": a, "b": b, "c": c, "v": rng.normal(size=SIZE) + a * b * (4 - c)}
+    evidence = Evidence(subject_of(pd.DataFrame(table), "v"))
+    parts = [Condition(column, "==", True) for column in evidence.own if column.name != "v"]
+    pair, triple = (Subgroup.of(evidence.measures[0], parts[:n], 1) for n in (2, 3))
+    assert pair.chance(evidence) < 1e-6 and triple.chance(evidence) == 1
+
+
 def test_effects_that_add_up_are_not_called_a_pair(said, rng):
     a, b = rng.choice(["x", "y"], (2, SIZE))
     found = said({"a": a, "b": b, "v": rng.normal(size=SIZE) + (a == "x") + (b == "x")}, "v")
@@ -134,6 +146,33 @@ def test_counts_have_trends_and_seasons_too(said, rng):
     assert "The number of rows rises steadily over at" in texts and "from 8:00 to 15:00" in texts
 
 
+def test_a_season_names_the_peak_that_its_chart_shows(said, rng):
+    wave = 2 * np.cos((DAYS.month - 6) * np.pi / 6) + rng.normal(0, 0.3, SIZE)
+    wave += 300 * (DAYS == "2022-07-09")  # the search reins this in, and the chart does not
+    ((kind, _, text),) = said({"day": DAYS, "v": wave}, "v")
+    assert kind == "season" and "in July, against" in text and "in December" in text
+
+
+def test_counts_that_grow_manyfold_are_a_finding_however_unevenly(said, rng):
+    years = np.arange(60)
+    counts = (8 + 14 * np.maximum(years - 40, 0)) * np.exp(0.3 * np.sin(years / 1.5))
+    days = 365 * np.repeat(years, counts.astype(int))
+    seen = pd.Timestamp("1955-01-01") + pd.to_timedelta(days + rng.integers(0, 365, len(days)), "D")
+    found = said({"seen": seen, "shape": rng.choice([*"ab"], len(days))})
+    assert any(text.startswith("The number of rows rises over seen") for *_, text in found)
+
+
+@pytest.mark.parametrize("names", [("lat", "long"), ("pickup_latitude", "PickupLng")])
+def test_coordinates_explain_and_are_measured_only_on_request(said, subject_of, rng, names):
+    north, east = rng.uniform(30, 50, (2, SIZE)).round(4)
+    state = np.array([*"abcd"])[np.digitize(east + rng.normal(0, 4, SIZE), [35, 40, 45])]
+    table = {"rain": north + rng.normal(0, 5, SIZE), "state": state}
+    table |= dict(zip(names, (north, east), strict=True))
+    assert subject_of(pd.DataFrame(table)).focus[0].name not in names
+    assert [text.split()[0] for *_, text in said(table)] == ["rain"]
+    assert said(table, names[1])[0][1] == {"state", names[1]}
+
+
 def test_what_changes_in_one_group_alone_is_said_of_it(said, rng):
     team, day = rng.choice([*"ABCD"], SIZE), rng.integers(0, 360, SIZE)
     opened = pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")
@@ -162,6 +201,50 @@ def test_a_ratio_shows_what_its_parts_hide(said, rng):
         {"place": np.where(is_city, "city", "land"), "area": area, "price": price}, "price"
     )
     assert any(text.startswith("price per area averages") for *_, text in found)
+    table = {"city": is_city, "area": area, "price": price, "rate": price / area}
+    assert not any("price per" in text for *_, text in said(table, "price"))
+
+
+def test_a_rate_is_neither_summed_nor_divided_by(said, rng):
+    area, rate = rng.lognormal(4, 0.5, SIZE), rng.lognormal(3, 1.8, SIZE)
+    is_city = rng.random(SIZE) < 0.5
+    price = area * rate * (1 + is_city) * rng.lognormal(0, 0.2, SIZE)
+    texts = [text for *_, text in said({"city": is_city, "rent per m2": rate, "price": price})]
+    assert any("total of price" in text for text in texts)
+    assert not any("total of rent" in text or "price per rent" in text for text in texts)
+
+
+def test_a_tie_is_told_of_the_likely_outcome(said, rng):
+    size, age = rng.normal(size=(2, SIZE))
+    rooms = size + rng.normal(0, 0.6, SIZE)
+    price = 2 * size + rooms + rng.normal(0, 2, SIZE)
+    found = said({"size": size, "rooms": rooms, "age": age, "price": price})
+    assert [text.split()[0] for _, columns, text in found if "price" in columns] == ["price"] * 2
+
+
+def test_means_that_outliers_pull_together_are_no_finding(said, rng):
+    is_old, wait = np.arange(SIZE) % 2 == 0, rng.normal(10, 1, SIZE)
+    wait[is_old] += 1
+    assert said({"old": is_old, "wait": wait}, "wait")
+    wait[1] += (wait[is_old].mean() - wait[~is_old].mean() - 0.05) * SIZE / 2
+    assert not said({"old": is_old, "wait": wait}, "wait")
+
+
+def test_a_file_that_begins_with_one_class_is_no_time_series(said, rng):
+    is_first = np.arange(SIZE) < 400
+    table = {"discount": rng.uniform(0, 10, SIZE) + 30 * is_first * rng.random(SIZE)}
+    table |= {"cost": rng.normal(size=SIZE), "late": is_first | (rng.random(SIZE) < 0.4)}
+    assert said(table, "late")[0][1] == {"discount", "late"}
+
+
+def test_the_last_bits_of_a_mean_add_no_digits():
+    assert numbers(100 / 3, 50 / 3, np.nextafter(100 / 3, 0)) == ["33.3", "16.7", "33.3"]
+
+
+def test_bins_have_short_names(subject_of, rng):
+    table = pd.DataFrame({"v": 1 + rng.standard_cauchy(SIZE) ** 2 / 300})
+    names = subject_of(table).focus[0].levels
+    assert names.is_unique and max(map(len, " ".join(names).split())) <= 9
 
 
 def test_concentration(said, rng):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...wording import counted
+from ..derived import is_rate
 from ..design import Entity
 from ..expressions import cells, literal
 from ..sentences import level, name, share
@@ -170,7 +171,7 @@ def _by_key(measure: Measure, key: Variable, tests: int) -> Iterator[Pareto]:
 def _is_amount(measure: Measure) -> bool:
     column = measure.column
     is_number = column.kind == CONTINUOUS and measure.size >= _FEWEST_ROWS and not column.parts
-    return is_number and bool(np.nanmin(column.values) >= 0)
+    return is_number and not is_rate(column) and bool(np.nanmin(column.values) >= 0)
 
 
 def _held(amounts: Any) -> float:

@@ -18,6 +18,7 @@ from .series import PERIODS, Series, is_regular
 from .significance import centred
 
 _POISSON = 1.4  # the most variance, for counts to be taken as those of independent events
+_MANYFOLD = 3  # counts that grow or shrink so many times have changed, even if by wandering
 _LONG = 0.15  # of the periods
 _LEAST_CHANGE = 1.15  # the ratio of two counts
 _ELSEWHERE = 0.4  # of a subgroup's change; if the other rows have more, it is not the subgroup's
@@ -64,7 +65,10 @@ class Course(Finding):
             variance = float(np.mean(np.diff(left) ** 2)) / 2  # a smooth misfit is no noise
             gain = float(before @ before - left @ left)
             as_events = 2 * math.exp(-max(gain, 0) / max(variance, 1) / 2)
-            return self.tests * (as_events if variance < _POISSON else max(as_events, in_periods))
+            fitted = (series.values - left) ** 2  # counts are kept as roots
+            is_plain = fitted.max() >= _MANYFOLD * fitted.min() and gain >= left @ left
+            is_enough = variance < _POISSON or is_plain
+            return self.tests * (as_events if is_enough else max(as_events, in_periods))
         if self.within and not self._is_its_own():
             return 1
         if self._could_be_a_spell(evidence):

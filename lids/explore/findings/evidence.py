@@ -10,7 +10,7 @@ from .. import derived
 from ..dependence import rank_correlation, totals
 from ..design import find_entities, find_orders
 from ..subject import Subject, sample_rows
-from ..variables import CODE, DATE, TEXT, Floats, Ints, Variable
+from ..variables import CODE, DATE, TEXT, Floats, Ints, Variable, coordinates
 from .conditions import Partition, partitions_of
 from .measures import Measure, measures_of
 from .significance import Judge, needed
@@ -46,14 +46,16 @@ class Evidence:
             for column in subject.columns
             if not column.profile.sensitivity or column.real_names or column.name in self.focus
         ]
+        self.places = coordinates(self.own).difference(self.focus)
         self.times = self._find_times()
-        likeliest = sorted(self.own, key=lambda column: -self.importance(column))
+        amounts = [column for column in self.own if column.name not in self.places]
+        likeliest = sorted(amounts, key=lambda column: -self.importance(column))
         outcomes = likeliest[: len(self.focus) if subject.is_focus_given else _WITH_RATIOS]
         in_time = {part for time in self.times for part in time.parts}
         self.columns = [c for c in self.own if c.kind != DATE and c.name not in in_time]
         self.derived = derived.durations(self.own, self.frame)
         self.columns += self.derived
-        self.derived += derived.ratios(outcomes, self.own, self.frame)
+        self.derived += derived.ratios(outcomes, amounts, self.frame)
         self.partitions = [each for column in self.columns for each in partitions_of(column)]
         self.entities = find_entities(list(sampled.values()))
         self.judge = Judge(self.entities, find_orders(self.own, self.times, self.entities))
@@ -97,6 +99,8 @@ class Evidence:
             return column.kind == DATE and column.name == measured.sources[0] != measured.name
         if column.kind == DATE and derived.is_calendar_part(measured):
             return False
+        if column.name in self.places and len(measured.levels) > 2 and not measured.is_ordered:
+            return measured.name in self.focus  # mostly a region, which lies where it lies
         if self.is_ratio(measured) and column.is_quantity:
             return False  # a ratio goes with whatever its two parts go with
         pairs = (
@@ -139,7 +143,8 @@ class Evidence:
 
     def _find_measures(self) -> Iterator[Measure]:
         """Without a focus, any column may stand out; as many are measured as there is time for."""
-        candidates = list(dict.fromkeys([*self.columns, *self.derived]))
+        every = dict.fromkeys([*self.columns, *self.derived])
+        candidates = [column for column in every if column.name not in self.places]
         candidates.sort(key=lambda column: -self.importance(column))
         wanted = [c for c in candidates if not set(c.sources).isdisjoint(self.focus)]
         of_focus = [each for column in wanted for each in measures_of(column)]

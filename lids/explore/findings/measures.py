@@ -69,12 +69,15 @@ class Measure:
         """The values in standard deviations, the wildest reined in; 0 where one is missing."""
         if self.level is not None:
             return self._standardised(self.column.codes[self.known] == self.level)
-        values = self.column.values[self.known]
-        least, low, high, most = np.quantile(values, [0.002, 0.05, 0.95, 0.998]).tolist()
-        if low < high:
-            least, most = low - (high - low), high + (high - low)
-        values = values.clip(least, most) if least < most else values
-        return self._standardised(values / (np.abs(values).max() or 1))  # squares must not overflow
+        return self._standardised(self._reined_in()[0])
+
+    @cached_property
+    def deviation(self) -> float:
+        """What one of `standard` is in the measure's own unit."""
+        if self.level is not None:
+            return float((self.column.codes[self.known] == self.level).std())
+        values, unit = self._reined_in()
+        return float(values.std()) * unit
 
     @cached_property
     def ranks(self) -> Floats:
@@ -92,6 +95,15 @@ class Measure:
             return 1
         rate = (self.column.codes == self.level).sum() / self.size
         return min((rate * (1 - rate)) ** 0.5 / _LEAST_DEVIATION, 1)
+
+    def _reined_in(self) -> tuple[Floats, float]:
+        values = self.column.values[self.known]
+        least, low, high, most = np.quantile(values, [0.002, 0.05, 0.95, 0.998]).tolist()
+        if low < high:
+            least, most = low - (high - low), high + (high - low)
+        values = values.clip(least, most) if least < most else values
+        unit = float(np.abs(values).max()) or 1  # squares must not overflow
+        return values / unit, unit
 
     def _standardised(self, values: Floats | Mask) -> Floats:
         scores = np.zeros(len(self.known))

@@ -102,6 +102,7 @@ def most_telling(
 ) -> list[Statement]:
     """Pick in turn by weight, which falls with each finding about the same things."""
     weights = {each: _weight(each, evidence) for each in ranked}
+    _face_the_outcome(weights, evidence)
     said: list[Statement] = []
     uses = Counter[Hashable]()
 
@@ -134,6 +135,25 @@ def most_telling(
                 uses.update(("column", column.name) for column in finding.by)
                 uses.update([("measure", finding.measure.column.name)] if finding.measure else [])
     return said
+
+
+def _face_the_outcome(weights: dict[Ranked, float], evidence: Evidence) -> None:
+    """Of a tie that was found from both ends, keep the one that measures the likely outcome."""
+    outcome = evidence.subject.focus[0]
+    if evidence.subject.is_focus_given or not (
+        outcome.is_quantity or outcome.yes_level is not None
+    ):
+        return
+    ties = {
+        (each.finding.by[0].name, each.finding.measure.column.name): each
+        for each in sorted(weights, key=weights.__getitem__)
+        if each.finding.measure
+        and each.finding.kind in ("subgroup", "driver")
+        and len(each.finding.by) == 1
+    }
+    for (by, measured), each in ties.items():
+        if measured == outcome.name and (backwards := ties.get((measured, by))):
+            weights[each] = max(weights[each], weights.pop(backwards))
 
 
 def _form(finding: Finding) -> Hashable:

@@ -16,6 +16,7 @@ from .measures import Measure
 from .significance import group_means
 
 _COLLINEAR, _WITH_FOCUS = 0.95, 0.99  # rank correlations; what is less to the focus is a driver
+_WITH_GUESSED_FOCUS = 0.97  # nobody has asked what drives that one
 _SETTLED = 0.97  # of the errors of guessing a column's commonest value, that another prevents
 _LARGELY = 0.8  # the same, between two categories beside the focus
 _EXACT = 0.9995  # of a column's variance, that a formula has to explain
@@ -196,7 +197,8 @@ def _collinear(evidence: Evidence, columns: list[Variable], some: slice) -> Iter
     ties *= shared >= 0.5 * np.maximum.outer(shared.diagonal(), shared.diagonal())
     is_focus = np.array([column.name in evidence.focus for column in columns])
     kinds = np.array([(column.kind == DATE) + 2 * bool(column.parts) for column in columns])
-    is_tied = ties >= np.where(is_focus | is_focus[:, None], _WITH_FOCUS, _COLLINEAR)
+    with_focus = _WITH_FOCUS if evidence.subject.is_focus_given else _WITH_GUESSED_FOCUS
+    is_tied = ties >= np.where(is_focus | is_focus[:, None], with_focus, _COLLINEAR)
     is_tied &= (kinds == kinds[:, None]) & (kinds != 1)
     is_free, tests = np.ones(len(columns), bool), len(columns) ** 2 / 2
     for at, measure in enumerate(measures):

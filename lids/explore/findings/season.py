@@ -22,6 +22,7 @@ from .significance import group_means, needed
 _MOST_PERIODS = 100_000
 _TESTED_PERIODS = 3000  # the latest
 _TWO_LEVELS = 0.85  # of the pattern, for it to be told as some phases against the others
+_LEAST_SHOWN = 0.4  # of the tested pattern; with less, the named phases owe their place to drift
 _LEAST_CHANGE = 1.25  # the ratio of two counts; the months' lengths alone give 1.11
 
 
@@ -83,7 +84,10 @@ class Season(Finding):
 
     def code(self) -> list[str]:
         cycle, series = self.cycle, self.series
-        there, elsewhere = ([at + cycle.first for at in side] for side in self._sides)
+        few, many = self._sides
+        is_high = self.means[few[0]] > self.means[many[0]]
+        # The phases are picked from the means that the chart shows, which keep drift and outliers.
+        others = "order[-1:]" if len(many) == 1 else f"order[{len(few)}:]"
         lines = [f"periods = {series.calendar.code}"]
         if self.measure:
             lines.append(f"values = {self.measure.code}[periods.notna()].dropna()")
@@ -93,12 +97,14 @@ class Season(Finding):
             lines.append("values = periods.value_counts().reindex(every, fill_value=0)")
             lines.append(f"phases = pd.Series(every.{cycle.attribute}, every)")
         lines += [
-            f"inside, outside = values[phases.isin({there})], values[phases.isin({elsewhere})]",
+            'view = values.groupby(phases).agg(rows="count", mean="mean")',
+            f'order = view["mean"].sort_values(ascending={not is_high}, kind="stable").index',
+            f"named, others = order[:{len(few)}], {others}",
+            "inside, outside = values[phases.isin(named)], values[phases.isin(others)]",
             f"rows, there = inside.{'count' if self.measure else 'sum'}(), inside.mean()",
             "elsewhere = outside.mean()",
-            'view = values.groupby(phases).agg(rows="count", mean="mean")',
             *EXPLAINED,
-            f'view["marked"] = view.index.isin({there})',
+            'view["marked"] = view.index.isin(named)',
         ]
         if cycle.period != "h":
             names = " ".join(text[:3] for text in cycle.names)
@@ -112,9 +118,16 @@ class Season(Finding):
         return f"cycle(axes(), view, {along}, {literal(measure.label)}, {measure.formatter})"
 
     def say(self, numbers: Numbers) -> str | None:
-        (inside, outside), measure, cycle = self._sides, self.measure, self.cycle
+        (few, many), measure, cycle = self._sides, self.measure, self.cycle
+        inside, outside = (
+            sorted(int(at) - cycle.first for at in numbers[side]) for side in ("named", "others")
+        )
         there, elsewhere = numbers["there"], numbers["elsewhere"]
-        if not (there - elsewhere) * (self.means[inside].mean() - self.means[outside].mean()) > 0:
+        means = np.nan_to_num(self.means)
+        shown, tested = (
+            means[a].mean() - means[b].mean() for a, b in ((inside, outside), (few, many))
+        )
+        if there == elsewhere or shown / tested < _LEAST_SHOWN:
             return None
         if measure:
             subject, verb, (own, other) = (
@@ -130,7 +143,7 @@ class Season(Finding):
                 "averages",
                 written(there, elsewhere),
             )
-        is_rest = len(inside) + len(outside) == np.isfinite(self.means).sum()
+        is_rest = len(inside) + len(outside) == len(numbers["view"])
         rest = (
             f"{cycle.preposition} other {PERIODS[cycle.period]}s"
             if is_rest

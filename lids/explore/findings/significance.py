@@ -117,7 +117,8 @@ class Judge:
             and each.correlation(scores) * (each.sizes @ each.sizes / size - 1) > NEGLIGIBLE - 1
         ]
         steady = np.ones(size)
-        return [*entities, *(o for o in self.orders if o.effect(steady, scores) > NEGLIGIBLE)]
+        orders = (each for each in self.orders if measure.column.name not in each.blocks)
+        return [*entities, *(o for o in orders if o.effect(steady, scores) > NEGLIGIBLE)]
 
     def _is_anecdote(self, inside: Mask, by: Sequence[Variable]) -> bool:
         ids = [each for each in self.entities if each.is_anonymous and not each.column.is_ordered]

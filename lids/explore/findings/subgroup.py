@@ -20,6 +20,7 @@ from .significance import centred, needed
 
 _MOST_A_COLUMN = 2
 _LEAST_DIFFERENCE = 0.15  # standard deviations
+_LEAST_SHOWN = 0.5  # of the tested difference, that the plain means have to show
 _NEEDED_CONDITION = 1e-3  # the chance, among the rows that pass the others, for each of several
 _MOST_BARS = 12
 
@@ -70,6 +71,9 @@ class Subgroup(Finding):
         judge, masks = evidence.judge, [part.mask for part in self.parts]
         for at in range(len(masks) if len(masks) > 1 else 0):
             others = np.logical_and.reduce(masks[:at] + masks[at + 1 :])
+            own = centred(masks[at], others & self.measure.known) @ self.measure.standard
+            if own * self.difference <= 0:  # without it, the subgroup would stand out more
+                return 1
             if judge.chance(self.measure, masks[at], by=self.by, among=others) > _NEEDED_CONDITION:
                 return 1
         groups = self.partition.codes if self.partition else None
@@ -99,7 +103,9 @@ class Subgroup(Finding):
 
     def say(self, numbers: Numbers) -> str | None:
         measure, (there, elsewhere) = self.measure, (numbers["there"], numbers["elsewhere"])
-        if not (there - elsewhere) * self.difference > 0:  # an outlier can pull a mean over
+        shown = (there - elsewhere) / measure.deviation * np.sign(self.difference)
+        # Outliers can pull the two means together, or past each other.
+        if not shown >= max(_LEAST_SHOWN * abs(self.difference), _LEAST_DIFFERENCE):
             return None
         own, other = measure.written(there, elsewhere)
         rows, where = counted(int(numbers["rows"])), listed(part.text for part in self.parts)
@@ -156,7 +162,8 @@ class Subgroup(Finding):
         yield f'sides = {{"{every}": inside}}'
         for at, name in enumerate(names):
             passed, failed = " & ".join(names.replace(name, "")), plain(self.parts[at].text)
-            side = f"only {plain(self.parts[1 - at].text)}" if len(names) == 2 else f"not {failed}"
+            is_pair = len(names) == 2
+            side = f"only {plain(self.parts[1 - at].text)}" if is_pair else f"all but: {failed}"
             yield f"sides[{literal(side)}] = {passed} & ~{name}"
         yield 'sides["the other rows"] = sum(sides.values()) == 0'
         yield 'view = [values[side].agg(["count", "mean"]).tolist() for side in sides.values()]'
