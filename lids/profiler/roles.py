@@ -1,5 +1,6 @@
 """Infer a column's role from its name and its statistics. A name alone never drops a column."""
 
+from ..privacy.kinds import Kind
 from ..tables.format import CLOCKS, NATURAL_LANGUAGE
 from ..tables.roles import (
     AMOUNT_WORDS,
@@ -44,6 +45,8 @@ def infer_role(column: ColumnProfile, encoders: Encoders) -> Role | None:
     if _identifies(column, words):
         return Role.IDENTIFIER
     is_named_code = words[0] in ID_WORDS or words[-1] in KEY_WORDS - {"num"}
+    if column.type == "int" and column.sensitive_kind not in (None, Kind.BIRTH_DATE):
+        return Role.IDENTIFIER if column.distinct > _MOST_GROUPS else Role.CODE  # a phone, a card
     if column.type == "int":
         is_amount = words == ["number"] or (len(words) > 1 and AMOUNT_WORDS.intersection(words))
         is_code = (is_named_code or words[-1] in CODED_WORDS) and not is_amount

@@ -147,6 +147,7 @@ def test_a_stored_column_is_the_column_that_was_profiled(graph_of, tmp_path):
     [
         ("covid", np.random.default_rng(0).permutation(100_000)[:200], "quantity"),
         ("tweet", 2**60 + np.arange(200) * 7919, "identifier"),
+        ("mobile", 2025550100 + np.arange(200) % 50 * 7919, "identifier"),
         ("liquid", np.arange(200) * 37 % 1009, "quantity"),
         ("amount paid", np.arange(200) * 37 % 1009, "quantity"),
         ("number of stores", np.arange(200) % 70, "quantity"),
