@@ -105,7 +105,11 @@ class Described:
         return self.opened.written(columns)
 
     def label(self, column: Column) -> Hashable:
-        return self.frame.columns[column.position]
+        return self._labels[column.position]
+
+    @cached_property
+    def _labels(self) -> list[Hashable]:
+        return list(self.frame.columns)  # an index of texts is slow to give one at a time
 
     def cells(self, column: Column, rows: slice | None = None) -> "pd.Series[Any]":
         """Return the column's values, read by its format."""

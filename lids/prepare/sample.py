@@ -12,6 +12,7 @@ from ..catalog.table import Column
 from ..tables.roles import Role
 from .cells import as_days
 from .described import Described
+from .steps import parse_text_columns
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
@@ -44,8 +45,12 @@ class Sample:
         some = replace(described, frame=described.frame.iloc[rows])
         columns = [c for c in some.table.features if c.role != Role.TEXT and not c.is_opaque]
         values = np.empty((len(rows), len(columns)), order="F")
+        numbered = some.frame.set_axis(range(some.frame.shape[1]), axis=1)
+        texts = parse_text_columns(numbered, {c.position: c.format for c in columns})
         for at, column in enumerate(columns):
-            values[:, at] = _to_numbers(column, some.cells(column))
+            is_parsed = column.position in texts
+            cells = pd.Series(texts[column.position]) if is_parsed else some.cells(column)
+            values[:, at] = _to_numbers(column, cells)
         values[np.isinf(values)] = np.nan
         outcome = _encode(target.values[rows], target.classifies) if target else values[:, :0]
         return cls(columns, values, outcome)

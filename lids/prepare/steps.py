@@ -11,9 +11,27 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 from sklearn.utils.validation import validate_data
 
 from ..tables.cells import find_strays, from_series, parse_series
+from ..tables.format import Format
 from .cells import decided_rows
 
 # mypy: allow-untyped-defs, allow-subclassing-any
+
+
+_MOST_ROWS_TO_STACK = 10_000  # in a longer column, the cells cost more than the call
+
+
+def parse_text_columns(X, formats):
+    """Parse the short text columns of each format in one call, and return their arrays by name."""
+    groups, rows = dict[tuple[Format, object], list[object]](), len(X)
+    parsed = dict[object, object]()
+    for name, dtype in X.dtypes.items() if rows <= _MOST_ROWS_TO_STACK else ():
+        if name in formats and formats[name].is_text and isinstance(dtype, pd.StringDtype):
+            groups.setdefault((formats[name], dtype), []).append(name)
+    for (format, _), names in groups.items():
+        stacked = pd.concat([cells for _, cells in X[names].items()], ignore_index=True)
+        values = parse_series(stacked, format).array
+        parsed |= {name: values[at * rows : (at + 1) * rows] for at, name in enumerate(names)}
+    return parsed
 
 
 class ParseColumns(TransformerMixin, BaseEstimator):
@@ -39,11 +57,14 @@ class ParseColumns(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X):
-        columns, rows = {}, X.reset_index(drop=True)
-        for name, format in self.formats.items():
-            columns[name] = parse_series(cells := rows[name], format)
-            is_parsed = columns[name] is not cells and not format.is_text
-            if is_parsed and (lost := columns[name].isna() & cells.notna()).any():
+        rows = X[list(self.formats)].reset_index(drop=True)
+        columns = parse_text_columns(rows, self.formats)
+        for name, cells in rows.drop(columns=list(columns)).items():
+            format = self.formats[name]
+            if (values := parse_series(cells, format)) is cells:
+                continue  # typed columns stay in one block, which later steps read at once
+            columns[name] = values
+            if not format.is_text and (lost := values.isna() & cells.notna()).any():
                 strays = find_strays(from_series(cells[lost]), format)[1]
                 if len(strays):
                     some = ", ".join(map(repr, strays.unique()[:5].to_pylist()))
@@ -54,7 +75,8 @@ class ParseColumns(TransformerMixin, BaseEstimator):
             if name in self.codes_ and cells.dtype.kind in "iuf":
                 known = cells.astype(float).map(self.codes_[name]).astype(object)
                 columns[name] = known.where(known.notna(), columns[name])
-        return pd.DataFrame(columns, copy=False).set_axis(X.index)
+        parts = rows.drop(columns=list(columns)), pd.DataFrame(columns, rows.index, copy=False)
+        return pd.concat(parts, axis=1)[rows.columns].set_axis(X.index)
 
     def get_feature_names_out(self, input_features=None):
         return np.array(list(self.formats), object)

@@ -23,6 +23,9 @@ from lids.prepare.kernels import KernelScores
 from lids.prepare.planning import to_target
 from lids.prepare.sample import Sample
 from lids.prepare.screening import find_formulas
+from lids.prepare.steps import ParseColumns
+from lids.tables.cells import parse_series
+from lids.tables.format import Format
 
 ROWS = 900
 
@@ -94,6 +97,19 @@ def test_a_boosted_model_can_split_as_if_missing_numbers_had_stayed(loans):
     assert prepared["age"][~is_missing].equals(frame["age"].dropna())
     assert prepared["age"][is_missing].max() < frame["age"].min()
     assert prepared["age.missing_last"][is_missing].min() > frame["age"].max()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_parsed_together_are_as_those_parsed_alone(seed):
+    random = np.random.default_rng(seed)
+    cells = random.choice(np.array(["a", " a ", "b", "", "N/A", "?", "007", None]), (30, 6))
+    frame = pd.DataFrame(cells, random.integers(0, 9, 30), list("uvwxyz"), dtype="str")
+    frame = frame.astype({"v": object, "w": "string"}).assign(n=random.normal(size=30))
+    formats = {name: Format("string") for name in "zwvu"} | {"n": Format("float")}
+    formats |= {"x": Format("string", missing_tokens=("?",)), "y": Format("string")}
+    for rows in (frame, frame[:1]):
+        alone = {name: parse_series(rows[name], format) for name, format in formats.items()}
+        assert_frame_equal(ParseColumns(formats).fit(frame).transform(rows), pd.DataFrame(alone))
 
 
 def test_kernel_scores_of_training_rows_do_not_know_their_labels():
