@@ -2,6 +2,7 @@ import ast
 import json
 import re
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -12,6 +13,7 @@ from nbclient import NotebookClient
 from lids import LidsError, queries
 from lids.api.explore import explore_table
 from lids.catalog.stored import find_table
+from lids.explore.report.captions import _of_values
 
 ODD = [
     "<script>alert(1)</script>",
@@ -64,6 +66,15 @@ def test_a_tour_is_full_and_no_reward_is_under_a_tenth(tour):
     assert len(tour.steps) == 12 and sum(view is not None for view in tour.views) >= 7
     assert {step["op"] for step in tour.steps} == {"filter", "group", "back"}
     assert min(tour.rewards.values()) > 0.1 * sum(tour.rewards.values())
+
+
+def test_a_caption_owns_up_to_a_small_group_that_lies_further_out(subject):
+    keys = [subject.named("region")]
+    layout = SimpleNamespace(form=None, value_name="mean", is_rate=False, keys=keys)
+    view = pd.DataFrame({"rows": [50, 50, 3], "mean": [1.0, 2.0, 1.5]}, [*"abc"])
+    assert next(_of_values(layout, view)).startswith("It is highest")
+    view.loc["c", "mean"] = 9
+    assert next(_of_values(layout, view)).startswith("Among groups of 10 rows or more, it is")
 
 
 def test_names_and_cells_stay_text(tmp_path):

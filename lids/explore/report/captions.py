@@ -164,19 +164,22 @@ def _of_crossing(key: Variable, inner: Variable, view: pd.DataFrame) -> Iterator
 
 
 def _of_values(layout: Layout, view: pd.DataFrame) -> Iterator[str]:
+    what, is_beaten = "It", False
     if layout.form is Form.CROSSED_VALUES:
         values: Any = view.stack().dropna()
     else:
         is_solid = view["rows"] >= SOLID
         values = view[layout.value_name][is_solid | (is_solid.sum() < 2)].dropna()
+        is_beaten = not view[layout.value_name].dropna().between(values.min(), values.max()).all()
     if values.nunique() < 2:
         yield "The groups do not differ."
         return
-    what = "It"
     if layout.is_rate:
         rated = layout.focus or layout.aggregates[-1][1]
         notable = rated.value(rated.notable_level)
         what = "The rate" if notable == 1 else f"The share of {level(rated, notable)}"
+    if is_beaten:  # the chart shows a smaller group that lies further out
+        what = f"Among groups of {SOLID} rows or more, {what[0].lower()}{what[1:]}"
     high, low = numbers(float(values.max()), float(values.min()), percent=layout.is_rate)
     yield (
         f"{what} is highest where {_group(layout.keys, values.idxmax())} ({high}), "
