@@ -8,8 +8,9 @@ import pytest
 from scipy.stats import hypergeom
 
 from lids.explore.design import Entity, Order
+from lids.explore.findings.measures import Measure
 from lids.explore.findings.search import find
-from lids.explore.findings.significance import bennett
+from lids.explore.findings.significance import Judge, bennett
 
 
 @pytest.fixture
@@ -45,6 +46,15 @@ def test_series_that_drift_are_not_tied_unless_they_move_together(ties, memory, 
             frac=1, random_state=0
         )
     assert ties(table) == [{"a", "f"}]
+
+
+def test_entities_that_come_and_go_do_not_tie_series_that_drift(subject_of):
+    rng, days = np.random.default_rng(0), np.arange(1500)
+    table = pd.DataFrame(drifting(rng, 1, (1500, 2)) + days[:, None] / 10, columns=["a", "b"])
+    shops = pd.qcut(days + rng.normal(0, 150, 1500), 40, labels=False)
+    a, b, shop = subject_of(table.assign(shop_id=100 + shops)).columns
+    judge = Judge([Entity(shop, shops)], [Order(days)])
+    assert judge.chance(Measure(a), Measure(b).ranks) > 0.001
 
 
 @pytest.mark.parametrize("has_id", [True, False])

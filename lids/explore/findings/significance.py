@@ -101,7 +101,13 @@ class Judge:
                 hindering.append(each)
         if not hindering:
             return 2 * math.exp(-min(bounds))
-        best = max(min(bounds), self._within(weights, scores, hindering))
+        within = self._within(weights, scores, hindering)
+        orders: list[Entity | Order] = [each for each in hindering if isinstance(each, Order)]
+        if within and 0 < len(orders) < len(hindering):
+            # The entities' means hold the drift too. Taking them out puts the same jumps in both
+            # series, so the tie also has to show in their own changes.
+            within = min(within, self._within(weights, scores, orders))
+        best = max(min(bounds), within)
         return 4 * math.exp(-min(best, exponent))
 
     def _find_dependences(self, measure: Measure) -> list[Entity | Order]:
