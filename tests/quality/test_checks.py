@@ -353,3 +353,11 @@ def test_any_table_gets_a_report_and_only_suggestions_change_it(pools, rows):
     report = lids.check(frame)
     untouched = frame.columns.difference(report.cells.dropna(subset="suggestion")["column"])
     pd.testing.assert_frame_equal(report.repaired()[untouched], lids.read_table(frame)[untouched])
+
+
+def test_postcodes_of_many_countries_are_not_rewritten_in_the_style_of_one():
+    codes = [f"{10007 + 977 * n}" for n in range(60)] + [f"{1010 + 431 * n}" for n in range(16)]
+    codes += [f"{100234 + 7919 * n}" for n in range(5)] + [f"S-{844 + n} 67" for n in range(4)]
+    codes += [f"WX{n} {n}LT" for n in range(1, 7)] + [f"V{n}F 2K{n}" for n in range(1, 5)]
+    report = lids.check(pd.DataFrame({"postcode": [*codes, "01-012"]}))
+    assert report.cells["suggestion"].isna().all()

@@ -92,12 +92,8 @@ def _codes(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
             found = families if is_family or rows[shape] >= _FAMILY * len(texts) else odd
             found |= {at: _without_lookalikes(text, usual) for at, text in texts.items()}
     what = "A code has other separators or another case than the rest"
-    layouts = Counter[str]()
-    for shape, count in rows.items():
-        layouts[_layout(shape)] += count * (shape not in templates)
-    # The phone numbers of many countries have no one layout to break.
-    is_free = sum(count for _, count in layouts.most_common(3)) < _FEW_LAYOUTS * layouts.total()
-    severity = ERROR if is_strict else NOTE if is_free else WARNING
+    others = {shape: count for shape, count in rows.items() if shape not in templates}
+    severity = ERROR if is_strict else NOTE if _is_free(others) else WARNING
     yield cell_issue(column, reshaped, Kind.FORMAT, severity, "shape", what, _ADVICE)
     what = f"Does not have the column's shape, {' or '.join(usual)}"
     yield cell_issue(column, odd, Kind.FORMAT, WARNING, "shape", what, "Check them at the source.")
@@ -112,6 +108,19 @@ def _codes(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
     ):
         text = f"{column.name} has the shape {' or '.join(usual)}"
         table.learn(Rule("shape", (column.name,), tuple(sorted(usual)), text))
+
+
+def _is_free(rows: dict[str, int]) -> bool:
+    """The phone numbers and postcodes of many countries have no one layout to break."""
+    layouts, skeletons = Counter[str](), Counter[str]()
+    for shape, count in rows.items():
+        layouts[_layout(shape)] += count
+        skeletons[_skeleton(shape)] += count
+    most = _FEW_LAYOUTS * layouts.total()
+    has_letters = any("A" in each for each in skeletons) and any(map(str.isdigit, skeletons))
+    return sum(count for _, count in layouts.most_common(3)) < most or (
+        has_letters and sum(count for _, count in skeletons.most_common(3)) < most
+    )
 
 
 def _layout(shape: str) -> str:
