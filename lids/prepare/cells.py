@@ -1,10 +1,14 @@
 """Functions of typed cells. Exported code quotes them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..tables.cells import parse_series
+from ..tables.format import Format
 from ..tables.offsets import local_times
 from ..tables.texts import flatten
 
@@ -12,6 +16,7 @@ from ..tables.texts import flatten
 
 ARITHMETIC = {"/": np.divide, "*": np.multiply, "-": np.subtract, "+": np.add}
 DAYS_BETWEEN, GROUP_MEAN, GROUP_OFFSET = "days between", "group mean", "offset from group mean"
+_MOST_ROWS_TO_STACK = 10_000  # in a longer column, the cells cost more than the call
 
 
 def as_numbers(X):
@@ -137,3 +142,17 @@ def on_columns(X, function, columns):
     values, chosen = X.to_numpy(float, copy=True), X.columns.isin(columns)
     values[:, chosen] = function(values[:, chosen])
     return pd.DataFrame(values, X.index, X.columns)
+
+
+def parse_text_columns(X: pd.DataFrame, formats: dict[Any, Format]) -> dict[Any, Any]:
+    """Parse the short text columns of each format in one call, and return their arrays by name."""
+    groups, rows = dict[tuple[Format, object], list[Any]](), len(X)
+    parsed = dict[Any, Any]()
+    for name, dtype in X.dtypes.items() if rows <= _MOST_ROWS_TO_STACK else ():
+        if name in formats and formats[name].is_text and isinstance(dtype, pd.StringDtype):
+            groups.setdefault((formats[name], dtype), []).append(name)
+    for (format, _), names in groups.items():
+        stacked = pd.concat([cells for _, cells in X[names].items()], ignore_index=True)
+        values = parse_series(stacked, format).array
+        parsed |= {name: values[at * rows : (at + 1) * rows] for at, name in enumerate(names)}
+    return parsed

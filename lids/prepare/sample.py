@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from ..catalog.table import Column
 from ..tables.roles import Role
-from .cells import as_days
+from .cells import as_days, parse_text_columns
 from .described import Described
-from .steps import parse_text_columns
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]

@@ -11,27 +11,9 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 from sklearn.utils.validation import validate_data
 
 from ..tables.cells import find_strays, from_series, parse_series
-from ..tables.format import Format
-from .cells import decided_rows
+from .cells import decided_rows, parse_text_columns
 
 # mypy: allow-untyped-defs, allow-subclassing-any
-
-
-_MOST_ROWS_TO_STACK = 10_000  # in a longer column, the cells cost more than the call
-
-
-def parse_text_columns(X, formats):
-    """Parse the short text columns of each format in one call, and return their arrays by name."""
-    groups, rows = dict[tuple[Format, object], list[object]](), len(X)
-    parsed = dict[object, object]()
-    for name, dtype in X.dtypes.items() if rows <= _MOST_ROWS_TO_STACK else ():
-        if name in formats and formats[name].is_text and isinstance(dtype, pd.StringDtype):
-            groups.setdefault((formats[name], dtype), []).append(name)
-    for (format, _), names in groups.items():
-        stacked = pd.concat([cells for _, cells in X[names].items()], ignore_index=True)
-        values = parse_series(stacked, format).array
-        parsed |= {name: values[at * rows : (at + 1) * rows] for at, name in enumerate(names)}
-    return parsed
 
 
 class ParseColumns(TransformerMixin, BaseEstimator):
