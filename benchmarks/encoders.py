@@ -22,7 +22,11 @@ def main() -> None:
     rng = np.random.default_rng(0)
     encoders = load_encoders()
     report("load words and CoLR", encoders.embed_column, [("int", [1.0])])
-    report("first column of names, loading spaCy", encoders.classify_text, [("city", ["Osaka"])])
+    report(
+        "first column of names, loading the recogniser",
+        encoders.classify_text,
+        [("city", ["Osaka"])],
+    )
 
     # Fresh words and codes in every call, so that no cache flatters the figures.
     common = np.array(encoders.words.vocabulary.words[:20_000])

@@ -10,6 +10,7 @@ import numpy as np
 
 from lids.profiler.encoders import Encoders
 from lids.profiler.encoders.entities import LABELS_OF_KIND, EntityFinder
+from lids.profiler.encoders.recogniser import Recogniser
 from lids.profiler.encoders.word_vectors import WordVectors
 
 from ..profiler.encoders.text_types import KINDS_FILE, TYPES_FILE, TextClassifier, first_cells
@@ -121,7 +122,7 @@ def _cells(columns: Sequence[LabelledColumn]) -> list[tuple[str, str | None]]:
 def _score(
     columns: Sequence[LabelledColumn], folder: Path, words: WordVectors, truth: str
 ) -> Comparison:
-    finder = EntityFinder(str(folder / "pipeline"))
+    finder = EntityFinder(Recogniser(folder / "pipeline").find_entities)
     classifier = TextClassifier(folder, words, finder)
     outcomes: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for labelled in columns:
@@ -134,7 +135,7 @@ def _score(
         outcomes["Column holds names or not"].append(
             ((kind is not None) == is_named, (capitals.mean() > 0.5) == is_named)
         )
-        outcomes["Cell is a name or not, by spaCy alone, mean over columns"].append(
+        outcomes["Cell is a name or not, by the recogniser alone, mean over columns"].append(
             ((found == is_named).mean(), (capitals == is_named).mean())
         )
         outcomes["Column's type, of three"].append(

@@ -14,6 +14,7 @@ from lids.profiler.encoders.entities import LABELS_OF_KIND, tidy_cell
 
 _BATCH = 128
 _RATE = 0.003
+# `lids.profiler.encoders.recogniser` runs this network without spaCy, so the two change together.
 _NETWORK = {
     "@architectures": "spacy.TransitionBasedParser.v2",
     "state_type": "ner",

@@ -1,6 +1,6 @@
 """The profiler's three models: word vectors, entities and column embeddings (CoLR).
 
-Importing this package loads numpy only. Each model is read when it is first used.
+Importing this package loads neither torch nor spaCy. Each model is read when it is first used.
 """
 
 from .bundle import Encoders, load_encoders

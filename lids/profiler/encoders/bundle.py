@@ -11,7 +11,9 @@ from ...models import find_model
 from .arrays import Floats
 from .colr import ColumnEncoder
 from .column_features import Sample
-from .entities import EntityFinder, pipeline_version
+from .entities import Entities, EntityFinder
+from .recogniser import Recogniser
+from .spacy_pipeline import SpacyPipeline
 from .text_types import TextClassifier
 from .versions import combine_versions, read_version
 from .word_vectors import WordVectors
@@ -29,9 +31,9 @@ class Encoders:
 
     def __init__(self, folder: str | Path | None = None, spacy_pipeline: str | None = None) -> None:
         self.folders = {model: find_model(model, folder) for model in MODELS}
-        self._spacy_pipeline = spacy_pipeline
+        self._other_pipeline = None if spacy_pipeline is None else SpacyPipeline(spacy_pipeline)
         words, entities, colr = (self._read(model, read_version) for model in MODELS)
-        other_pipeline = "" if spacy_pipeline is None else pipeline_version(spacy_pipeline)
+        other_pipeline = self._other_pipeline.version if self._other_pipeline else ""
         # The other two models read word vectors, so their results change with those.
         self.versions = {
             "words": words,
@@ -67,8 +69,15 @@ class Encoders:
 
     @cached_property
     def _text_classifier(self) -> TextClassifier:
-        finder = EntityFinder(self._spacy_pipeline or str(self.folders["entities"] / "pipeline"))
+        finder = EntityFinder(self._find_entities)
         return self._read("entities", lambda folder: TextClassifier(folder, self.words, finder))
+
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        return self._read("entities", lambda folder: Recogniser(folder / "pipeline"))
+
+    def _find_entities(self, texts: Sequence[str]) -> list[Entities]:
+        return (self._other_pipeline or self._recogniser).find_entities(texts)
 
     @cached_property
     def _column_encoder(self) -> ColumnEncoder:
@@ -89,6 +98,6 @@ def load_encoders(folder: str | None = None, spacy_pipeline: str | None = None) 
     """Return the shipped models, or those that `lids train` wrote to `folder`.
 
     A model that `folder` lacks is the shipped one. `spacy_pipeline` is the name or path of a
-    spaCy pipeline that finds entities in place of the shipped one.
+    spaCy pipeline that finds entities in place of the shipped one; it needs the extra `spacy`.
     """
     return Encoders(folder, spacy_pipeline)

@@ -16,7 +16,7 @@ from .word_vectors import WordVectors
 TYPES_FILE, KINDS_FILE = "types.npz", "kinds.npz"
 CELLS_READ = 24
 _LONGEST_CELL = 80
-_WORTH_ASKING_SPACY = 0.2
+_WORTH_READING_NAMES = 0.25  # below this chance, not even a unanimous recogniser wins the vote
 # JSON objects, URLs and email addresses are made of words, and would pass for language.
 _FOR_MACHINES = re.compile(r"""\[?\{\s*["']|\w+://\S+$|\S+@\S+\.\w+$""")
 _PATTERNS = [
@@ -54,7 +54,7 @@ class _LinearModel:
 
 
 class TextClassifier:
-    """A linear model on fastText vectors proposes a type; spaCy has its say about names."""
+    """A linear model on fastText vectors proposes a type; a recogniser votes on names."""
 
     def __init__(self, folder: Path, words: WordVectors, finder: EntityFinder) -> None:
         self._types = _LinearModel(folder / TYPES_FILE)
@@ -68,7 +68,7 @@ class TextClassifier:
             return STRING, None
         features = describe_text(self._words, label, cells)
         chances = self._types.chances(features)
-        if chances[NAMED_ENTITY] >= _WORTH_ASKING_SPACY:
+        if chances[NAMED_ENTITY] >= _WORTH_READING_NAMES:
             found = Counter(filter(None, self._finder.find_kinds(cells)))
             if found and _vote(chances[NAMED_ENTITY], found.total() / len(cells)) >= 0.5:
                 kinds = self._kinds.chances(features)
@@ -77,9 +77,9 @@ class TextClassifier:
         return max((STRING, NATURAL_LANGUAGE), key=chances.__getitem__), None
 
 
-def _vote(chance: float, share_by_spacy: float) -> float:
+def _vote(chance: float, share_of_names: float) -> float:
     """A linear model has read the label and the whole sample, so it has two votes of three."""
-    return (2 * chance + share_by_spacy) / 3
+    return (2 * chance + share_of_names) / 3
 
 
 def first_cells(values: Sequence[str]) -> list[str]:

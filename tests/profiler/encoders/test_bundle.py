@@ -25,18 +25,14 @@ def test_the_shipped_pipeline_holds_no_cell():
     assert "Smith" not in strings
 
 
-def test_spacy_is_loaded_only_for_names_and_torch_never():
+def test_the_shipped_models_load_neither_spacy_nor_torch():
     script = """
 import sys
 from lids.profiler.encoders import load_encoders
 encoders = load_encoders()
 encoders.embed_column("int", [1.0, 2.0])
-encoders.classify_text("sex", ["male", "female"])
-assert "spacy" not in sys.modules
-encoders.classify_text("city", ["Osaka", "Madrid"])
-assert "spacy" in sys.modules and "torch" not in sys.modules
-import importlib.util
-assert importlib.util.find_spec("torch")
+assert encoders.classify_text("city", ["Osaka", "Madrid"]) == ("named_entity", "place")
+assert not {"spacy", "thinc", "torch"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=SHIPPED.parents[1])
 
@@ -50,6 +46,21 @@ def test_a_folder_overrides_only_the_models_that_it_has(tmp_path):
     assert encoders.embed_label("age") @ shipped.embed_label("age") == pytest.approx(1)
     with pytest.raises(LidsError, match=r"colr model .* is damaged"):
         encoders.embed_column("int", [1.0])
+
+
+@pytest.mark.parametrize("file", ["tokenizer", "ner/model", "ner/moves"])
+@pytest.mark.parametrize("content", [b"", b"cut short", b"\x80"])
+def test_a_damaged_pipeline_is_reported(tmp_path, file, content):
+    folder = shutil.copytree(SHIPPED / "entities", tmp_path / "entities")
+    (folder / "pipeline" / file).write_bytes(content)
+    with pytest.raises(LidsError, match=r"entities model .* is damaged"):
+        load_encoders(str(tmp_path)).classify_text("city", ["Osaka", "Madrid"])
+
+
+def test_another_pipeline_without_spacy_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    with pytest.raises(LidsError, match=r"needs spaCy.*\[spacy\]"):
+        load_encoders(spacy_pipeline="en_core_web_sm")
 
 
 def test_bad_settings_are_refused(tmp_path):
