@@ -88,7 +88,7 @@ def _shape(ordered: Doubles) -> list[Any]:
 
 
 def _text_features(cells: list[str], words: WordVectors) -> list[Any]:
-    text = "\n".join(["", *(cell[:_CHARACTERS_PER_CELL] for cell in cells), ""])
+    text = "\n".join(["", *[cell[:_CHARACTERS_PER_CELL] for cell in cells], ""])
     codes = np.frombuffer(text.replace("\n", "\n\n").encode(errors="replace"), np.uint8)
     # Each part gets about the length that the features of numbers have together.
     return [
@@ -104,7 +104,7 @@ def _meaning(text: str, words: WordVectors) -> Floats:
     """Return the direction of the known words. Unknown ones are left to the trigrams."""
     row_of = words.vocabulary.row_of
     counts = Counter(_WORD.findall(strip_accents(text).lower()))
-    known = sorted((-n, row_of[word]) for word, n in counts.items() if word in row_of)
+    known = sorted([(-counts[word], row_of[word]) for word in row_of.keys() & counts])
     if not known:
         return np.zeros(words.dimensions, np.float32)
     negated_counts, rows = zip(*known[:_MOST_WORDS], strict=True)

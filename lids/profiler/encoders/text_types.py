@@ -1,11 +1,15 @@
 """Tell names, other natural language and codes apart."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...tables.format import NAMED_ENTITY, NATURAL_LANGUAGE, STRING
 from .arrays import Floats
@@ -39,6 +43,10 @@ _PATTERNS = [
         r"[\u0370-\u1fff\u3040-\ud7ff]",  # letters of scripts other than Latin
     )
 ]
+# Cells of one shape match the same patterns, and a column has few shapes. `w` stays for `www.`.
+_SHAPE = str.maketrans(
+    ascii_uppercase + ascii_lowercase.replace("w", "") + digits, "A" * 26 + "a" * 25 + "0" * 10
+)
 
 
 class _LinearModel:
@@ -50,7 +58,7 @@ class _LinearModel:
     def chances(self, features: Floats) -> dict[str, float]:
         scores = self._weights @ features + self._bias
         odds = np.exp(scores - scores.max())
-        return dict(zip(self._classes, odds / odds.sum(), strict=True))
+        return dict(zip(self._classes, (odds / odds.sum()).tolist(), strict=True))
 
 
 class TextClassifier:
@@ -89,29 +97,38 @@ def first_cells(values: Sequence[str]) -> list[str]:
 
 def describe_text(words: WordVectors, label: str, cells: Sequence[str]) -> Floats:
     """Return the cells' mean vector, the label's vector, and how the cells are written."""
-    meaning = words.embed_all(cells).mean(axis=0)
-    spelling = np.mean([_describe_cell(words, cell) for cell in cells], axis=0)
-    variety = [np.log(len(cells)) / np.log(CELLS_READ), np.linalg.norm(meaning)]
-    return np.concatenate([meaning, words.embed(label), spelling, variety], dtype=np.float32)
+    tokens = list(map(lookup_words, cells))
+    meaning = words.embed_split(cells, tokens).sum(axis=0) / len(cells)
+    known = np.array([_shares_known(words, each) for each in tokens]).sum(axis=0)
+    shapes = np.array([_describe_shape(cell.translate(_SHAPE)) for cell in cells]).sum(axis=0)
+    variety = [math.log(len(cells), CELLS_READ), math.sqrt(meaning @ meaning)]
+    parts = meaning, words.embed(label), known / len(cells), shapes / len(cells), variety
+    return np.concatenate(parts, dtype=np.float32)
 
 
-def _describe_cell(words: WordVectors, cell: str) -> list[float]:
-    tokens = lookup_words(cell)
+def _shares_known(words: WordVectors, tokens: Sequence[str]) -> tuple[float, float]:
+    """Return the shares of the characters that lie in known words, and in common ones."""
     known = common = 0
     for token in tokens:
-        if len(token) > 2 and token.isalpha() and token in words.vocabulary.row_of:
+        row = words.vocabulary.row_of.get(token)
+        if row is not None and len(token) > 2 and token.isalpha():
             known += len(token)
-            common += len(token) * int(words.is_common[words.vocabulary.row_of[token]])
+            common += len(token) if words.is_common[row] else 0
     characters = max(1, sum(map(len, tokens)))
-    return [
-        known / characters,
-        common / characters,
-        sum(map(str.isalpha, cell)) / len(cell),
-        sum(map(str.isdigit, cell)) / len(cell),
-        min(len(cell), 12) / 12,
-        len(cell) / _LONGEST_CELL,
-        cell.isupper(),
-        cell.islower(),
-        cell.istitle(),
-        *(bool(pattern.search(cell)) for pattern in _PATTERNS),
-    ]
+    return known / characters, common / characters
+
+
+@lru_cache(maxsize=1 << 12)
+def _describe_shape(shape: str) -> NDArray[np.float64]:
+    return np.array(
+        [
+            sum(map(str.isalpha, shape)) / len(shape),
+            sum(map(str.isdigit, shape)) / len(shape),
+            min(len(shape), 12) / 12,
+            len(shape) / _LONGEST_CELL,
+            shape.isupper(),
+            shape.islower(),
+            shape.istitle(),
+            *[pattern.search(shape) is not None for pattern in _PATTERNS],
+        ]
+    )

@@ -1,6 +1,6 @@
 """The fastText model at run time: a memory-mapped matrix of four-bit numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from .vocabulary import Vocabulary, lookup_words
 # The sixteen levels that round a standard normal variable with the least error (Lloyd-Max).
 _POSITIVE_LEVELS = np.array([0.128, 0.388, 0.657, 0.942, 1.256, 1.618, 2.069, 2.733], np.float32)
 _LEVELS = np.concatenate([-_POSITIVE_LEVELS[::-1], _POSITIVE_LEVELS])
-_PAIR_OF_BYTE = np.stack([np.repeat(_LEVELS, 16), np.tile(_LEVELS, 16)], axis=1)
+# Both levels of a byte are one 64-bit item, which is quicker to look up than a row.
+_PAIR_OF_BYTE = np.stack([np.repeat(_LEVELS, 16), np.tile(_LEVELS, 16)], axis=1).view(np.uint64)
+_ROWS_SCALED_TOGETHER = 256  # they fit the processor's cache, and a million rows are not copied
 
 
 class WordVectors:
@@ -31,24 +33,31 @@ class WordVectors:
 
     def embed(self, text: str) -> Floats:
         """Return the unit vector of a name or a short text."""
-        # A name without words, such as "%", is still equal to itself.
-        words = lookup_words(text) or [text.strip() or "_"]
-        total = self._word_vector(words[0])
-        for word in words[1:]:
-            total = total + self._word_vector(word)
-        return unit(total)
+        return unit(self._sum_words(text, lookup_words(text)))
 
     def embed_all(self, texts: Sequence[str]) -> Floats:
         """Return one unit row per text."""
-        vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for position, text in enumerate(texts):
-            vectors[position] = self.embed(text)
+        return self.embed_split(texts, map(lookup_words, texts))
+
+    def embed_split(self, texts: Sequence[str], words: Iterable[list[str]]) -> Floats:
+        """As `embed_all`, for a caller that has the `lookup_words` of each text."""
+        row = np.dtype((np.float32, self.dimensions))
+        vectors = np.fromiter(map(self._sum_words, texts, words), row, len(texts))
+        for start in range(0, len(texts), _ROWS_SCALED_TOGETHER):
+            block = vectors[start : start + _ROWS_SCALED_TOGETHER]
+            block[:] = unit(block)
         return vectors
 
     def rows(self, rows: Sequence[int]) -> Floats:
         """Return rows of the matrix, unpacked."""
-        levels = _PAIR_OF_BYTE.take(self._codes.take(rows, axis=0), axis=0)
-        return levels.reshape(len(rows), self.dimensions) * self._scales.take(rows)[:, None]
+        places = np.asarray(rows, np.intp)
+        levels = _PAIR_OF_BYTE.take(self._codes.take(places, axis=0)).view(np.float32)
+        return levels * self._scales.take(places)[:, None]
+
+    def _sum_words(self, text: str, words: list[str]) -> Floats:
+        # A name without words, such as "%", is still equal to itself.
+        first, *others = map(self._word_vector, words or [text.strip() or "_"])
+        return sum(others, first)
 
     def _compute_word_vector(self, word: str) -> Floats:
         rows, weight = self.vocabulary.weighted_rows(word)

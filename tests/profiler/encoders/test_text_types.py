@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from lids.errors import LidsError
-from lids.profiler.encoders import load_encoders
+from lids.profiler.encoders import load_encoders, text_types
 
 LANGUAGE, CODES = ("natural_language_text", None), ("string", None)
 
@@ -29,6 +32,14 @@ LANGUAGE, CODES = ("natural_language_text", None), ("string", None)
 )
 def test_classify_text(label, values, expected):
     assert load_encoders().classify_text(label, values.split("|")) == expected
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text("abwzAWZ059 _.:/@{é中٣", min_size=1, max_size=30))
+@example("www.example")
+def test_a_cell_is_written_like_its_shape(cell):
+    describe = text_types._describe_shape
+    np.testing.assert_array_equal(describe(cell.translate(text_types._SHAPE)), describe(cell))
 
 
 def test_another_pipeline_decides_the_kind(tmp_path):

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 _ORTH = 65  # spaCy's key for a token's text
-# The patterns take 50 ms to compile, and most names need none of them.
-_compile = cache(re.compile)
+_ESCAPE = r"(?:\\u(?!00[0-7])\w{4}|\\U\w{8})"  # of a character outside ASCII
+_ESCAPES = re.compile(rf"{_ESCAPE}(?:-?{_ESCAPE})+")
 
 
 class _Rules(msgspec.Struct):
@@ -58,11 +58,11 @@ class Tokenizer:
             return self._exceptions[word]
         if not word or _is_plain(word):
             return [word]
-        cuts = [0]
-        for infix in _compile(self._rules.infix_finditer).finditer(word):
+        cuts, is_ascii = [0], word.isascii()
+        for infix in _compile(self._rules.infix_finditer, is_ascii).finditer(word):
             if infix.start():
                 cuts += infix.span()
-        if len(cuts) > 1 and "." in word and _compile(self._rules.url_match).match(word):
+        if len(cuts) > 1 and "." in word and _compile(self._rules.url_match, is_ascii).match(word):
             return [word]
         return [word[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
 
@@ -85,6 +85,12 @@ def _is_plain(word: str) -> bool:
     return word.isalpha() or word.isdecimal()
 
 
+@cache
+def _compile(pattern: str, for_ascii: bool) -> re.Pattern[str]:
+    """The letters of all scripts take 40 ms to compile, and ASCII text matches none of them."""
+    return re.compile(_ESCAPES.sub("\x80", pattern) if for_ascii else pattern)
+
+
 def _first_match(pattern: str, text: str) -> str:
-    match = _compile(pattern).search(text)
+    match = _compile(pattern, text.isascii()).search(text)
     return match[0] if match else ""
