@@ -45,7 +45,7 @@ def measure(command):
         wall, after = time.perf_counter() - started, os.times()
         output.seek(0)
         text = output.read()
-    if status not in (0, 3):
+    if status not in (0, 3, 4):
         sys.exit(f"{command} failed:\n{text}")
     # The system's count misses Spark's processes, and sampling misses the last moments.
     waited = sum(after[2:4]) - sum(before[2:4])
