@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,8 +42,8 @@ class WordVectors:
 
     def embed_split(self, texts: Sequence[str], words: Iterable[list[str]]) -> Floats:
         """As `embed_all`, for a caller that has the `lookup_words` of each text."""
-        row = np.dtype((np.float32, self.dimensions))
-        vectors = np.fromiter(map(self._sum_words, texts, words), row, len(texts))
+        row: np.dtype[Any] = np.dtype((np.float32, self.dimensions))
+        vectors: Floats = np.fromiter(map(self._sum_words, texts, words), row, len(texts))
         for start in range(0, len(texts), _ROWS_SCALED_TOGETHER):
             block = vectors[start : start + _ROWS_SCALED_TOGETHER]
             block[:] = unit(block)
