@@ -9,7 +9,7 @@ from . import wording
 from .editor import link_to
 from .figures import in_one_style
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("lids.server"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -17,7 +17,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(
+TEMPLATES.filters.update(
     address=wording.address,
     clip=wording.clip,
     counted=counted,
@@ -34,4 +34,4 @@ _TEMPLATES.filters.update(
 
 
 def render(template: str, **content: Any) -> str:
-    return _TEMPLATES.get_template(f"{template}.html").render({"asked": (), **content})
+    return TEMPLATES.get_template(f"{template}.html").render({"asked": (), **content})
