@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from ..agent.history import Step
 from ..exploration import Exploration
 from ..findings.evidence import Evidence
+from ..findings.finding import Statement
 from . import captions, code, overview
 
 CHARTS = "".join(
@@ -58,15 +60,7 @@ class Sections:
 
 def tell(exploration: Exploration) -> Sections:
     """Run the code that the notebook will hold, so that its outputs cannot differ from a rerun."""
-    import matplotlib
-
-    kernel = _Kernel(exploration.subject.source.frame)
-    options = [part for pair in kernel.names["DISPLAY"].items() for part in pair]
-    with (
-        matplotlib.rc_context(kernel.names["STYLE"]),
-        pd.option_context(*options),
-        warnings.catch_warnings(action="ignore", category=UserWarning),  # glyphs that fonts lack
-    ):
+    with _styled_kernel(exploration.subject.source.frame) as kernel:
         introduction = overview.introduction(exploration.findings.evidence)
         return Sections(
             Section("The table", introduction, **kernel.run("view = df.head()\nview")),
@@ -76,6 +70,26 @@ def tell(exploration: Exploration) -> Sections:
             list(_steps(exploration, kernel)),
             _learning(exploration, kernel),
         )
+
+
+def draw_findings(frame: pd.DataFrame, found: Sequence[Statement]) -> list[bytes | None]:
+    """Return the chart of each finding, as a PNG."""
+    with _styled_kernel(frame) as kernel:
+        return [kernel.run(each.finding.chart(), each.numbers)["chart"] for each in found]
+
+
+@contextmanager
+def _styled_kernel(frame: pd.DataFrame) -> Iterator["_Kernel"]:
+    import matplotlib
+
+    kernel = _Kernel(frame)
+    options = [part for pair in kernel.names["DISPLAY"].items() for part in pair]
+    with (
+        matplotlib.rc_context(kernel.names["STYLE"]),
+        pd.option_context(*options),
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # glyphs that fonts lack
+    ):
+        yield kernel
 
 
 class _Kernel:
