@@ -29,8 +29,10 @@ def read_batches(table: Table, columns: Sequence[ColumnProfile]) -> Iterator[tup
         yield from select_columns(reader, [column.name for column in columns])
 
 
-def select_columns(reader: TableReader, names: Sequence[str]) -> Iterator[tuple[int, Cells]]:
-    for batch in reader.batches(columns=names):
+def select_columns(
+    reader: TableReader, names: Sequence[str], part: Any = None
+) -> Iterator[tuple[int, Cells]]:
+    for batch in reader.batches(part, names):
         absent = pa.nulls(batch.rows)
         yield batch.rows, {name: flatten(batch.columns.get(name, absent)) for name in names}
 
