@@ -1,4 +1,4 @@
-"""Score `lids.check` beside plain rules. See docs/check.md.
+"""Score `lids.check` beside plain rules. See docs/figures.md.
 
 python benchmarks/check_errors.py SHARED planted|published|other [development|held-out] [SEED]
 

@@ -1,4 +1,4 @@
-"""Measure `fuzzy_join`, and the typos that `enrich` follows. docs/joins.md has the results.
+"""Measure `fuzzy_join`, and the typos that `enrich` follows. docs/figures.md has the results.
 
     python benchmarks/joins.py autofj development|held-out
     python benchmarks/joins.py typos

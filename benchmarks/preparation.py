@@ -1,4 +1,4 @@
-"""Score preparation on the yardstick's 26 tables. See docs/preparation.md.
+"""Score preparation on the yardstick's 26 tables. See docs/figures.md.
 
 Scores are kept in a CSV file, so a run can be stopped and taken up again.
 """

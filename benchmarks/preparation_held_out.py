@@ -1,7 +1,7 @@
 """Order `Preparer`'s trials in several ways, on tables that the network has not seen.
 
 Each search sees two thirds of a table's rows, and its winner is scored on the other third.
-Scores are kept in a CSV file, so a run can be stopped and taken up again. See docs/preparation.md.
+Scores are kept in a CSV file, so a run can be stopped and taken up again.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Time recommending, applying and `Preparer.fit`. See docs/preparation.md."""
+"""Time recommending, applying and `Preparer.fit`. See docs/figures.md."""
 
 import argparse
 import statistics

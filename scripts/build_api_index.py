@@ -1,6 +1,6 @@
 """Generate the abstractor's index of library names, parameter names and return types.
 
-Run it in a virtual environment that holds the libraries (docs/notebooks.md lists them). It
+Run it in a virtual environment that holds the libraries (docs/architecture.md lists them). It
 imports the fixed list below and reads signatures, type stubs and docstrings.
 """
 

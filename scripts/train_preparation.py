@@ -1,4 +1,4 @@
-"""Run the trials on a graph, and train the shipped recommender. See docs/preparation.md."""
+"""Run the trials on a graph, and train the shipped recommender. See docs/models.md."""
 
 import argparse
 import logging

@@ -1,4 +1,4 @@
-"""Train the recommender of preparation. See docs/preparation.md."""
+"""Train the recommender of preparation. See docs/models.md."""
 
 from .training import train_preparation
 
