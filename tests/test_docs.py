@@ -12,7 +12,8 @@ import lids
 from lids.cli import lids as commands
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md"), *(ROOT / "lids").rglob("*.md")]
+MANUAL = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*MANUAL, *(ROOT / "lids").rglob("*.md")]
 
 
 def follow(tutorial, folder):
@@ -64,9 +65,9 @@ def test_the_reference_names_every_call_and_command():
     assert [name for name in names if not re.search(rf"[`.]{name}\b", reference)] == []
 
 
-def test_the_readme_shows_the_query_that_the_demo_runs():
+def test_the_manual_shows_the_query_that_the_demo_runs():
     query = (ROOT / "examples/queries/one-graph.rq").read_text().partition("\n")[2]
-    assert query in (ROOT / "README.md").read_text()
+    assert query in (ROOT / "docs/graph.md").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -77,3 +78,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_commands_shown_have_the_options_shown(page):
+    for name, arguments in re.findall(r"(?m)(?:^|`)lids ([a-z]+)([^`#\n]*)", page.read_text()):
+        parameters = commands.commands[name].params
+        known = {option for p in parameters for option in [*p.opts, *p.secondary_opts]}
+        assert set(re.findall(r"--[a-z-]+", arguments)) <= known, f"lids {name}{arguments}"
