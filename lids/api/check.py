@@ -1,37 +1,29 @@
 """`lids.check`. See docs/check.md."""
 
 import os
-import warnings
 from collections.abc import Hashable, Sequence
-from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 from ..catalog.resolve import open_table
-from ..catalog.stored import find_table
 from ..errors import (
     GraphBusyError,
     LidsError,
-    LidsWarning,
     UnknownTableError,
-    UnreadableFileError,
     nearest,
 )
 from ..graph import GraphFolder, graph_names
 from ..ingest.migrations import open_graph
 from ..quality import storage
 from ..quality.deliveries import find_earlier, hold_to_stored, hold_to_table
-from ..quality.notebooks import NotebookCleaning
 from ..quality.report import CheckReport
-from ..quality.running import open_database, run_checks
-from ..quality.sentences import word_issues
+from ..quality.running import open_database, recall_rules, run_checks
 from ..quality.table import CheckedTable
 from ..sind.database import Database, warn
-from ..tables.opening import file_name, is_path, is_remote, open_reader
-from ..tables.options import DETECT, ReadOptions
-from ..tables.sources import consistent_reads, to_place
+from ..tables.opening import file_name, is_remote
+from ..tables.options import ReadOptions
+from ..tables.sources import consistent_reads
 from .sind import DatabaseOptions, analyse
-
-_ABOUT_STRAYS = "(?s).*(counted as missing|mixed with other text)"  # the report says it better
+from .table_or_database import ignoring_stray_cells, is_database, only_reading, open_one_table
 
 
 @consistent_reads()
@@ -81,16 +73,11 @@ def check(
     >>> check(people).cells[["row", "value", "kind"]].values.tolist()
     [[41, '-999', 'placeholder'], [40, '138', 'outlier']]
     """
-    reading = cast(
-        ReadOptions, {k: v for k, v in options.items() if k in ReadOptions.__annotations__}
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", _ABOUT_STRAYS, LidsWarning)
+    reading = only_reading(options)
+    with ignoring_stray_cells():
         tables, folder = _open(source, graph, options, reading)
     if view := folder.view() if folder else None:
-        for table in tables:
-            table.rejected = storage.load_rejected(view, table.table)
-            table.held = [] if relearn else storage.load_rules(view, table.table)
+        recall_rules(tables, view, relearn=relearn)
     if target is not None:
         _set_target(tables, target)
     if against is not None:
@@ -100,50 +87,17 @@ def check(
     )
     if folder:
         _save(folder, [table for table in tables if table.table.file])
-    entries = [
-        entry
-        for table in tables
-        for entry in word_issues(table, NotebookCleaning(view or table.view, table.table))
-    ]
-    name = tables[0].name if len(tables) == 1 else file_name(source)
-    return CheckReport(tables, entries, name)
+    return CheckReport(tables, tables[0].name if len(tables) == 1 else file_name(source), view)
 
 
 def _open(
     source: Any, graph: str | None, options: DatabaseOptions, reading: ReadOptions
 ) -> tuple[list[CheckedTable], GraphFolder | None]:
-    if graph is not None:
-        if not is_path(source):
-            raise LidsError("A frame is in no graph; give the graph as `against`, not as `graph`.")
-        view = open_graph(graph).view()
-        find_table(view, source, reading.get("member"))  # one that it lacks is a mistake here
-        return [CheckedTable.from_open(open_table(source, view, **reading))], open_graph(graph)
-    if _is_database(source, reading):
+    if graph is None and is_database(source, reading):
         analysis = analyse(source, True, options)
         return open_database(analysis), analysis.database.graph
-    return [CheckedTable.from_open(open_table(source, **reading))], None
-
-
-def _is_database(source: Any, reading: ReadOptions) -> bool:
-    """Whether it is a graph's name, a folder of tables, or a file of several."""
-    if not is_path(source) or reading.get("member"):
-        return False
-    path = os.path.expanduser(source)  # noqa: PTH111 - these never raise
-    if not os.path.exists(path) and os.fspath(source) in graph_names():  # noqa: PTH110
-        return True
-    if os.path.isfile(path) and Path(path).suffix.lower() in (".csv", ".tsv", ".parquet"):  # noqa: PTH113
-        return False
-    try:
-        open_reader(source, None, DETECT.updated(reading))
-    except UnknownTableError:
-        return True
-    except UnreadableFileError:
-        if is_remote(source) and to_place(source).is_dir():
-            return True
-        if os.path.isdir(path) or path.lower().endswith(".zip"):  # noqa: PTH112
-            return True
-        raise
-    return False
+    table = CheckedTable.from_open(open_one_table(source, graph, reading))
+    return [table], None if graph is None else open_graph(graph)
 
 
 def _set_target(tables: Sequence[CheckedTable], target: Hashable) -> None:
@@ -158,7 +112,7 @@ def _set_target(tables: Sequence[CheckedTable], target: Hashable) -> None:
 
 
 def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOptions) -> None:
-    if not _is_database(against, reading | {"member": None}) or (
+    if not is_database(against, reading | {"member": None}) or (
         reading.get("member") and (is_remote(against) or os.path.isfile(against))  # noqa: PTH113
     ):
         if len(tables) > 1:

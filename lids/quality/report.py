@@ -8,13 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import LidsError, UnknownTableError, nearest
+from ..graph import View
 from ..ontology import iris
 from ..outputs import make_folder, writing
 from ..tables.location import PathLike
 from ..wording import counted, listed
 from . import repairs
+from .notebooks import NotebookCleaning
 from .schema_export import to_pandera
-from .sentences import Entry
+from .sentences import Entry, word_issues
 from .severity import ERROR, NOTE, Severity
 from .table import CheckedTable
 
@@ -24,8 +26,14 @@ _CELL_FIELDS = ["table", "row", "column", "value", "kind", "suggestion", "severi
 class CheckReport:
     """What is wrong with a table or a database. In Jupyter it shows as a page."""
 
-    def __init__(self, tables: Sequence[CheckedTable], entries: Sequence[Entry], name: str) -> None:
+    def __init__(self, tables: Sequence[CheckedTable], name: str, view: View | None) -> None:
+        """`view` is the stored graph, if there is one, whose notebooks may clean the tables."""
         self._tables, self.name = list(tables), name
+        entries = [
+            entry
+            for table in tables
+            for entry in word_issues(table, NotebookCleaning(view or table.view, table.table))
+        ]
         order = list(Severity)
         self.entries = sorted(entries, key=lambda e: (order.index(e.issue.severity), -e.issue.size))
 
@@ -198,8 +206,9 @@ class CheckReport:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        templates.filters["counted"] = counted
         return templates.get_template(template).render(
-            report=self, counted=counted, has_tables=len(self._tables) > 1
+            report=self, has_tables=len(self._tables) > 1
         )
 
     @property

@@ -1,13 +1,16 @@
 """Open a table or a database, and run the checks on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import ModuleType
 
 from ..catalog.resolve import open_table
+from ..catalog.table import Table
+from ..graph import View
 from ..sind.analysis import Analysis
 from ..sind.joins.matching import match_rows
 from ..sind.joins.snapshot import WrittenColumn
 from ..sind.keys.decisions import INFERRED
+from . import storage
 from .checks import OF_CELLS, OF_ROWS
 from .column import CheckedColumn
 from .table import CheckedTable, Reference
@@ -17,8 +20,17 @@ def open_database(analysis: Analysis) -> list[CheckedTable]:
     """Read each table, and match its rows along the keys that the graph holds."""
     schema, view = analysis.schema, analysis.database.view
     tables = {t: CheckedTable.from_open(open_table(t, view), t.name) for t in schema.tables}
+    follow_keys(tables, analysis)
+    return list(tables.values())
+
+
+def follow_keys(tables: Mapping[Table, CheckedTable], analysis: Analysis) -> None:
+    """Match the rows along each key that stays within `tables`."""
+    schema = analysis.schema
     for key in analysis.settled_keys():
         own, other = ([schema.columns[n] for n in side] for side in (key.columns, key.referenced))
+        if any(column.table not in tables for column in (*own, *other)):
+            continue
         table = tables[own[0].table]
         columns = [column for each in own if (column := table.column(each.name))]
         if len(columns) < len(own):
@@ -36,7 +48,13 @@ def open_database(analysis: Analysis) -> list[CheckedTable]:
             )
             table.references.append(reference)
             parent.referrers.append((table, reference))
-    return list(tables.values())
+
+
+def recall_rules(tables: Sequence[CheckedTable], view: View, *, relearn: bool = False) -> None:
+    """Give each table the rules that the graph holds for it, and those that a user rejected."""
+    for table in tables:
+        table.rejected = storage.load_rejected(view, table.table)
+        table.held = [] if relearn else storage.load_rules(view, table.table)
 
 
 def _written(table: CheckedTable, columns: Sequence[CheckedColumn]) -> list[WrittenColumn]:

@@ -1,0 +1,112 @@
+"""The first few findings of the tables that matter most."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+
+from ..catalog.settings import Settings
+from ..catalog.table import Table
+from ..errors import LidsError, nearest
+from ..explore.agent.policy import Policy
+from ..explore.findings.finding import Statement
+from ..explore.findings.search import find
+from ..explore.parents import join_parents
+from ..explore.report.sections import draw_findings
+from ..explore.subject import Subject, usable_columns
+from ..explore.table import ExploredTable
+from .contents import Contents
+
+MOST_TABLES = 5
+MOST_CELLS = 40_000_000  # in all; they are held in memory, a table at a time
+FEWEST_ROWS = 30  # a smaller table is a list of codes, and chance could explain anything in it
+_FINDINGS, _CENTRAL_FINDINGS = 2, 6  # of a table; of the only one, or one with a focus given
+
+
+@dataclass(frozen=True)
+class Explored:
+    table: Table
+    focus: list[str]  # empty if the findings are about any columns
+    findings: list[tuple[Statement, bytes | None]]  # each with its chart
+
+
+def find_focus(contents: Contents, wanted: Sequence[Hashable]) -> dict[Table, list[Hashable]]:
+    """Return each table's labels among `wanted`, which may be written TABLE::COLUMN."""
+    known: dict[Hashable, list[tuple[Table, Hashable]]] = {}
+    for table, columns in contents.columns.items():
+        for column in columns:
+            label = contents.lone.labels[column.name] if contents.lone else column.name
+            for name in {label, column.name, f"{table.name}::{column.name}"}:
+                known.setdefault(name, []).append((table, label))
+    focus: dict[Table, list[Hashable]] = {}
+    for name in wanted:
+        if name not in known:
+            raise LidsError(f"There is no column {name!r}.{nearest(name, known)}")
+        for table, label in known[name]:
+            focus.setdefault(table, []).append(label)
+    return focus
+
+
+def explore_tables(
+    contents: Contents,
+    focus: dict[Table, list[Hashable]],
+    *,
+    everything: bool,
+) -> tuple[list[Explored], list[Table]]:
+    """Return what was found, and the tables that were left out to save time."""
+    meaning = Policy.load(Settings.from_graph(contents.view).models).meaning
+    tables = [
+        table
+        for table in sorted(contents.tables, key=lambda table: table not in focus)
+        if (table.rows >= FEWEST_ROWS or table in focus) and table.name not in contents.unread
+    ]
+    explored: list[Explored] = []
+    left_out, headers, room = [], set(), MOST_CELLS
+    for table in tables:
+        header = tuple(column.name for column in contents.columns[table])
+        cells = table.rows * len(header)
+        if not everything and (len(explored) == MOST_TABLES or cells > room or header in headers):
+            left_out.append(table)
+            continue
+        try:
+            source = _read(contents, table)
+        except LidsError as error:
+            contents.note_unread(table, error)
+            continue
+        try:
+            subject = Subject.choose(source, usable_columns(source), meaning, focus.get(table, ()))
+        except LidsError:  # no column varies
+            if table in focus and len(focus) == 1:
+                raise
+            continue
+        explored.append(_explore(table, subject, header, is_alone=len(tables) == 1))
+        headers.add(header)
+        room -= cells
+    return explored, left_out
+
+
+def _read(contents: Contents, table: Table) -> ExploredTable:
+    opened = contents.open(table)
+    has_parents = any(key.parent and key.own.table.iri == table.iri for key in contents.keys)
+    parents = join_parents(opened, contents.view, table) if has_parents else []
+    return ExploredTable.from_table(opened, joined=parents)
+
+
+def _explore(table: Table, subject: Subject, own: Collection[str], *, is_alone: bool) -> Explored:
+    """Findings about a likely outcome are more often news than those about any two columns."""
+    focus = [column.name for column in subject.focus]
+    labels = [subject.source.labels[name] for name in focus]
+    found = find(subject if subject.is_focus_given else subject.refocused(labels)).found
+    found = _resting_on(focus, found)
+    if not subject.is_focus_given and (is_alone or not found):
+        focus = focus if found else []
+        found += _resting_on(own, find(subject).found)  # what a parent's columns say is its own
+    by_columns: dict[frozenset[str], Statement] = {}
+    for each in found:  # another finding on the same columns would have the same chart
+        by_columns.setdefault(frozenset(each.finding.columns), each)
+    is_central = is_alone or subject.is_focus_given
+    found = list(by_columns.values())[: _CENTRAL_FINDINGS if is_central else _FINDINGS]
+    charts = draw_findings(subject.source.frame, found) if found else []
+    return Explored(table, focus, list(zip(found, charts, strict=True)))
+
+
+def _resting_on(columns: Collection[str], found: Sequence[Statement]) -> list[Statement]:
+    return [each for each in found if any(name in columns for name in each.finding.columns)]
