@@ -22,6 +22,7 @@ from .api.preparation import (
 from .api.preparer import Preparer as Preparer
 from .api.profiles import profile as profile
 from .api.profiles import read_table as read_table
+from .api.report import report as report
 from .api.sind import confirm_key as confirm_key
 from .api.sind import export_keys as export_keys
 from .api.sind import forget_key as forget_key
