@@ -16,7 +16,7 @@ from ..errors import GraphBusyError, LidsError, LidsWarning, UnknownGraphError
 from ..graph import GraphFolder, View, Writer, graph_names
 from ..graph.home import UnwritableGraphError
 from ..graph.scratch import scratch_copy
-from ..ingest.keeping.relatives import stored_graphs
+from ..ingest.keeping.outlines import stored_graphs
 from ..ingest.keeping.sharing import sharing_decisions
 from ..ingest.migrations import open_graph
 from ..ingest.run import Options, ingest
@@ -124,7 +124,7 @@ def _answers(source: Place, *, needs_rows: bool) -> bool:
 
 def _built_from(path: Place) -> str | None:
     """Return a graph that was built from just this path, under whatever name."""
-    names = [graph.name for graph, _, settings in stored_graphs() if str(path) in settings.paths]
+    names = [graph.name for graph, outline in stored_graphs() if str(path) in outline.paths]
     return min(names, key=lambda name: (name != path.stem, name), default=None)
 
 

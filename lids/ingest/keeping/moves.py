@@ -80,7 +80,7 @@ class History:
         for path, entry in arrivals.items():
             by_size[entry.size].append(path)
         alike = defaultdict[tuple[int, str], list[KnownFile]](list)
-        for path, size in self._sizes.items() if arrivals else ():
+        for path, size in self.sizes.items() if arrivals else ():
             if size in by_size and is_gone(path) and (old := self.file_at(path)) and old.content:
                 alike[size, old.content].append(old)
         moves: Moves = {}
@@ -99,7 +99,7 @@ class History:
         return moves | self._taken_along(moves, arrivals, is_gone)
 
     @cached_property
-    def _sizes(self) -> dict[str, int]:
+    def sizes(self) -> dict[str, int]:
         sizes = {path: old.size for path, old in self.ledger.departed.items() if not old.moved_to}
         for path, graph in self.held.items():
             record = self.ledger.files[graph]
@@ -140,7 +140,7 @@ class History:
             for folder in map(str, PurePath(path).parents):
                 for origin in origins.get(folder, ()):
                     before = str(PurePath(origin, PurePath(path).relative_to(folder)))
-                    if before in self._sizes and before not in taken and is_gone(before):
+                    if before in self.sizes and before not in taken and is_gone(before):
                         edited[origin, folder][path] = before
         along: Moves = {}
         for folders, paths in sorted(edited.items()):

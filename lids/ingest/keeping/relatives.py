@@ -1,28 +1,19 @@
 """What a user said of a file holds in the graph of a folder above or below, and where it moves."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePath
 
 from ...catalog.decisions import key_tables, load_decisions, rename_graph, write_graph
 from ...catalog.settings import Settings
 from ...errors import LidsError
-from ...graph import GraphFolder, View, Writer, graph_names
+from ...graph import GraphFolder, Writer
 from ...graph.ledger import Ledger
 from ...tables.location import is_within
 from ...tables.sources import Place
-from ..migrations import open_graph
 from ..scan import Entry, ScanCache, Source, scan
 from .moves import History, has_gone, path_of, renames
-
-
-def stored_graphs(but: str = "") -> Iterator[tuple[GraphFolder, View, Settings]]:
-    """Yield each graph that can be opened, as it is stored: a mere look upgrades none."""
-    for name in graph_names():
-        with suppress(LidsError):
-            if name != but:
-                view = open_graph(name).view(as_stored=True)
-                yield open_graph(name), view, Settings.from_graph(view)
+from .outlines import stored_graphs
 
 
 def are_nested(ours: Iterable[str], theirs: Collection[str]) -> bool:
@@ -35,10 +26,10 @@ def inherit(
 ) -> Settings:
     """Copy what other graphs were told of `newcomers`, and return the settings with it."""
     arrivals = {path: found[path] for path in newcomers}
-    for graph, view, theirs in stored_graphs(but=writer.graph.name) if newcomers else ():
-        if not (theirs.types or theirs.reading or theirs.labels or load_decisions(view.store)):
+    for graph, outline in stored_graphs(but=writer.graph.name) if newcomers else ():
+        if not outline.was_told or not (history := open_history(graph)):
             continue
-        history = _history(graph)
+        theirs = history.settings
         is_nested = are_nested(settings.paths, theirs.paths)
         same = {path: history.file_at(path) for path in found} if is_nested else {}
         moves = {path: old for path, old in same.items() if old and not old.moved_to}
@@ -61,29 +52,33 @@ def inherit(
 def graph_moved_to(path: Place) -> str | None:
     """Return the graph whose source is now at `path`, if one's has moved there."""
     found: dict[str, Entry] | None = None
-    for graph, view, settings in stored_graphs():
-        if str(path) in settings.paths and _has_followed(Ledger.from_graph(view), settings, path):
+    for graph, outline in stored_graphs():
+        if str(path) in outline.paths and (own := open_history(graph)) and _has_followed(own, path):
             return graph.name
-        for source in filter(has_gone, settings.paths):
+        for source in filter(has_gone, outline.paths):
             if found is None:
                 top = Source(path.name or "root", path if path.is_dir() else path.parent)
                 entries = scan({path: top}, ScanCache())
                 found = {path_of(each): each for each in entries if each.kind == "tables"}
-            if found and _is_moved(_history(graph), source, found):
+            could_be = not outline.sizes.isdisjoint(each.size for each in found.values())
+            if could_be and (own := open_history(graph)) and _is_moved(own, source, found):
                 return graph.name
     return None
 
 
-def _history(graph: GraphFolder) -> History:
-    view = graph.view()
-    return History(view, Ledger.from_graph(view), Settings.from_graph(view))
+def open_history(graph: GraphFolder) -> History | None:
+    """Another graph's damage is no reason for this one to fail."""
+    with suppress(LidsError):
+        view = graph.view()
+        return History(view, Ledger.from_graph(view), Settings.from_graph(view))
+    return None
 
 
-def _has_followed(ledger: Ledger, settings: Settings, path: Place) -> bool:
+def _has_followed(history: History, path: Place) -> bool:
     return any(
         is_within(old.moved_to, str(path))
-        and not any(is_within(old.path, p) for p in settings.paths)
-        for old in ledger.departed.values()
+        and not any(is_within(old.path, p) for p in history.settings.paths)
+        for old in history.ledger.departed.values()
     )
 
 

@@ -9,7 +9,8 @@ from ...catalog.decisions import key_tables, load_decisions, rename_graph, write
 from ...catalog.settings import Settings
 from ...catalog.table import load_tables
 from ...graph import View, Writer
-from .relatives import are_nested, stored_graphs
+from .outlines import stored_graphs
+from .relatives import are_nested, open_history
 
 
 @contextmanager
@@ -20,9 +21,9 @@ def sharing_decisions(writer: Writer) -> Iterator[list[Writer]]:
     """
     paths = Settings.from_graph(writer).paths
     others = stored_graphs(but=writer.graph.name)
-    nested = [graph for graph, _, theirs in others if are_nested(paths, theirs.paths)]
+    nested = [graph for graph, theirs in others if are_nested(paths, theirs.paths)]
     with ExitStack() as stack:
-        writers = [stack.enter_context(Writer(graph)) for graph in nested]
+        writers = [stack.enter_context(Writer(graph)) for graph in nested if open_history(graph)]
         before = load_decisions(writer.store)
         yield writers
         writer.flush()
