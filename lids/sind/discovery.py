@@ -42,7 +42,7 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
         # Coincidences are the most by far, and are seldom asked for.
         is_idle = (candidates.could_be_chance() & (key_scores < _WORTH_LOOKING_UP))[pairs]
         is_idle &= candidates.features["dependent_kind"][pairs] == Kind.INTEGER
-        features = evidence.verify(pairs[~is_idle], pairs[is_idle], search.needed_columns())
+        features = evidence.verify(pairs[~is_idle], pairs[is_idle], search.needed_rows())
         scores[pairs[~is_idle]] = models.verified.score(features)
         checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
         exact[pairs] = [check.exact for check in checks.values()]

@@ -7,6 +7,7 @@ import numpy as np
 from .arrays import Features, Indices, from_records, take
 from .candidates.features import Candidates
 from .candidates.kinds import Kind
+from .candidates.proofs import is_within, shows_common_keys
 from .candidates.verification import WHOLE, Check, count_misses, verify
 from .contents import Contents
 from .keys.foreign_features import ForeignOptions
@@ -30,7 +31,7 @@ class Evidence:
         return columns[candidates.dependent[pair]], columns[candidates.referenced[pair]]
 
     def verify(
-        self, pairs: Indices, roughly: Indices = _NONE, rows: Iterable[Column] = ()
+        self, pairs: Indices, roughly: Indices = _NONE, rows: Iterable[tuple[Column, int]] = ()
     ) -> Features:
         """Check candidates against the values, and return all features of `pairs`.
 
@@ -40,17 +41,21 @@ class Evidence:
         candidates, contents = self.candidates, self.contents
         if not len(candidates):
             return {}
-        self.checks |= dict.fromkeys(np.flatnonzero(candidates.is_proven()).tolist(), WHOLE)
+        ends = {p: self.ends(p) for p in (*pairs.tolist(), *roughly.tolist())}
         each = candidates.features
+        self.checks |= {
+            pair: WHOLE
+            for pair, both in ends.items()
+            if not each["lacked_values"][pair] and is_within(*both)
+        }
+        ends = {pair: both for pair, both in ends.items() if pair not in self.checks}
         # Numbers that show no miss and no typo in the sketches need only be counted.
         is_doubtful = (each["lacked_values"] > 0) | (candidates.typo_rates() >= NOISY)
         is_doubtful |= each["dependent_kind"] == Kind.TEXT
         closely = set(pairs[is_doubtful[pairs]].tolist())
-        ends = {
-            p: self.ends(p) for p in (*pairs.tolist(), *roughly.tolist()) if p not in self.checks
-        }
+        counted = (both[:1] if shows_common_keys(*both) else both for both in ends.values())
         contents.load(
-            tallies=(column for both in ends.values() for column in both),
+            tallies=(column for some in counted for column in some),
             values=(column for pair in closely & ends.keys() for column in ends[pair]),
             rows=rows,
         )

@@ -81,13 +81,6 @@ class Candidates:
         is_in_measure &= each["referenced_kind"] == Kind.FRACTION
         return (each["dependent_real_distinct"] < FEW_VALUES) | is_in_run | is_in_measure
 
-    def is_proven(self) -> Mask:
-        """Whether the sketches show every value of the dependent, and each in the other column."""
-        each = self.features
-        return (each["lacked_values"] == 0) & (
-            each["compared_values"] >= each["dependent_distinct"]
-        )
-
     def _describe(self, columns: Sequence[Column], features: Features) -> Features:
         dependent, referenced = self.dependent, self.referenced
         for side, numbers in (("dependent", dependent), ("referenced", referenced)):

@@ -16,6 +16,7 @@ from ..typos.edit_distance import FAR, find_nearest
 from ..typos.likelihood import MOST_EDITS, Misses
 from ..typos.typo_rates import NOISY, Noise
 from ..values import Values
+from .proofs import common_keys, shows_common_keys
 
 # Beyond this many comparisons a sample of the lacked values is looked up, and not all of them.
 _TEXT_COMPARISONS, _NUMBER_COMPARISONS = 1_000_000, 20_000
@@ -50,7 +51,11 @@ def count_misses(
 ) -> Check:
     """Go by the dependent's noise alone for which of its misses are typos. That is much quicker."""
     own = contents.tally(dependent)
-    lacked = np.flatnonzero(find(contents.tally(referenced).hashes, own.hashes) < 0)
+    if shows_common_keys(dependent, referenced):
+        held = common_keys(dependent, referenced)
+    else:
+        held = contents.tally(referenced).hashes
+    lacked = np.flatnonzero(find(held, own.hashes) < 0)
     shares, noise = own.counts[lacked] / max(own.counts.sum(), 1), noises[dependent.number]
     exact, real = float(1 - shares.sum()), _judge(dependent, noise, own.hashes[lacked])[0]
     features = WHOLE.features | {"exact_share": exact, "misses": len(lacked)}

@@ -71,7 +71,7 @@ def composite_options(
     columns = schema.columns
     proposed = list(_assignments(candidates, [key for key in primary if len(key.columns) > 1]))
     parts = (n for key, pairs in proposed for n in (*candidates.dependent[pairs], *key.columns))
-    contents.load(rows=(columns[number] for number in parts))
+    contents.load_rows(columns[number] for number in parts)
     parents = {
         key: np.sort(contents.rows([columns[number] for number in key.columns]))
         for key in {key for key, _ in proposed}

@@ -48,7 +48,7 @@ def find_copies(
     contents = evidence.contents if verified else None
     if contents:
         pairs = (pair for key, some in asked.items() if some for pair in (*key.pairs, *some))
-        contents.load(rows=(columns[number] for pair in pairs for number in pair))
+        contents.load_rows(columns[number] for pair in pairs for number in pair)
 
     def is_copy(key: Key, pair: Pair) -> bool:
         ends, others = ((columns[own], columns[other]) for own, other in (key.pairs[0], pair))

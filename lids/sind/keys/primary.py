@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from ..arrays import Features, Floats, Indices, from_records, group_sum
 from ..candidates.kinds import Kind
 from ..candidates.name_parts import sounds_like_time
-from ..contents import LEADING_ROWS, Contents
+from ..contents import LEADING_ROWS, SEARCHED_ROWS, Contents
 from ..findings import Key
 from ..schema import Column, Schema
 from .column_usage import ColumnUsage
 from .context import LIKELY
 from .foreign import level_with
 from .primary_features import Options, TableOptions
-from .uniqueness import NEARLY_UNIQUE, SEARCHED_ROWS, KeyRows, Parts, Uniqueness
+from .uniqueness import NEARLY_UNIQUE, KeyRows, Parts, Uniqueness
 
 # These bound the search at about 150 sets a table.
 _LEADING_COLUMNS, _MOST_COLUMNS, _WIDEST = 6, 10, 5

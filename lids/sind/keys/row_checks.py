@@ -56,7 +56,7 @@ class RowChecks:
         size = len(self._options)
         rooted, (roots, returned) = np.full(size, UNKNOWN), np.zeros((2, size))
         if contents:
-            contents.load(rows=self.needed_columns())
+            contents.load_rows(self.needed_columns())
             for option in self._hierarchies:
                 parents, ids = (contents.rows([column]) for column in self._ends(option))
                 rooted[option] = rooted_share(parents, ids)

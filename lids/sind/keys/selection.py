@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from ...tables.roles import Role
 from ..arrays import Features, Floats
 from ..candidates.overlap import LEAST_CONTAINMENT
+from ..contents import LEADING_ROWS, SEARCHED_ROWS
 from ..evidence import Evidence
 from ..findings import Key
 from ..models import Models
@@ -39,11 +41,13 @@ class KeySearch:
         self._usage = ColumnUsage(evidence, first_scores)
         self.checks = RowChecks(evidence.foreign, first_scores, evidence.schema.columns)
 
-    def needed_columns(self) -> Iterator[Column]:
-        """Yield the columns that will be needed row by row, so that one pass can read them."""
+    def needed_rows(self) -> Iterator[tuple[Column, int]]:
+        """Yield the columns that will be needed row by row, and how far, for one pass to read."""
         for own in self.evidence.schema.columns_of.values():
-            yield from key_parts(own, self._usage)
-        yield from self.checks.needed_columns()
+            for part in key_parts(own, self._usage):
+                # Free text is slow to hash, and is read again should it be part of a key after all.
+                yield part, SEARCHED_ROWS if part.role == Role.TEXT else LEADING_ROWS
+        yield from ((column, LEADING_ROWS) for column in self.checks.needed_columns())
 
     @cached_property
     def primary(self) -> PrimaryOptions:

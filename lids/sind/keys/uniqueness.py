@@ -11,14 +11,13 @@ import pyarrow as pa
 from ...profiler.hashing import Hashes, hash_keys
 from ...profiler.sketch import run_starts
 from ..arrays import Indices, find
-from ..contents import Contents
+from ..contents import SEARCHED_ROWS, Contents
 from ..schema import Column
 from ..typos.injection import holds_digits, mistype
 from ..values import MISSING_HASH, combine
 
 Parts = tuple[Column, ...]
 
-SEARCHED_ROWS = 60_000  # so that all the sets of a table take under a second
 NEARLY_UNIQUE = 0.7  # typos in a run of ids make duplicates of some
 # To see if one column follows from others: enough for a share to two points, and the least to tell.
 _COMPARED_ROWS, _COMPARED_PAIRS, _FEWEST_PAIRS = 20_000, 2_000, 10
@@ -53,9 +52,9 @@ class KeyRows:
     def __init__(
         self, rates: Mapping[Column, float], contents: Contents, most: int = SEARCHED_ROWS
     ) -> None:
-        contents.load(rows=rates)
+        contents.load_rows(rates, most)
         self._rates, self._contents = rates, contents
-        self._rows = {column: contents.rows([column])[:most] for column in rates}
+        self._rows = {column: contents.rows([column], most) for column in rates}
         self._mistyped: dict[Column, tuple[Indices, Hashes]] = {}
         self._alike: dict[Parts, tuple[Indices, Indices]] = {}  # pairs of rows
 

@@ -28,7 +28,7 @@ _MARGIN = 1.1  # times a rate or an interquartile range
 _SHARED_WEIGHT = 3.5  # a value that another column holds counts as this many times as common
 _SAME_TYPO = 1 / 3  # the greatest share of a value's typos that are alike
 _LEAST_DOUBT = 100  # no value is a typo at better odds than this, in a short column
-_EXACT_FLOATS = 2**53  # a float holds every integer below this
+EXACT_FLOATS = 2**53  # a float holds every integer below this
 _NO_SKETCH = Sketch(np.zeros(0, np.uint32), np.zeros(0, np.int64))
 
 
@@ -138,13 +138,10 @@ class _Reading:
         column = self._column
         low, high = column.minimum, column.maximum
         if column.type == "int" and column.sensitivity and not column.is_run:
-            return (
-                0,
-                _EXACT_FLOATS - 1,
-            )  # the extremes are withheld; it only has to be sparse
+            return 0, EXACT_FLOATS - 1  # the extremes are withheld; it only has to be sparse
         if column.type != "int" or None in (low, high, column.median, column.iqr):
             return None
         if rate > _TRACE:  # one added digit would stretch the range tenfold
             reach = _MARGIN * (column.iqr or 0)
             low, high = max(low, column.median - reach), min(high, column.median + reach)
-        return (int(low), int(high)) if -_EXACT_FLOATS < low <= high < _EXACT_FLOATS else None
+        return (int(low), int(high)) if -EXACT_FLOATS < low <= high < EXACT_FLOATS else None

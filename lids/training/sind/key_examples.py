@@ -51,7 +51,7 @@ class KeyExamples:
         """Read the rows for all that follows, and let go of them."""
         evidence, keys = self._evidence, self.sample.keys
         self._search = search = KeySearch(evidence, first_scores, verified=True)
-        evidence.contents.load(rows=search.needed_columns())
+        evidence.contents.load(rows=search.needed_rows())
         self.primary_features = search.primary.features
         search.row_features = search.checks.features(
             None if self._draw.random() < _UNVERIFIED else evidence.contents
