@@ -13,6 +13,7 @@ import csv
 import json
 import random
 import re
+import sys
 import zipfile
 from collections import defaultdict
 from pathlib import Path
@@ -114,7 +115,12 @@ def write_notebook(out, meta, dataset, number, handle, code, rng):
 def make_dump(corpus, out, share=1.0):
     tables, readers = find_pairs(corpus)
     rng, meta = random.Random(0), defaultdict(list)
-    mains = rng.sample(sorted(readers), len(readers))
+    if not tables:
+        sys.exit(f"{corpus} has no repository with a CSV file.")
+    if not readers:
+        print("No notebook of the corpus reads a table of it: the dump has tables alone.")
+    mains = sorted(readers) or tables
+    mains = rng.sample(mains, len(mains))
     for number in range(round(DATASETS * share)):
         main, owner, slug = mains[number % len(mains)], f"owner{number % 400}", f"set-{number}"
 
@@ -127,11 +133,11 @@ def make_dump(corpus, out, share=1.0):
         meta["DatasetVersions"].append({"Id": number, "DatasetId": number, "Slug": slug})
         meta["Datasets"].append({"Id": number, "OwnerUserId": number})
         meta["Users"].append({"Id": number, "UserName": owner})
-        for each in numbers(NOTEBOOKS):
+        for each in numbers(NOTEBOOKS) if readers else ():
             path = rng.choice([f"../input/{slug}", f"/kaggle/input/{slug}", "../input"])
             code = as_notebook(rng.choice(readers[main]), main.name, f"{path}/train.csv", each)
             write_notebook(out, meta, number, each, f"{owner}/{slug}", code, rng)
-    (out / "meta-kaggle").mkdir()
+    (out / "meta-kaggle").mkdir(parents=True)
     for name, rows in meta.items():
         with (out / "meta-kaggle" / f"{name}.csv").open("w", newline="") as stream:
             writer = csv.DictWriter(stream, rows[0])
