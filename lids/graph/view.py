@@ -77,6 +77,11 @@ class View:
         path = self.folder / name if self.folder else None
         return path if path and path.exists() else None
 
+    def file_names(self, folder: str) -> list[str]:
+        """Return the names of the derived files in a folder, as `file` takes them."""
+        found = self.folder.glob(f"{folder}/*") if self.folder else ()
+        return sorted(f"{folder}/{path.name}" for path in found)
+
     def select(self, query: str, *, union: bool = True) -> Rows:
         """Run one of the package's own queries."""
         return _to_rows(
