@@ -87,8 +87,8 @@ class Database:
         """Yield the writer for a decision, which the graphs of folders above and below get too."""
         with Writer(self.graph) as writer, sharing_decisions(writer) as others:
             for other in others:  # so that their next question publishes its keys anew
-                for findings in other.folder.glob("sind/*"):
-                    other.write_file(f"sind/{findings.name}", None)
+                for findings in other.file_names("sind"):
+                    other.write_file(findings, None)
             yield writer
 
 
