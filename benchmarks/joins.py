@@ -3,10 +3,12 @@
     python benchmarks/joins.py autofj development|held-out
     python benchmarks/joins.py typos
     python benchmarks/joins.py speed [ROWS]
+    python benchmarks/joins.py growth [ROWS]
 
 `autofj` and `typos` use public calls alone, so they also run on an earlier release.
 """
 
+import os
 import random
 import resource
 import sys
@@ -112,15 +114,21 @@ def typos():
     )
 
 
-def speed(rows=100_000):
-    """Invented people and firms. Each left name has a typo, and a third have a word more."""
+def invented_names(rows):
+    """People and firms."""
     from faker import Faker
 
     faker, draw, names = Faker(use_weighting=False), random.Random(0), {}
     faker.seed_instance(0)
-    while len(names) < int(rows):
+    while len(names) < rows:
         names[draw.choice([faker.company, faker.name])()] = None
-    right = pd.DataFrame({"name": list(names)})
+    return list(names)
+
+
+def speed(rows=100_000):
+    """Each left name has a typo, and a third have a word more."""
+    names, draw = invented_names(int(rows)), random.Random(0)
+    right = pd.DataFrame({"name": names})
     left = pd.DataFrame({"name": [mistype(n, draw) + draw.choice(["", "", " Ltd"]) for n in names]})
     started, cpu = time.perf_counter(), time.process_time()
     found = lids.fuzzy_join(left, right, on="name")["right.name"]
@@ -135,5 +143,35 @@ def speed(rows=100_000):
     show({f"{len(left):,} by {len(right):,}": figures})
 
 
+def time_enrich(rows):
+    """Orders name their customers: one in fifty with a typo, and as many one who is absent."""
+    names, draw = invented_names(rows // 10 + rows // 50), random.Random(0)
+    names, absent = names[: rows // 10], names[rows // 10 :]
+    meant = draw.choices(names, k=rows - len(absent))
+    written = [mistype(name, draw) for name in meant[: len(absent)]] + meant[len(absent) :]
+    customers = pd.DataFrame({"name": names, "credit": np.arange(len(names)) % 97})
+    orders = pd.DataFrame({"order_id": range(rows), "customer": written + absent})
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["LIDS_HOME"], folder = f"{work}/home", Path(work, "db")
+        folder.mkdir()
+        customers.to_csv(folder / "customers.csv", index=False)
+        orders.to_csv(folder / "orders.csv", index=False)
+        lids.confirm_key(folder, "orders", "customer", "customers", "name", jobs=0)
+        lids.get_foreign_keys(folder)
+        started, cpu = time.perf_counter(), time.process_time()
+        found = lids.enrich(folder, "orders")
+        times = {"wall s": time.perf_counter() - started, "CPU s": time.process_time() - cpu}
+    is_followed = found["customers._match"] == "typo"
+    is_right = found["customers.name"] == pd.Series(meant).reindex(found.index)
+    right = (is_followed & is_right).sum()
+    return times | {"precision": right / max(is_followed.sum(), 1), "followed": right / len(absent)}
+
+
+def growth(rows=100_000):
+    """Time `enrich`, once its keys are known, on so many orders and on ten times as many."""
+    time_enrich(2000)  # loads the libraries
+    show({f"{size:,} orders": time_enrich(size) for size in (int(rows), 10 * int(rows))})
+
+
 if __name__ == "__main__":
-    {call.__name__: call for call in (autofj, typos, speed)}[sys.argv[1]](*sys.argv[2:])
+    {call.__name__: call for call in (autofj, typos, speed, growth)}[sys.argv[1]](*sys.argv[2:])

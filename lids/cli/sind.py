@@ -64,8 +64,8 @@ def _key_option(name: str, text: str) -> Callable[[_Command], _Command]:
 @format_option
 def sind(database: str, output_format: str, **options: Any) -> int:
     """Find how the tables of a graph, a folder or a SQLite file join, despite typos."""
-    from ..api import joins
     from ..api import sind as api
+    from ..api.decisions import confirm_key, forget_key, reject_key
     from ..sind.database import UnreadFileWarning
 
     chosen = [name for name in ("keys", "export", "enrich", "unmatched") if options[name]]
@@ -75,7 +75,7 @@ def sind(database: str, output_format: str, **options: Any) -> int:
         raise click.UsageError("--hops goes with --enrich.")
     source = {name: options[name] for name in api.DatabaseOptions.__annotations__}
     checked = source | {"verify": options["verify"]}
-    decisions = {"forget": api.forget_key, "reject": api.reject_key, "confirm": api.confirm_key}
+    decisions = {"forget": forget_key, "reject": reject_key, "confirm": confirm_key}
     with warnings.catch_warnings(record=True, action="always", category=LidsWarning) as caught:
         for name, decide in decisions.items():
             for key in options[name]:
@@ -83,10 +83,14 @@ def sind(database: str, output_format: str, **options: Any) -> int:
         if options["export"]:
             click.echo(api.export_keys(database, options["export"], **checked), nl=False)
         elif table := options["enrich"]:
-            joined = joins.enrich(database, table, hops=options["hops"] or 1, **source)
+            from ..api.joins import enrich
+
+            joined = enrich(database, table, hops=options["hops"] or 1, **source)
             print_frame(joined, output_format)
         elif table := options["unmatched"]:
-            print_frame(joins.get_unmatched_rows(database, table, **source), output_format)
+            from ..api.joins import get_unmatched_rows
+
+            print_frame(get_unmatched_rows(database, table, **source), output_format)
         elif options["keys"] or any(options[name] for name in decisions):
             primary = api.get_primary_keys(database, **checked)
             _print_keys(primary, api.get_foreign_keys(database, **checked), output_format)

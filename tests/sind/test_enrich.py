@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 import lids
-from lids.api import sind
 from lids.catalog.resolve import open_table
 from lids.errors import LidsError, UnknownTableError
 from lids.sind.joins import enrichment, snapshot
@@ -24,8 +23,8 @@ def matches(folder_of):
         folder = folder_of(
             {"c": children, "p": pd.DataFrame({"row": range(len(parents)), "key": parents})}
         )
-        sind.confirm_key(folder, "c", "key", "p", "key", jobs=0)
-        sind.reject_key(folder, "c", "n", "p", "row")
+        lids.confirm_key(folder, "c", "key", "p", "key", jobs=0)
+        lids.reject_key(folder, "c", "n", "p", "row")
         joined = lids.enrich(folder, "c")
         return list(zip(joined["p._match"], joined["p.row"].fillna(-1), strict=True))
 
@@ -85,7 +84,7 @@ def test_the_number_in_a_code_is_never_guessed(matches):
 def test_missing_tokens_and_formats(lake):
     countries = "code;area;joined\nNA;825,6;23.04.1990\nDE;357,6;18.09.1973\nFR;n/a;24.10.1945\n"
     folder = lake({"countries.csv": countries, "trips.csv": "trip,country\n1,NA\n2,\n3,FR\n4,DE\n"})
-    sind.confirm_key(folder, "trips", "country", "countries", "code", jobs=0)
+    lids.confirm_key(folder, "trips", "country", "countries", "code", jobs=0)
     trips = lids.enrich(folder, "trips")
     assert trips["countries.area"].fillna(0).tolist() == [825.6, 0, 0, 357.6]
     assert trips["countries._match"].tolist() == ["exact", "missing", "exact", "exact"]

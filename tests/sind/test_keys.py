@@ -74,10 +74,10 @@ def test_decisions_outlast_ingests_and_steer_enrich(shop):
     graph = lids.KnowledgeGraph("db")
     foreign(shop)
     assert graph.query(inferred).answer.item()
-    sind.reject_key(shop, "customers", "city", "cities")
-    sind.confirm_key(shop, "order_lines", "quantity", "orders")
-    sind.confirm_key(shop, "customers", "city")
-    sind.confirm_key(shop, "customers", "email")
+    lids.reject_key(shop, "customers", "city", "cities")
+    lids.confirm_key(shop, "order_lines", "quantity", "orders")
+    lids.confirm_key(shop, "customers", "city")
+    lids.confirm_key(shop, "customers", "email")
     assert not graph.query(inferred).answer.item()
 
     for name in ("customers", "order_lines"):
@@ -90,12 +90,12 @@ def test_decisions_outlast_ingests_and_steer_enrich(shop):
     lines = lids.enrich(shop, "order_lines")
     assert lines["quantity.order_id"].equals(lines["quantity"])
 
-    sind.forget_key(shop, "customers", "city", "cities", "name")
+    lids.forget_key(shop, "customers", "city", "cities", "name")
     assert ("customers", "city", "cities") in foreign(shop)
     with pytest.raises(lids.LidsError, match=r"no column 'cty'\. The nearest are: city"):
-        sind.confirm_key(shop, "customers", "cty")
+        lids.confirm_key(shop, "customers", "cty")
     with pytest.raises(lids.LidsError, match="as many other columns"):
-        sind.confirm_key(shop, "shipments", "order_id", "order_lines", ["order_id", "line_no"])
+        lids.confirm_key(shop, "shipments", "order_id", "order_lines", ["order_id", "line_no"])
 
 
 def test_names_stay_text_in_exports(tables, sqlite_of):
@@ -105,7 +105,7 @@ def test_names_stay_text_in_exports(tables, sqlite_of):
         "customers": tables["customers"],
     }
     path = sqlite_of("", renamed)
-    sind.confirm_key(path, "customers", "city", table, column, jobs=0)
+    lids.confirm_key(path, "customers", "city", table, column, jobs=0)
 
     rebuilt = sqlite3.connect(":memory:")
     rebuilt.executescript(sind.export_keys(path, "sqlite"))

@@ -41,11 +41,11 @@ def test_training_the_key_models(shop, tmp_path, monkeypatch):
     for name, value in (("MADE_UP_SAMPLES", 5), ("VARIANTS", 1), ("LEAST_KEYS", 1)):
         monkeypatch.setattr(training, name, value)
     monkeypatch.setattr(training, "_inclusion_examples", lambda *_: [])
-    sind.confirm_key(shop, "orders", "customer_id", "customers", jobs=0)
+    lids.confirm_key(shop, "orders", "customer_id", "customers", jobs=0)
     folder = train_sind([shop], tmp_path / "out", jobs=0)
     assert len(Models.load(folder).foreign.value) < len(Models.load(SHIPPED).foreign.value)
     assert "| Foreign keys |" in (folder / "CARD.md").read_text()
-    sind.forget_key(shop, "orders", "customer_id", "customers")
+    lids.forget_key(shop, "orders", "customer_id", "customers")
     shipped, own = (
         sind.get_foreign_keys(shop, **models).set_index("referenced_table").score["customers"]
         for models in ({}, {"models": tmp_path / "out"})
@@ -55,7 +55,7 @@ def test_training_the_key_models(shop, tmp_path, monkeypatch):
 
 def test_training_on_a_users_database(shop, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "EVERYWHERE", {"5-2": training.EVERYWHERE["5-2"]})
-    sind.confirm_key(shop, "orders", "customer_id", "customers", jobs=0)
+    lids.confirm_key(shop, "orders", "customer_id", "customers", jobs=0)
     before = sind.get_sIND(shop, verify=False)
     folder = train_sind([shop], tmp_path / "out", jobs=0)
     own, shipped = Models.load(folder), Models.load(SHIPPED)
