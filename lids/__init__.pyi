@@ -1,4 +1,7 @@
 from .api.check import check as check
+from .api.decisions import confirm_key as confirm_key
+from .api.decisions import forget_key as forget_key
+from .api.decisions import reject_key as reject_key
 from .api.discovery import match_columns as match_columns
 from .api.exchange import export_ontology as export_ontology
 from .api.exchange import import_graph as import_graph
@@ -23,12 +26,9 @@ from .api.preparer import Preparer as Preparer
 from .api.profiles import profile as profile
 from .api.profiles import read_table as read_table
 from .api.report import report as report
-from .api.sind import confirm_key as confirm_key
 from .api.sind import export_keys as export_keys
-from .api.sind import forget_key as forget_key
 from .api.sind import get_foreign_keys as get_foreign_keys
 from .api.sind import get_primary_keys as get_primary_keys
 from .api.sind import get_sIND as get_sIND
-from .api.sind import reject_key as reject_key
 from .errors import LidsError as LidsError
 from .errors import LidsWarning as LidsWarning
