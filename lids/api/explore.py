@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ..catalog.resolve import open_table
+from ..catalog.resolve import OpenTable, open_table
 from ..catalog.settings import Settings
 from ..catalog.stored import find_table
 from ..errors import LidsError, needs_training_extra
@@ -16,11 +16,9 @@ from ..explore.agent.policy import Policy
 from ..explore.agent.terms import OPERATORS
 from ..explore.agent.views import AGGREGATES
 from ..explore.exploration import Exploration
-from ..explore.parents import join_parents
 from ..explore.subject import Subject, usable_columns
-from ..explore.table import ExploredTable
+from ..explore.table import ExploredTable, Parent
 from ..explore.tour import Tour
-from ..ingest.migrations import open_graph
 from ..tables.location import PathLike
 from ..tables.opening import is_path
 from ..tables.options import ReadOptions
@@ -95,15 +93,10 @@ def explore_table(
         Rules.load(None if rules is None else Path(rules).expanduser()),
         policy.labels,
     )
-    if graph is not None and not is_path(table):
-        raise LidsError(
-            "A frame is in no graph; give a table's path or name, or leave out `graph`."
-        )
-    view = None if graph is None else open_graph(graph).view()
-    # A table that the graph lacks is a mistake here.
-    stored = find_table(view, table, reading.get("member")) if view else None
-    opened = open_table(table, view, settings, **reading)
-    parents = join_parents(opened, view, stored) if view and stored else []
+    if graph is None:
+        opened, parents = open_table(table, None, settings, **reading), list[Parent]()
+    else:
+        opened, parents = _open_in_graph(table, graph, settings, reading)
     source = ExploredTable.from_table(opened, _listed(show), _listed(exclude), parents)
     labels = (
         [focus] if isinstance(focus, tuple) and focus in source.labels.values() else _listed(focus)
@@ -111,6 +104,22 @@ def explore_table(
     subject = Subject.choose(source, usable_columns(source), policy.meaning, labels)
     policy, curve = fine_tune(policy, subject, setup, int(seed)) if fine_tune else (policy, ())
     return Tour(Exploration.run(subject, setup, policy, int(seed), curve))
+
+
+def _open_in_graph(
+    table: Any, graph: str, settings: Settings, reading: ReadOptions
+) -> tuple[OpenTable, list[Parent]]:
+    from ..explore.parents import join_parents
+    from ..ingest.migrations import open_graph
+
+    if not is_path(table):
+        raise LidsError(
+            "A frame is in no graph; give a table's path or name, or leave out `graph`."
+        )
+    view = open_graph(graph).view()
+    stored = find_table(view, table, reading.get("member"))  # one that it lacks is a mistake here
+    opened = open_table(table, view, settings, **reading)
+    return opened, join_parents(opened, view, stored)
 
 
 def _listed(given: Any) -> list[Any]:

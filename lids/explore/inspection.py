@@ -11,7 +11,6 @@ from ..catalog.resolve import OpenTable, open_table
 from ..catalog.rows import gather, select_columns
 from ..errors import LidsWarning
 from ..quality.issues import Issue
-from ..quality.running import run_checks
 from ..quality.severity import NOTE
 from ..quality.table import CheckedTable
 from ..tables.opening import wrap_read_errors
@@ -29,6 +28,8 @@ class Inspection:
     @cached_property
     def issues(self) -> list[Issue]:
         """The errors and warnings, largest first. Their `what` quotes no cell."""
+        from ..quality.running import run_checks  # only a page needs it
+
         table = self._cells
         with warnings.catch_warnings(action="ignore", category=LidsWarning):
             if isinstance(table, pd.DataFrame):

@@ -3,10 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
-
-import pandas as pd
 
 from .. import queries
 from ..catalog.resolve import OpenTable, open_table
@@ -24,15 +22,10 @@ from ..sind.joins.snapshot import WrittenColumn
 from ..sind.keys.decisions import keys_in_force, stated_keys
 from ..sind.models import Models
 from ..sind.schema import Schema
+from .table import Parent
 
 # Keys are sought on the spot in a dataset up to this size. A larger one needs `lids sind` first.
 _MOST_TABLES, _MOST_ROWS = 20, 500_000
-
-
-@dataclass(frozen=True)
-class Parent:
-    table: Table
-    columns: list[tuple[Column, pd.Series]]  # named as `lids.enrich` names them
 
 
 def join_parents(opened: OpenTable, graph: View, table: Table) -> list[Parent]:

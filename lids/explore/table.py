@@ -17,8 +17,15 @@ from ..privacy.kinds import NEITHER
 from ..tables.location import split_suffix
 from ..tables.offsets import local_times
 from .inspection import Inspection
-from .parents import Parent
 from .stand_ins import conceal, staff_names
+
+
+@dataclass(frozen=True)
+class Parent:
+    """A table that the explored one refers to."""
+
+    table: Table
+    columns: list[tuple[Column, pd.Series]]  # named as `lids.enrich` names them
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,8 @@ import pandas as pd
 
 from ..errors import LidsError
 from ..tables.location import PathLike
-from . import recording
 from .exploration import Exploration, as_dict
 from .findings.finding import Statement
-from .report import page, saving
 from .report.captions import title
 from .report.sections import Sections, tell
 from .sentences import plain, revealed
@@ -72,6 +70,8 @@ class Tour:
 
         Files that an earlier save left are replaced, unless the notebook has been edited since.
         """
+        from .report import saving
+
         source = Path(self._path) if self._path else None
         paths = saving.paths_in(
             Path(folder).expanduser(), self.name, source=source, overwrite=overwrite
@@ -81,6 +81,8 @@ class Tour:
 
     def record(self, graph: str) -> str:
         """Save the steps and findings in the graph that holds the table; return their IRI."""
+        from . import recording
+
         if not self._path:
             raise LidsError("A frame is in no graph. Save it as a file, and ingest that.")
         return recording.record(self._exploration, graph)
@@ -106,6 +108,8 @@ class Tour:
         )
 
     def _repr_html_(self) -> str:
+        from .report import page
+
         return page.write_page(self._exploration, self._sections, is_fragment=True)
 
     def _row(self, statement: Statement, *, for_caller: bool = False) -> dict[str, Any]:

@@ -113,14 +113,20 @@ class ExplorationEnv(VectorEnv[Observation, Ints, Any]):
 
     def step(self, actions: Ints) -> tuple[Observation, Floats, Mask, Mask, dict[str, Any]]:
         chances = self.np_random.random(len(self.latest)).tolist()
-        self.latest = list(map(self._advance, self.latest, actions.tolist(), chances))
+        steps = list(map(self._advance, self.latest, actions.tolist(), chances))
+        # Copies of an episode mostly take the same step, which is described and judged once.
+        alike = [(step.previous, step.kind, step.view) for step in steps]
+        distinct = dict(zip(alike, steps, strict=True))
+        numbers = {key: number for number, key in enumerate(distinct)}
+        self.latest, episodes = list(distinct.values()), np.array([numbers[key] for key in alike])
         self.history.write(self.latest)
         self._observation = self._observe()
         is_void = np.array([step.kind == VOID for step in self.latest])
         reward, info = self._score(is_void)
-        is_over = np.full(len(reward), self.latest[0].number == self.setup.steps)
-        reward, info["void"] = reward + VOID_REWARD * is_void, is_void
-        return self._observation, reward, is_over, np.zeros_like(is_over), info
+        reward = (reward + VOID_REWARD * is_void)[episodes]
+        info = {name: part[episodes] for name, part in (info | {"void": is_void}).items()}
+        is_over = np.full(len(steps), steps[0].number == self.setup.steps)
+        return self.branch(episodes), reward, is_over, np.zeros_like(is_over), info
 
     def branch(self, episodes: Ints) -> Observation:
         """Go on with copies of these episodes, in place of all that there were."""

@@ -20,7 +20,6 @@ CHARTS = "".join(
     (Path(__file__).parent / "templates" / f"{name}.py.txt").read_text("utf-8")
     for name in ("charts", "findings", "overview")
 )
-_DPI = 110
 
 _LEARNING = """\
 view = pd.DataFrame({{"steps": {steps}, "reward": {rewards}}})
@@ -104,14 +103,16 @@ class _Kernel:
         exec(source, names)
         view, chart = names["view"], io.BytesIO()
         if self._figures:
-            self._figures.pop().savefig(chart, format="png", dpi=_DPI, metadata={"Software": None})
+            # `savefig` would lay the figure out and draw it twice.
+            self._figures.pop().canvas.print_png(chart, metadata={"Software": None})
         shown = {"table": view, "table_html": view._repr_html_(), "table_text": repr(view)}
         return shown | {"code": source, "chart": chart.getvalue() or None}
 
     def _axes(self) -> Any:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure  # pyplot would show it, and keep it
 
-        self._figures.append(Figure())
+        self._figures.append(FigureCanvasAgg(Figure()).figure)
         return self._figures[-1].subplots()
 
 
