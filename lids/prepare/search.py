@@ -81,7 +81,8 @@ class Search:
                 start = attempt
         least = _POINTS_FOR_BOOSTING if self._judge.is_boosted else _POINTS
         clear = [each for each in attempts if each.surely > 0 and each.gain > least]
-        return max(clear, key=lambda each: each.gain, default=plain), attempts
+        winners = (each for each in clear if self._beats_guessing(each.recipe))
+        return max(winners, key=lambda each: each.gain, default=plain), attempts
 
     def scores(self, recipe: Recipe, models: slice = slice(None)) -> list[float]:
         """Return the points that some of the judge's models reach on all folds."""
@@ -103,6 +104,13 @@ class Search:
                 break
         gain, *drawn = self._gains(recipe, folds, resamples(self._units[:seen]))
         return Attempt(steps, recipe, gain, float(np.std(drawn)), folds == len(self._splits))
+
+    def _beats_guessing(self, recipe: Recipe) -> bool:
+        """On a target that cannot be learnt, a recipe gains just by guessing rare classes more."""
+        predictions = [self._remembered(recipe, fold) for fold in range(len(self._splits))]
+        points = self._points(predictions, resamples(self._units))
+        guessing = 100 / len(np.unique(self._y)) if self._builder.classifies else 0
+        return bool((points[:, 0] - points.std(axis=1) > guessing).any())
 
     def _gains(self, recipe: Recipe, folds: int, weights: Any) -> Any:
         """Score the same rows, drawn in the same ways, with the recipe and with the plain one."""
