@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 from .. import queries
 from ..catalog.table import Table
 from ..graph import View
-from ..ingest.links.votes import count_term
 from .operations import KIND_OF
 
 # The kinds of dependence: of two columns; of the target on a column, in all and beyond a straight
@@ -55,6 +54,8 @@ class Context:
 
 
 def read_votes(view: View) -> Votes:
+    from ..ingest.links.votes import count_term  # it brings the abstractor along
+
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for operation in KIND_OF:
         for node, count in queries.run(view, "preparation/votes", count=count_term(operation)):

@@ -3,21 +3,20 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from ..catalog.table import Column
-from ..gnn.operations import INTERPOLATE, MEDIAN
+from ..gnn.operations import FROM_OTHERS, INTERPOLATE, MEDIAN
 from ..tables.cells import find_strays, from_series
 from ..tables.readers.base import unique_names
 from ..tables.roles import Role
-from .cells import as_numbers, decided_rows, interpolate
+from .cells import FUNCTIONS, decided_rows, interpolate
 from .deciding import find_deciders
 from .described import Described
-from .estimators import FUNCTIONS, SCALERS, STRATEGIES, make_imputer
 
 MISSING_LEVEL = "missing"
 
@@ -49,14 +48,10 @@ def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd
     """Apply a function or scaler to each column of each step. Missing and infinite values stay."""
     changed, columns = {}, list(dict.fromkeys(column for step in steps for column in step))
     for column in columns:
-        cells, values = described.cells(column), read_numbers(described, [column])
+        cells = described.cells(column)
+        values = _finite(cells)
         for operation in (step[column] for step in steps if column in step):
-            if operation in FUNCTIONS:
-                values = FUNCTIONS[operation](values)
-            elif not np.isnan(values).all():
-                # Squares of huge numbers overflow, and no scaler minds a change of unit.
-                values = SCALERS[operation]().fit_transform(values / _unit(values))
-        values = values[:, 0]
+            values = FUNCTIONS.get(operation, partial(_scale, operation))(values)
         if cells.dtype.kind == "f":
             before = cells.to_numpy(float, na_value=np.nan)
             values = np.where(np.isinf(before), before, values)
@@ -64,18 +59,32 @@ def transform(described: Described, steps: Sequence[Mapping[Column, str]]) -> pd
     return _with_strays(_with_columns(described.frame, changed), described, columns)
 
 
-def read_numbers(described: Described, columns: Sequence[Column]) -> Any:
-    matrix = np.empty((len(described.frame), len(columns)), order="F")
-    for at, column in enumerate(columns):
-        matrix[:, at] = as_numbers(described.cells(column).to_frame()).to_numpy()[:, 0]
-    return matrix
+def _finite(cells: "pd.Series[Any]") -> Any:
+    numbers = cells.astype(float).to_numpy()
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def _scale(scaler: str, values: Any) -> Any:
+    """As scikit-learn's scalers do, which take a second to import and a millisecond a column."""
+    if not len(known := values[~np.isnan(values)]):
+        return values
+    unit = 2.0 ** min(np.frexp(np.abs(known).max())[1], 1023)  # squares of huge numbers overflow
+    known /= unit
+    if scaler == "RobustScaler":
+        low, centre, high = np.quantile(known, [0.25, 0.5, 0.75])
+        spread = high - low
+    elif scaler == "MinMaxScaler" or not np.ptp(known):
+        centre, spread = known.min(), np.ptp(known)
+    else:
+        centre, spread = known.mean(), known.std()
+    return (values / unit - centre) / spread if spread else values - centre * unit
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
     """Fits here are cut short on purpose, and constant columns are expected."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
-        for category in (ConvergenceWarning, UserWarning, RuntimeWarning):
+        for category in (UserWarning, RuntimeWarning):
             warnings.simplefilter("ignore", category)
         yield
 
@@ -91,28 +100,28 @@ def _with_columns(frame: pd.DataFrame, changed: Mapping[int, Any]) -> pd.DataFra
     return result
 
 
-def _unit(values: Any) -> float:
-    return float(2.0 ** np.frexp(np.nanmax(np.abs(values)))[1].clip(max=1023))
-
-
 def _guess(
     described: Described, operation: str, columns: Sequence[Column]
 ) -> Iterator[tuple[Column, Any]]:
     """Yield for each column one value, or one for every row."""
-    if operation in STRATEGIES or operation == INTERPOLATE:
+    if operation not in FROM_OTHERS:
         for column in columns:
-            known = pd.Series(read_numbers(described, [column])[:, 0])
+            known = pd.Series(_finite(described.cells(column)), copy=False)
             if operation == INTERPOLATE:
-                yield column, interpolate(known.to_frame()).to_numpy()[:, 0]
+                yield column, interpolate(known).to_numpy()
             elif operation == "SimpleImputer" and known.count():
                 yield column, known.mode().iloc[0]
             else:
                 yield column, known.median() if operation == MEDIAN else known.mean()
         return
+    from .estimators import make_imputer
+
     table = described.table
     inputs = [*{*columns, *table.quantities, *table.numeric_flags}]
     inputs.sort(key=lambda column: column.position)
-    matrix = read_numbers(described, inputs)
+    matrix = np.empty((len(described.frame), len(inputs)), order="F")
+    for at, column in enumerate(inputs):
+        matrix[:, at] = _finite(described.cells(column))
     with quietly():
         filled = make_imputer(operation, *matrix.shape).fit_transform(matrix)
     yield from ((column, filled[:, inputs.index(column)]) for column in columns)
@@ -159,7 +168,7 @@ def _strays(described: Described, column: Column) -> tuple[Any, Any]:
 
 def _with_strays(frame: pd.DataFrame, described: Described, changed: Sequence[Column]) -> Any:
     """Keep the stray cells of the columns that became numbers, each in one more column."""
-    for column in sorted(changed, key=lambda column: column.position):
+    for column in sorted((c for c in changed if c.strays), key=lambda column: column.position):
         rows, cells = _strays(described, column)
         if len(rows):
             name = unique_names([*map(str, frame.columns), f"{column.name}._stray"])[0][-1]

@@ -137,6 +137,9 @@ def signed_sqrt(X):
     return np.sign(X) * np.sqrt(np.abs(X))
 
 
+FUNCTIONS = {"Log": signed_log, "Sqrt": signed_sqrt}
+
+
 def on_columns(X, function, columns):
     """Apply `function` to some of the columns."""
     values, chosen = X.to_numpy(float, copy=True), X.columns.isin(columns)

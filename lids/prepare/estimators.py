@@ -1,4 +1,4 @@
-"""The published operations, as scikit-learn's estimators and plain functions."""
+"""The published operations, as scikit-learn's estimators."""
 
 from typing import Any
 
@@ -10,12 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from ..gnn.operations import MEDIAN
-from .cells import signed_log, signed_sqrt
 from .steps import FillFromOthers
 
 STRATEGIES = {MEDIAN: "median", "Fillna": "mean", "SimpleImputer": "most_frequent"}
 SCALERS = {scaler.__name__: scaler for scaler in (StandardScaler, MinMaxScaler, RobustScaler)}
-FUNCTIONS = {"Log": signed_log, "Sqrt": signed_sqrt}
 
 _ROWS_TO_COMPARE_ALL = 3000
 _SAMPLE, _PREDICTORS, _COORDINATES = 10_000, 30, 4

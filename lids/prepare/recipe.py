@@ -40,7 +40,7 @@ from . import cells
 from .deciding import find_deciders
 from .described import Described
 from .encoding import Derive, Dummies, HashedWords, LevelNumbers
-from .estimators import FUNCTIONS, SCALERS, make_imputer
+from .estimators import SCALERS, make_imputer
 from .kernels import Components, KernelScores
 from .screening import Formula
 from .steps import CommonScaler, FillDecided, FillOutside, ParseColumns
@@ -82,7 +82,9 @@ class Recipe:
             self,
             cleaning=chosen.get(CLEANING, self.cleaning),
             scaling=chosen.get(SCALING, self.scaling),
-            unary=tuple((a.operation, a.columns) for a in functions if a.operation in FUNCTIONS),
+            unary=tuple(
+                (a.operation, a.columns) for a in functions if a.operation in cells.FUNCTIONS
+            ),
             scales_flags=False,
         )
 
@@ -246,7 +248,9 @@ class Builder:
         for function, names in recipe.unary:
             chosen = set(names)
             labels = [self.described.label(column) for column in columns if column.name in chosen]
-            steps.append(_step(cells.on_columns, function=FUNCTIONS[function], columns=labels))
+            steps.append(
+                _step(cells.on_columns, function=cells.FUNCTIONS[function], columns=labels)
+            )
         if recipe.splines:
             steps += [QuantileTransformer(n_quantiles=20, random_state=0), SplineTransformer(4, 2)]
         elif recipe.scaling == QUANTILES:
