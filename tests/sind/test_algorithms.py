@@ -23,7 +23,7 @@ from lids.sind.database import Database
 from lids.sind.findings import Key
 from lids.sind.keys.foreign import choose_foreign
 from lids.sind.keys.row_checks import rooted_share
-from lids.sind.typos.edit_distance import FAR, find_nearest, find_one_edit_away
+from lids.sind.typos.edit_distance import FAR, find_nearest, search_nearest
 from lids.sind.typos.integer_typos import IntegerTypos
 from lids.sind.values import NO_VALUES, KeyCounts, Values
 
@@ -34,12 +34,23 @@ numbers = st.lists(st.integers(0, 12), max_size=30)
 @given(texts, texts)
 def test_nearest(asked, pool):
     asked, pool = sorted(asked - pool) or ["z"], sorted(pool)
-    for search, far in ((find_nearest, FAR), (find_one_edit_away, 2)):
-        found = search(asked, pool)
-        for at, text in enumerate(asked):
-            distances = sorted([min(OSA.distance(text, other), far) for other in pool] + [far])
-            assert [found.distance[at], found.runner_up[at]] == distances[:2]
-            assert min(OSA.distance(text, pool[found.place[at]]), far) == distances[0]
+    found, searched = find_nearest(asked, pool), search_nearest(asked, pool)
+    for at, text in enumerate(asked):
+        distances = sorted([min(OSA.distance(text, other), FAR) for other in pool] + [FAR])
+        assert [found.distance[at], found.runner_up[at]] == distances[:2]
+        assert min(OSA.distance(text, pool[found.place[at]]), FAR) == distances[0]
+        two = [searched.distance[at], searched.runner_up[at]]
+        assert all(got == real or got > real > 1 for got, real in zip(two, distances, strict=False))
+        assert two[0] in (FAR, OSA.distance(text, pool[searched.place[at]]))
+
+
+def test_a_search_finds_several_edits_among_many_texts():
+    draw = np.random.default_rng(0)
+    pool = ["".join(letters) for letters in draw.choice(list("abcdefghijklm"), (2000, 16))]
+    asked = [f"{text[:3]}x{text[3:8]}{text[9:14]}y{text[15]}" for text in pool[::10]]
+    found, plain = search_nearest(asked, pool), find_nearest(asked, pool)
+    assert found.place.tolist() == plain.place.tolist() == list(range(0, 2000, 10))
+    assert found.distance.tolist() == plain.distance.tolist()
 
 
 @given(numbers, numbers)

@@ -8,6 +8,7 @@ import pytest
 import lids
 from lids.errors import LidsError
 from lids.profiler.encoders import load_encoders
+from lids.sind import term_index
 from lids.sind.joins import name_index
 from lids.sind.joins.name_words import split_name
 from lids.training.names import train_names, training
@@ -116,7 +117,7 @@ def test_the_search_agrees_with_comparing_all_pairs(monkeypatch):
     index = name_index.NameIndex([(*words[1:], "ltd") for words in right[:100]], right)
     plain = np.sort((index.left @ index.right.T).toarray())[:, ::-1]
     assert np.allclose(index.search(index.left, 3)[1], plain[:, :3], atol=1e-5)
-    monkeypatch.setattr(name_index, "POSTINGS_PER_SEARCH", 40)
+    monkeypatch.setattr(term_index, "POSTINGS_PER_SEARCH", 40)
     assert np.isclose(index.search(index.left, 1)[1][:, 0], plain[:, 0], atol=1e-5).mean() > 0.9
 
 

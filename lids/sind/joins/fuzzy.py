@@ -13,7 +13,7 @@ from ...tables.location import PathLike
 from ..arrays import Features, Floats, Indices
 from ..trees import Trees
 from .name_features import Candidates
-from .name_words import LONGEST_NAME, split_name
+from .name_words import LONGEST_NAME
 
 MODEL_FILE = "matcher.npz"
 MIN_SCORE = 0.5  # a match is joined if it is likelier than all others and none together
@@ -39,9 +39,8 @@ def match_names(
     if not left or not right:
         return places, scores
     left_order, right_order = (_sorted_places(names) for names in (left, right))
-    candidates = Candidates(
-        [left[at] for at in left_order], [right[at] for at in right_order], vectors
-    )
+    ordered_left, ordered_right = [left[at] for at in left_order], [right[at] for at in right_order]
+    candidates = Candidates(ordered_left, ordered_right, vectors)
     if candidates.features:
         rows = candidates.left_rows
         probabilities = _choice_probabilities(candidates.features, rows, model)
@@ -50,7 +49,12 @@ def match_names(
         places[left_order[rows[best]]] = right_order[candidates.right_rows[best]]
         scores[left_order[rows[best]]] = probabilities[best]
     # Equal names need no model. The closest kind of equality comes last, and so has the last word.
-    for form in (_plain_form, str.casefold, str):
+    words = dict(zip(ordered_left + ordered_right, candidates.left + candidates.right, strict=True))
+
+    def plain_form(name: str) -> Hashable:
+        return len(name) <= LONGEST_NAME and words[name]
+
+    for form in (plain_form, str.casefold, str):
         _match_equal(left, right, form, places, scores)
     return np.where(scores > 0, places, -1), scores
 
@@ -65,10 +69,6 @@ def _choice_probabilities(features: Features, rows: Indices, model: Trees) -> Fl
 def _sorted_places(names: Sequence[str]) -> Indices:
     """Ties in a search go by place, so places must depend on the names alone."""
     return np.array(sorted(range(len(names)), key=names.__getitem__))
-
-
-def _plain_form(name: str) -> Hashable:
-    return len(name) <= LONGEST_NAME and split_name(name)
 
 
 def _match_equal(

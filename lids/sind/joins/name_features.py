@@ -2,9 +2,11 @@
 
 import math
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +60,7 @@ class Candidates:
             for word in name:
                 self._rows_with[word].add(row)
         self._is_identifying = lru_cache(_CACHED)(self._identifies_one_row)
+        self._weigh_loss = lru_cache(_CACHED)(self._loss_of)
         self._embed = lru_cache(_CACHED)(vectors.embed)
 
         nearest, similarity = self._index.search(self._index.left, _CANDIDATES)
@@ -68,19 +71,20 @@ class Candidates:
         is_clear = is_similar & (similarity[:, 0] - similarity[:, 1] > _CLEAR_LEAD)
         self._learn_words(zip(np.flatnonzero(is_clear), nearest[is_clear, 0], strict=True))
 
-        columns = defaultdict[str, list[float]](list)
-        kinds, changes = [], []
+        described, kinds, changes = array("d"), [], []
+        names: Iterable[str] = ()
         pairs = self.left_rows.tolist(), self.right_rows.tolist(), similarity[is_kept].tolist()
         is_learnt = (is_clear[self.left_rows] & (ranks == 0)).tolist()
         for ours, theirs, alike, was_learnt in zip(*pairs, is_learnt, strict=True):
             words = align(self.left[ours], self.right[theirs])
-            for feature, value in self._describe(ours, theirs, words, was_learnt).items():
-                columns[feature].append(value)
+            names = record = self._describe(ours, theirs, words, was_learnt)
+            described.extend(record.values())
             kinds.append(_kind(words, alike))
             changes.append((*words.only_left, "", *words.only_right))
-        self.features: Features = {name: np.array(each, float) for name, each in columns.items()}
+        self.features: Features = {}
         if not kinds:
             return
+        self.features |= zip(names, np.array(described).reshape(len(kinds), -1).T, strict=True)
 
         best = np.zeros(len(right))
         np.maximum.at(best, self.right_rows, similarity[is_kept])
@@ -120,19 +124,10 @@ class Candidates:
         is_replaced = bool(only_left and only_right)
         known = self._vectors.vocabulary.row_of
 
-        def weigh_loss(lost: list[str]) -> float:
-            kept = (
-                (self._seen[w] - self._dropped[w] + _USUALLY_KEPT)
-                / (self._seen[w] - was_learnt + 1)
-                for w in lost
-            )
-            return sum(share * idf[word] for share, word in zip(kept, lost, strict=True))
-
-        def tells_apart(word: str) -> float:
-            times = self._tells_apart[word] + self._usually_tells_apart
-            return times / (index.right_uses[word] + 1)
-
-        added, dropped = weigh_loss(only_left) / greatest, weigh_loss(only_right) / greatest
+        added, dropped = (
+            sum(map(self._weigh_loss, lost, repeat(was_learnt))) / greatest
+            for lost in (only_left, only_right)
+        )
         return {
             "shared_weight": sum(weight for _, weight in matched) / greatest,
             "rarest_shared": max((weight for _, weight in matched), default=0) / greatest,
@@ -165,8 +160,18 @@ class Candidates:
             "replaced_by_peer": is_replaced and self._compare_meanings(only_left, only_right),
             "only_known_differ": not words.shared and all(w in known for w in self.left[ours]),
             "contradiction": is_contradiction(words, self._vectors),
-            "added_tells_apart": max(map(tells_apart, only_left), default=0),
+            "added_tells_apart": max(map(self._share_told_apart, only_left), default=0),
         }
+
+    def _loss_of(self, word: str, was_learnt: bool) -> float:
+        """A word that one name lacks counts as far as it is rare, and usually kept."""
+        seen = self._seen[word]
+        share = (seen - self._dropped[word] + _USUALLY_KEPT) / (seen - was_learnt + 1)
+        return share * self._index.idf[word]
+
+    def _share_told_apart(self, word: str) -> float:
+        times = self._tells_apart.get(word, 0) + self._usually_tells_apart
+        return times / (self._index.right_uses[word] + 1)
 
     def _identifies_one_row(self, words: Words) -> bool:
         rows = sorted((self._rows_with[word] for word in words if word in self._rows_with), key=len)

@@ -1,12 +1,14 @@
 """The nearest of many texts, by edit distance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ...profiler.sketch import are_firsts
 from ..arrays import Indices, find_all
 
 FAR = 7  # any greater distance is given as this; two texts with three edits each stay nearer
@@ -40,25 +42,41 @@ def find_nearest(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
     return Nearest(*found)
 
 
-def find_one_edit_away(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
-    """Like `find_nearest`, in linear time, but every distance beyond 1 is given as 2.
+def search_nearest(texts: Sequence[str], pool: Sequence[str]) -> Nearest:
+    """Like `find_nearest`, in linear time. It may overlook a text that is over one edit away."""
+    from ..term_index import TermIndex, count_terms, trigrams, weigh
 
-    Two texts that are one edit apart agree once at most one character is dropped from each.
-    """
+    vectors = weigh(count_terms(map(trigrams, [*texts, *pool]))[0])
+    shortlists = TermIndex(vectors[len(texts) :]).shortlists(vectors[: len(texts)])
+    pairs = chain(shortlists, _maybe_one_edit_apart(texts, pool))
+    numbered = np.sort(np.concatenate([own * len(pool) + other for own, other in pairs]))
+    asked, places = np.divmod(numbered[are_firsts(numbered)], len(pool))
+    distances = process.cpdist(
+        np.array(texts, object)[asked],
+        np.array(pool, object)[places],
+        scorer=OSA.distance,
+        score_cutoff=FAR - 1,
+    )
+    order = np.lexsort((distances, asked))
+    rank = np.arange(len(asked)) - asked.searchsorted(asked)
+    best, second = order[rank == 0], order[rank == 1]
+    found = Nearest(np.zeros(len(texts), int), *np.full((2, len(texts)), FAR))
+    found.place[asked[best]], found.distance[asked[best]] = places[best], distances[best]
+    found.runner_up[asked[second]] = distances[second]
+    return found
+
+
+def _maybe_one_edit_apart(
+    texts: Sequence[str], pool: Sequence[str]
+) -> Iterator[tuple[Indices, Indices]]:
+    """Two texts that are one edit apart agree once at most one character is dropped from each."""
     keys, owners = _shortened(texts)
     order = np.argsort(keys)
     keys, owners = keys[order], owners[order]
-    near: list[set[int]] = [set() for _ in texts]
     for start in range(0, len(pool), _POOL_AT_ONCE):
         pool_keys, pool_owners = _shortened(pool[start : start + _POOL_AT_ONCE])
         asked, places = find_all(keys, pool_keys)
-        pairs = zip(owners[places].tolist(), (pool_owners[asked] + start).tolist(), strict=True)
-        for text, other in pairs:
-            if len(near[text]) < 2 and OSA.distance(texts[text], pool[other], score_cutoff=1) <= 1:
-                near[text].add(other)
-    counts = np.array([len(each) for each in near], int)
-    places = np.array([min(each, default=0) for each in near], int)
-    return Nearest(places, np.where(counts > 0, 1, 2), np.where(counts > 1, 1, 2))
+        yield owners[places], pool_owners[asked] + start
 
 
 def _shortened(texts: Sequence[str]) -> tuple[Indices, Indices]:

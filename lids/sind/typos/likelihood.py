@@ -7,10 +7,12 @@ import numpy as np
 
 from ..arrays import Indices, Mask, find
 from ..values import Values
-from .edit_distance import Nearest, find_nearest, find_one_edit_away
+from .edit_distance import Nearest, find_nearest, search_nearest
 
 MOST_EDITS = 3  # the greatest distance at which KGDataPrep injects typos
-_MOST_COMPARISONS = 2_000_000_000  # bounds the time of a search; beyond it, one edit is sought
+# In comparisons of two texts: what takes half a second, and what an index costs for each text that
+# is sought, and for each that it holds.
+_FEW_COMPARISONS, _SEARCH_COST, _INDEX_COST = 50_000_000, 8_000, 1_000
 # These were set by hand, while looking at typos that were injected into the relational test set.
 _CHARACTERS_AN_EDIT = 3
 _TIMES_RARER = 2  # a typo has at most half the rows of the value that was meant
@@ -32,9 +34,10 @@ class Misses:
 
     @cached_property
     def nearest(self) -> Nearest:
-        pool = self.referenced.folded_texts
-        is_small = len(self.places) * len(pool) <= _MOST_COMPARISONS
-        return (find_nearest if is_small else find_one_edit_away)(self.texts, pool)
+        texts, pool = self.texts, self.referenced.folded_texts
+        indexed = _SEARCH_COST * len(texts) + _INDEX_COST * len(pool)
+        is_small = len(texts) * len(pool) <= max(indexed, _FEW_COMPARISONS)
+        return (find_nearest if is_small else search_nearest)(texts, pool)
 
     @cached_property
     def matches(self) -> list[str]:
