@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-import Stemmer
+import snowballstemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -102,4 +102,4 @@ class Lexicon:
 
 
 def _stems(words: list[str]) -> list[str]:
-    return Stemmer.Stemmer("english", 0).stemWords(words)  # one must not be shared by threads
+    return snowballstemmer.stemmer("english").stemWords(words)  # threads must not share one
