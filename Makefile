@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo setup test bench ontology
+.PHONY: demo setup test install-check bench ontology
 
 demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py
@@ -14,6 +14,10 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n 2
+
+# The README's quick start from a wheel: at the lowest bounds, and on the newest Python.
+install-check: setup
+	$(BIN)/python scripts/check_install.py
 
 # The figures that need no outside data; docs/figures.md says how to get the others.
 bench: setup
