@@ -16,7 +16,7 @@ def coarse(column: Variable, size: int = LEVELS) -> Ints:
     if count < size or not column.is_ordered:
         return np.minimum(column.codes + 1, size - 1)
     shares = (np.cumsum(column.sizes) - column.sizes / 2) / column.sizes.sum()
-    return np.append(1 + (shares * (size - 1)).astype(np.int32), 0)[column.codes]
+    return np.append(1 + (shares * (size - 1)).astype(np.int32), [0])[column.codes]
 
 
 def cells_of(columns: Sequence[Variable]) -> Ints:

@@ -70,7 +70,7 @@ class SketchIndex:
 
         def share(weights: Floats) -> Floats:
             held = np.bincount(self._owners[entries], weights[asked], len(self._columns))
-            return held / np.maximum(np.append(0, np.cumsum(weights))[visible], EPSILON)
+            return held / np.maximum(np.append([0], np.cumsum(weights))[visible], EPSILON)
 
         by_rows, by_values = share(counts), share(real)
         has_room = self.real_distinct[dependent] <= _ROOM_FACTOR * self._distinct + _ROOM_MARGIN
