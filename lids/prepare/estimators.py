@@ -2,15 +2,20 @@
 
 from typing import Any
 
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from ..gnn.operations import MEDIAN
 from .steps import FillFromOthers
+
+try:
+    from sklearn.impute import IterativeImputer
+except ImportError:  # it is experimental before scikit-learn 1.10, which warns of this import
+    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+    from sklearn.impute import IterativeImputer
 
 STRATEGIES = {MEDIAN: "median", "Fillna": "mean", "SimpleImputer": "most_frequent"}
 SCALERS = {scaler.__name__: scaler for scaler in (StandardScaler, MinMaxScaler, RobustScaler)}

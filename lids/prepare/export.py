@@ -22,6 +22,12 @@ _HEAD = '''"""Prepare a table for a model.
     later = pipeline.transform(test)
 """
 '''
+_IMPORT_ITERATIVE_IMPUTER = """try:
+    from sklearn.impute import IterativeImputer
+except ImportError:  # it is experimental before scikit-learn 1.10
+    from sklearn.experimental import enable_iterative_imputer
+    from sklearn.impute import IterativeImputer
+"""
 
 
 def to_code(pipeline: Pipeline) -> str:
@@ -74,10 +80,10 @@ class _Writer:
         name, module = thing.__name__, thing.__module__
         if module.startswith("lids."):
             self._quote(module, name)
+        elif name == "IterativeImputer":
+            self.sources[module, 0] = _IMPORT_ITERATIVE_IMPUTER
         else:
             self.imports[module.split("._")[0]].add(name)
-        if name == "IterativeImputer":
-            self.imports["sklearn.experimental"].add("enable_iterative_imputer")
         return name
 
     def _quote(self, module: str, name: str) -> None:
