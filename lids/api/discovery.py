@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from ..discovery.conditions import Conditions
     from ..discovery.lake import Lake, Query
+    from ..discovery.search import Search
 
 _TABLE = ["dataset", "table", "path"]
 _FOUND = {"tables": _TABLE, "pipelines": ["pipeline", "dataset", "path"], "datasets": ["dataset"]}
@@ -32,6 +33,7 @@ class Discovery(StoredGraph):
     """
 
     _lake: "Lake | None" = None
+    _search: "Search | None" = None
 
     def recommend_k_unionable_tables(
         self, table: Any, k: int = 10, show_query: bool = False, **reading: "Unpack[ReadOptions]"
@@ -174,7 +176,7 @@ class Discovery(StoredGraph):
         --------
         >>> kg.search_pipelines("random forests on titanic")  # doctest: +SKIP
         """
-        sys.stdout.write(queries.text("discovery/pipeline_words") * show_query)
+        sys.stdout.write(queries.text("discovery/pipeline_words", graphs=None) * show_query)
         return self.search_rows("pipelines", _as_text(words), k, sentence_model).to_frame()
 
     def search_datasets(
@@ -216,7 +218,7 @@ class Discovery(StoredGraph):
                 hit.matches,
                 "; ".join(hit.why[:_REASONS]),
             )
-            for hit in getattr(self._open().search, kind)(text, k, _as_name(sentence_model))
+            for hit in getattr(self._open_search(), kind)(text, k, _as_name(sentence_model))
         ]
         return Rows([*columns, "score", "matches", "why"], rows)
 
@@ -225,8 +227,15 @@ class Discovery(StoredGraph):
 
         view = self.view()
         if self._lake is None or self._lake.view is not view:
-            self._lake = Lake(view)
+            self._lake, self._search = Lake(view), None
         return self._lake
+
+    def _open_search(self) -> "Search":
+        from ..discovery.search import Search
+
+        lake = self._open()
+        self._search = self._search or Search(lake)
+        return self._search
 
 
 def match_columns(

@@ -24,7 +24,6 @@ from .links.postings import Positions
 from .links.records import Described, describe, read_tables, table_stem
 
 if TYPE_CHECKING:
-    from .search import Search
     from .union import UnionSearch
 
 
@@ -90,12 +89,6 @@ class Lake:
 
         self.require("embeddings")
         return UnionSearch(self.index, self.settings)
-
-    @cached_property
-    def search(self) -> "Search":
-        from .search import Search
-
-        return Search(self)
 
     @cached_property
     def name_search(self) -> NameSearch:

@@ -24,6 +24,7 @@ from pyoxigraph import Store
 
 from ..errors import GraphBusyError, GraphFormatError, LidsError, UnknownGraphError
 from ..outputs import Sources, allowed_mode
+from .files import replace_file, retrying
 from .view import View
 
 FORMAT_VERSION = 2
@@ -105,7 +106,7 @@ class GraphFolder:
     def read_pointer(self) -> tuple[int, Path]:
         """Return the format and the snapshot, as they are stored."""
         try:
-            pointer = json.loads(self._pointer.read_bytes())
+            pointer = json.loads(retrying(self._pointer.read_bytes))
             check_format(pointer["format"], f"Graph {self.name!r}")
             return pointer["format"], self.path / "snapshots" / pointer["snapshot"]
         except FileNotFoundError:
@@ -131,14 +132,14 @@ class GraphFolder:
                 lease.acquire()
             # Only a snapshot that is still current is sure not to have been swept meanwhile.
             if current() != snapshot:
-                _end_lease(lease)
+                end_lease(lease)
                 continue
             try:
                 self._view = View(Store.read_only(str(snapshot / "store")), snapshot)
             except (OSError, RuntimeError) as error:
-                _end_lease(lease)
+                end_lease(lease)
                 raise self.damaged(error) from error
-            weakref.finalize(self._view, _end_lease, lease)
+            weakref.finalize(self._view, end_lease, lease)
             return self._view
         raise self._unknown()
 
@@ -179,7 +180,7 @@ class GraphFolder:
             try:
                 lease = FileLock(path)
                 lease.acquire(blocking=False)
-                _end_lease(lease)
+                end_lease(lease)
             except Timeout:
                 kept.add(path.stem)
         for snapshot in self.path.glob("snapshots/*"):
@@ -192,8 +193,13 @@ class GraphFolder:
         lock = self.lock()
         try:
             self._view = None
-            self._pointer.unlink()
-            shutil.rmtree(self.path)
+            retrying(self._pointer.unlink)
+            shutil.rmtree(self.path, ignore_errors=True)
+            if self.path.exists():
+                raise LidsError(
+                    f"Graph {self.name!r} is gone, but some of its files are in use or protected. "
+                    f"Close the programs that read it, and delete {self.path}."
+                )
         finally:
             lock.release()
 
@@ -214,17 +220,7 @@ class GraphFolder:
         return UnknownGraphError(f"There is no graph called {self.name!r}. {hint}")
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Put a new file in place at once, leaving any hard link to the old one as it was."""
-    draft = path.with_name(f"{path.name}.draft")
-    with draft.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(path)
-
-
-def _end_lease(lease: FileLock) -> None:
+def end_lease(lease: FileLock) -> None:
     lease.release()
     with suppress(OSError):
         Path(lease.lock_file).unlink()

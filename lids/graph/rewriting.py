@@ -11,7 +11,7 @@ from pyoxigraph import Store
 from ..errors import GraphBusyError
 from .home import GraphFolder
 from .view import View
-from .writer import Writer
+from .writer import Writer, derived_files
 
 Copier = Callable[[View, Writer], None]
 
@@ -52,11 +52,9 @@ def copy_snapshot(snapshot: Path, scratch: Path, copy: Copier) -> Path:
     draft = GraphFolder("draft", home=scratch)
     old = View(Store.read_only(str(snapshot / "store")), snapshot)
     with Writer(draft) as writer:
-        for path in snapshot.rglob("*"):
-            name = path.relative_to(snapshot)
-            if path.is_file() and name.parts[0] != "store":
-                (writer.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, writer.folder / name)
+        for name, path in derived_files(snapshot).items():
+            (writer.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, writer.folder / name)
         copy(old, writer)
         writer.compact()
         writer.commit()

@@ -14,9 +14,9 @@ from pyoxigraph import NamedNode, QueryTriples
 from ..errors import QueryError
 from ..graph.guard import Result, start_query
 from ..graph.view import tabulate, to_python
+from ..queries.entailment import InferenceError, premises
 from ..spreadsheet import for_spreadsheet
-from .copies import Copy, view_of
-from .entailment import forget, premises, store_for
+from .copies import Copy, entailment_of
 from .formats import FOR_ROWS, FOR_TRIPLES, negotiate
 from .limits import MEGABYTE, RefusedError
 
@@ -55,8 +55,7 @@ class _Bounded(io.BytesIO):
 
 def switch_to(copy: Copy) -> None:
     """Open a copy ahead of its first query, and let go of the files of the one before."""
-    forget()
-    view_of(copy)
+    entailment_of(copy)
     premises()
 
 
@@ -98,8 +97,12 @@ def running(copy: Copy, question: Question) -> Iterator[Result]:
         named_graphs = [NamedNode(iri) for iri in question.named_graphs]
     except ValueError as error:
         raise QueryError(f"A graph of the dataset is not named by an IRI: {error}.") from None
+    try:
+        store = entailment_of(copy).store_for(question.query)
+    except InferenceError as error:
+        raise RefusedError(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from None
     result = start_query(
-        store_for(copy, question.query),
+        store,
         question.query,
         default_graphs=default_graphs,
         named_graphs=named_graphs,

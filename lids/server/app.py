@@ -1,5 +1,6 @@
 """The routes."""
 
+import mimetypes
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
@@ -26,6 +27,7 @@ from .service import Service
 _ENDPOINTS = ("/sparql", "/sparql/")
 _METHODS = ("GET", "HEAD", "POST")
 _REFUSALS = (RefusedError, HTTPException, ClientDisconnect)
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _LONGEST_LINK = 8000  # what proxies commonly allow
 _WAITING_ANSWERS = 8  # of the largest size
 
@@ -121,6 +123,9 @@ class _Routes:
 
 
 def build_app(service: Service) -> ASGIApp:
+    # On Windows the registry decides these, and browsers refuse a script sent as plain text.
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     routes = _Routes(service)
     site = Starlette(
         routes=[

@@ -25,8 +25,10 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class _Worker:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, pid: int) -> None:
         self.process = process
+        # In a virtual environment on Windows, `process` only launches the one that does the work.
+        self._interpreter = psutil.Process(pid)
         self.is_reusable = True
         self._verdict: RefusedError | None = None
         self._watch: asyncio.Task[None] | None = None
@@ -34,15 +36,15 @@ class _Worker:
     @classmethod
     async def start(cls) -> "_Worker":
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", worker.__name__),
+            *(sys.executable, "-P", "-m", worker.__name__, str(os.getpid())),
             stdin=PIPE,
             stdout=PIPE,
             limit=1 << 20,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         assert process.stdout
-        await process.stdout.readexactly(len(worker.READY))
-        return cls(process)
+        (pid,) = worker.NUMBER.unpack(await process.stdout.readexactly(worker.NUMBER.size))
+        return cls(process, pid)
 
     async def call(self, job: bytes, limits: Limits, is_abandoned: IsAbandoned | None) -> Any:
         jobs, replies = self.process.stdin, self.process.stdout
@@ -55,7 +57,7 @@ class _Worker:
         self._watch, timer = None, asyncio.get_running_loop().call_later(_POLL_SECONDS, watch)
         try:
             jobs.write(job)
-            (length,) = worker.LENGTH.unpack(await replies.readexactly(worker.LENGTH.size))
+            (length,) = worker.NUMBER.unpack(await replies.readexactly(worker.NUMBER.size))
             return pickle.loads(await replies.readexactly(length))
         except (EOFError, ConnectionError):
             self.stop()
@@ -77,16 +79,16 @@ class _Worker:
 
     def memory_mb(self) -> float:
         try:
-            return psutil.Process(self.process.pid).memory_info().rss / MEGABYTE
-        except psutil.NoSuchProcess:
+            return self._interpreter.memory_info().rss / MEGABYTE
+        except psutil.Error:  # it has ended
             return 0
 
     def stop(self, status: HTTPStatus | None = None, reason: str = "") -> None:
         self.is_reusable = False
         if status and not self._verdict:
             self._verdict = RefusedError(status, reason)
-        with suppress(ProcessLookupError):
-            self.process.kill()
+        with suppress(psutil.Error):
+            self._interpreter.kill()
 
     async def _enforce(self, limits: Limits, is_abandoned: IsAbandoned | None) -> None:
         deadline = time.monotonic() + limits.seconds - _POLL_SECONDS
@@ -124,7 +126,7 @@ class Pool:
         *arguments: Any,
         is_abandoned: IsAbandoned | None = None,
     ) -> Outcome:
-        job = pickle.dumps((self.limits.seconds, function, arguments))
+        job = pickle.dumps((function, arguments))
         try:
             await asyncio.wait_for(
                 self._places.acquire(), _LONGEST_WAIT_SECONDS if self._places.locked() else None
@@ -142,7 +144,7 @@ class Pool:
 
     async def tell_idle(self, function: Callable[..., object], *arguments: Any) -> None:
         """Have each worker that has nothing to do call the function."""
-        job = pickle.dumps((self.limits.seconds, function, arguments))
+        job = pickle.dumps((function, arguments))
         for each in list(self._idle):
             async with self._places:
                 if each in self._idle:
@@ -165,7 +167,7 @@ class Pool:
                 return last
         try:
             return await _Worker.start()
-        except (OSError, EOFError) as error:
+        except (OSError, EOFError, psutil.Error) as error:
             raise _unavailable(f"No worker could be started: {error}.") from None
 
     async def _call(self, chosen: _Worker, job: bytes, is_abandoned: IsAbandoned | None) -> Any:

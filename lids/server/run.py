@@ -3,11 +3,9 @@
 import gc
 import signal
 import socket
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
-from pathlib import Path
 
 import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -16,6 +14,7 @@ from ..errors import LidsError
 from ..ingest.migrations import open_graph
 from .access import Access
 from .app import build_app
+from .endings import handle_endings
 from .limits import Limits
 from .service import Service
 
@@ -86,18 +85,14 @@ def serve(
 ) -> None:
     open_graph(name).view()
     gc.set_threshold(700)  # Python's own; the command line's is for short runs
+    # Uvicorn takes SIGTERM over while it runs, and raises it again when it has shut down.
+    handle_endings(lambda: signal.raise_signal(signal.SIGTERM))
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
-    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # under nohup it stays ignored
-        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
-    with (
-        suppress(KeyboardInterrupt),
-        _listen(host, port, has_token=bool(token)) as listener,
-        tempfile.TemporaryDirectory(prefix="lids-serve-", ignore_cleanup_errors=True) as scratch,
-    ):
+    with suppress(KeyboardInterrupt), _listen(host, port, has_token=bool(token)) as listener:
         address, port = listener.getsockname()[:2]
         is_public = not ip_address(address).is_loopback
-        service = Service(name, limits, Path(scratch))
+        service = Service(name, limits)
         config = uvicorn.Config(
             Access(
                 build_app(service), token=token, hosts=[host, *allowed_hosts], is_public=is_public

@@ -14,6 +14,7 @@ from typing import Any
 
 from ..errors import LidsError
 from ..graph import View
+from ..graph.scratch import Scratch
 from ..ingest.migrations import open_graph
 from . import answers, copies, pages
 from .copies import Copy
@@ -23,7 +24,8 @@ from .pool import IsAbandoned, Outcome, Pool
 _QUERY_WORKERS = max(8, os.cpu_count() or 0)
 _PAGE_LIMITS = Limits(seconds=120, memory_mb=4000)
 _COPY_LIMITS = Limits(seconds=24 * 3600, memory_mb=float("inf"))
-_WATCH_SECONDS = 1
+_KEPT_BY_COPIER_MB = 200
+_WATCH_SECONDS = 0.1
 
 
 @dataclass
@@ -32,17 +34,19 @@ class _Held:
 
     copy: Copy
     lease: View
+    origin: View  # the snapshot to whose files the copy may have symbolic links
 
 
 class Service:
-    def __init__(self, name: str, limits: Limits, scratch: Path) -> None:
+    def __init__(self, name: str, limits: Limits) -> None:
         self.graph = open_graph(name)
         self.queries = Pool(_QUERY_WORKERS, limits, kept_mb=limits.memory_mb / 2)
         # One worker makes all pages, since it keeps the names that are searched.
         self.pages = Pool(1, _PAGE_LIMITS, kept_mb=_PAGE_LIMITS.memory_mb / 2)
-        self._copier = Pool(1, _COPY_LIMITS, kept_mb=100)
-        self._scratch = scratch
+        self._copier = Pool(1, _COPY_LIMITS, kept_mb=_KEPT_BY_COPIER_MB)
+        self._scratch = Scratch("lids-serve-")
         self._held: _Held | None = None
+        self._unused: set[Path] = set()  # the folders of earlier copies
         self._copying: asyncio.Task[_Held] | None = None
         self._watch: asyncio.Task[None] | None = None
 
@@ -51,7 +55,8 @@ class Service:
         # A worker that cannot get ready, as under a tiny limit, says so to the first client.
         await asyncio.gather(
             self.queries.run(answers.switch_to, held.copy),
-            self.pages.run(pages.prepare, held.copy),
+            self._prepare_pages(held),
+            self._copier.run(os.getpid),  # it may have been ended, to give memory back
             return_exceptions=True,
         )
         self._watch = asyncio.create_task(self._follow(held.copy))
@@ -61,6 +66,7 @@ class Service:
             self._watch.cancel()
         await asyncio.gather(self.queries.close(), self.pages.close(), self._copier.close())
         self._held = self._copying = None
+        self._scratch.close()
 
     async def ask(
         self,
@@ -109,11 +115,26 @@ class Service:
         except LidsError as error:
             raise RefusedError(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from None
         del lease.store  # only the workers read
-        held = _Held(Copy(str(self._scratch / uuid.uuid4().hex), str(lease.folder)), lease)
-        weakref.finalize(held, shutil.rmtree, held.copy.store, ignore_errors=True)
-        await self._copier.run(copies.make, held.copy)
+        copy = Copy(str(self._scratch.path / uuid.uuid4().hex), str(lease.folder))
+        held, earlier = _Held(copy, lease, origin=lease), self._held
+        weakref.finalize(held, self._unused.add, Path(copy.store))
+        if await self._copier.run(copies.make, copy, earlier and earlier.copy) and earlier:
+            held.origin = earlier.origin
         self._held = held
         return held
+
+    async def _prepare_pages(self, held: _Held) -> None:
+        """Step by step, so that a visitor waits only for what that page needs."""
+        for step in range(len(pages.FIRST_VISITS)):
+            if self._held is held:
+                await self.pages.run(pages.prepare, held.copy, step)
+
+    def _delete_unused(self) -> None:
+        """Windows keeps a file until the last worker has closed it, so this may take some tries."""
+        for folder in list(self._unused):
+            shutil.rmtree(folder, ignore_errors=True)
+            if not folder.exists():
+                self._unused.remove(folder)
 
     async def _follow(self, opened: Copy) -> None:
         """Get ready after an ingest before anyone asks, and free the snapshots before it."""
@@ -127,6 +148,10 @@ class Service:
                     await self._latest()
                 if (held := self._held) and held.copy != opened and not self._is_being_written():
                     opened = held.copy
-                    await self.queries.tell_idle(answers.switch_to, opened)
-                    await self.pages.tell_idle(pages.prepare, opened)
-                del held
+                    await asyncio.gather(
+                        self._prepare_pages(held),
+                        self.queries.tell_idle(answers.switch_to, opened),
+                    )
+            held = None
+            if self._unused:
+                await asyncio.to_thread(self._delete_unused)

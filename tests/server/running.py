@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from html import unescape
 from typing import Any
@@ -20,6 +20,7 @@ EMAIL, KEY = "zq.planted@example.org", "sk-9fQ2x7LmZp4TbV8cR1yHn6WdK3sJe0Au"
 HOSTILE = "'><script>alert(1)</script>"
 PEOPLE_PAGE, SHOP_PAGE = "/table?id=lake/club/people.csv", "/dataset?id=lake/shop.db"
 
+ONE = "SELECT ?o { ?s ?p ?o }"
 _HUNDRED = " ".join(map(str, range(100)))
 MANY_ROWS = " ".join(f"VALUES ?{name} {{ {_HUNDRED} }}" for name in "abcdef")
 RUNAWAY = f"SELECT (COUNT(*) AS ?n) {{ {MANY_ROWS} }}"
@@ -98,3 +99,18 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return found
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def start_runaway(server, threads, **options):
+    """Return the future of its response, and the worker that burns time on it."""
+    before = {worker: worker.cpu_times().user for worker in server.workers()}
+    future = threads.submit(server.ask, RUNAWAY, **options)
+    return future, eventually(
+        lambda: next((w for w in before if w.cpu_times().user > before[w] + 0.05), None)
+    )

@@ -1,32 +1,13 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import httpx
-import psutil
 import pytest
 
 from lids.server.answers import Answer
 from lids.server.limits import RefusedError
 from lids.server.protocol import Outbox
-from tests.server.running import MANY_ROWS, RUNAWAY, eventually, serving, store
-
-ONE = "SELECT ?o { ?s ?p ?o }"
-
-
-def is_gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
-
-
-def start_runaway(server, threads, **options):
-    """Return the future of its response, and the worker that burns time on it."""
-    before = {worker: worker.cpu_times().user for worker in server.workers()}
-    future = threads.submit(server.ask, RUNAWAY, **options)
-    return future, eventually(
-        lambda: next((w for w in before if w.cpu_times().user > before[w] + 0.05), None)
-    )
+from tests.server.running import MANY_ROWS, ONE, eventually, is_gone, serving, start_runaway, store
 
 
 @pytest.fixture

@@ -78,8 +78,9 @@ def _refile(
 
 
 def load_array(view: View, name: str) -> NDArray[Any]:
-    assert view.folder
-    return np.asarray(np.load(view.folder / FOLDER / f"{name}.npy", mmap_mode="r"))
+    if not (path := view.file(f"{FOLDER}/{name}.npy")):
+        raise FileNotFoundError(f"the index of columns lacks {name}.npy")
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def save_array(writer: Writer, name: str, array: NDArray[Any] | None) -> None:

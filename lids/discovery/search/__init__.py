@@ -11,6 +11,7 @@ from ..sentences import as_sentence, load_sentence_model, spaced
 from . import documents
 from .collection import Collection, Term
 from .fields import Document
+from .pipelines import Pipelines
 from .question import parse_question
 
 # A sentence model reads the best hits again, and has this share in their scores.
@@ -48,10 +49,14 @@ class Hit:
 class Search:
     """Each call returns the best `k` hits, or all. `sentences` names a sentence model.
 
-    Without `cells` no hash of a cell is read, so no result confirms a guess at one.
+    Without `cells` no hash of a cell is read, so no result confirms a guess at one. `pipelines`
+    may be those of an earlier snapshot, and then only what has changed is read.
     """
 
-    def __init__(self, lake: Lake, *, cells: bool = True) -> None:
+    def __init__(
+        self, lake: Lake, *, cells: bool = True, pipelines: Pipelines | None = None
+    ) -> None:
+        self._kept_pipelines = pipelines or Pipelines()
         self._lake, self._has_cells = lake, cells
         self._model = lake.settings.encoders().words
 
@@ -73,7 +78,7 @@ class Search:
 
     @cached_property
     def _pipelines(self) -> Collection:
-        return Collection(list(documents.pipeline_documents(self._lake)), self._model)
+        return self._kept_pipelines.collection(self._lake)
 
     @cached_property
     def _datasets(self) -> Collection:

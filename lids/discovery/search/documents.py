@@ -1,15 +1,19 @@
 """Read from the graph the words by which tables, pipelines and datasets are found."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import PurePath
+
+from pyoxigraph import NamedNode
 
 from ... import queries
 from ...tables.location import split_suffix
 from ..lake import Dataset, Lake
 from ..links.records import table_stem
 from .fields import Document, Label
+
+_APIS = ("library", "class")
 
 
 def table_documents(lake: Lake) -> Iterator[Document]:
@@ -26,25 +30,32 @@ def table_documents(lake: Lake) -> Iterator[Document]:
         )
 
 
-def pipeline_documents(lake: Lake) -> Iterator[Document]:
-    folders = _Folders(lake)
+def pipeline_documents(lake: Lake, words: Sequence[tuple[str, ...]]) -> Iterator[Document]:
+    """`words` are the rows of `discovery/pipeline_words`."""
+    folders, label = _Folders(lake), cache(lambda text, kind: Label(text, kind, text))
+    apis = map(NamedNode, {text for _, kind, text in words if kind in _APIS})
+    names = dict[str, str](queries.run(lake.view, "discovery/api_names", apis=apis))
     facts = defaultdict[str, dict[str, list[str]]](lambda: defaultdict(list))
-    for iri, kind, text in sorted(queries.run(lake.view, "discovery/pipeline_words")):
-        facts[iri][kind].append(text)
-    for iri, own in facts.items():
+    for iri, kind, text in words:
+        facts[iri][kind].append(names.get(text, "") if kind in _APIS else text)
+
+    def labels(texts: dict[str, list[str]], *kinds: str) -> list[Label]:
+        return [label(text, kind) for kind in kinds for text in sorted(texts[kind]) if text]
+
+    for iri, own in sorted(facts.items()):
         if not (own["title"] and own["path"]):
             continue
         name, path = own["title"][0], own["path"][0]
-        datasets = [lake.datasets[each] for each in own["dataset"] if each in lake.datasets]
+        datasets = [lake.datasets[d] for d in sorted(own["dataset"]) if d in lake.datasets]
         home, folder = datasets[0].name if datasets else None, folders.of(path)
         own["input"] = [_stem(each) for each in own["input"]]
-        context = [*_labels(own, "tag", "author"), *(e for d in datasets for e in _about(d))]
+        context = [*labels(own, "tag", "author"), *(e for d in datasets for e in _about(d))]
         yield Document(
             *(iri, name, home, path, folder, iri),
             title=_once(
                 [Label(name, "title", "the title"), Label(_stem(path), "file", "the file")]
             ),
-            parts=_once(_labels(own, "input", "class", "library")),
+            parts=_once(labels(own, "input", "class", "library")),
             context=_once([*_folder_labels(folder), *context]),
         )
 
@@ -68,15 +79,15 @@ class _Folders:
     """The folders above what was ingested, such as `/home/ann`, say nothing of a file."""
 
     def __init__(self, lake: Lake) -> None:
-        self._roots = {PurePath(path) for _, path in queries.run(lake.view, "sources")}
-        self._below_root = cache(self._shorten)
+        sources = queries.run(lake.view, "sources")
+        self._roots = {path.replace(os.sep, "/").rstrip("/") for _, path in sources}
 
     def of(self, path: str) -> str:
-        return self._below_root(PurePath(path).parent)
-
-    def _shorten(self, folder: PurePath) -> str:
-        root = next((each for each in (folder, *folder.parents) if each in self._roots), folder)
-        return folder.relative_to(root.parent).as_posix()
+        root = folder = path.replace(os.sep, "/").rpartition("/")[0]
+        while root and root not in self._roots:
+            root = root.rpartition("/")[0]
+        above = (root if root in self._roots else folder).rpartition("/")[0]
+        return folder.removeprefix(above).lstrip("/")
 
 
 def _stem(path: str) -> str:
@@ -96,10 +107,6 @@ def _description(dataset: Dataset) -> list[Label]:
 
 def _folder_labels(folder: str) -> list[Label]:
     return [Label(name, "folder", "the folder") for name in folder.split("/")]
-
-
-def _labels(texts: dict[str, list[str]], *kinds: str) -> list[Label]:
-    return [Label(text, kind, text) for kind in kinds for text in texts[kind]]
 
 
 def _once(labels: Iterable[Label]) -> list[Label]:

@@ -20,14 +20,14 @@ _SAME_STEM, _PART = 0.8, 0.6  # `enrolled` for `enrolment`; `cust` for `customer
 _SHORTEST_PART = 4
 _SAME_MEANING, _SAME_SUBJECT = 0.5, 0.4  # least cosines
 _SYNONYMS = 12
+_CACHED_TEXTS = 1 << 17  # the next snapshot has mostly the same names
 _EVERYDAY_WORDS = 20_000  # of the model's vocabulary; `horse` is no typo of `house`
 
 
 class Lexicon:
     def __init__(self, texts: Iterable[str], model: WordVectors) -> None:
         self._model, self._row_of = model, model.vocabulary.row_of
-        self._parts = lru_cache(maxsize=None)(self._split)
-        found = {text: self._words_of(text) for text in set(texts)}
+        found = {text: _words_of(text, model) for text in set(texts)}
         self.words = sorted({word for words in found.values() for word in words})
         number_of = {word: number for number, word in enumerate(self.words)}
         self.numbers = {text: [number_of[word] for word in words] for text, words in found.items()}
@@ -41,18 +41,9 @@ class Lexicon:
         self.vectors[known] = model.rows([self._row_of[self.words[number]] for number in known])
         self._directions = unit(self.vectors)
 
-    def _words_of(self, text: str) -> list[str]:
-        """Return each word, or the words that were run together in it."""
-        words = (word for line in text.split() for word in lookup_words(line))
-        return [part for word in words for part in self._parts(word)]
-
-    def _split(self, word: str) -> list[str]:
-        rows = [] if word in self._row_of else self._model.vocabulary.split_compound(word)
-        return [word, *(self._model.vocabulary.words[row] for row in rows)]
-
     def parts(self, term: str) -> list[str]:
         """Return the known words that were run together in a term, if any."""
-        return self._split(term)[1:]
+        return _split(term, self._model)[1:]
 
     def spellings(self, term: str) -> Strengths:
         """Return the term itself, its singular or plural, and the words of its stem."""
@@ -99,6 +90,20 @@ class Lexicon:
 
     def embed(self, terms: Iterable[str]) -> Floats:
         return self._model.embed_all(list(terms))
+
+
+@lru_cache(maxsize=_CACHED_TEXTS)
+def _words_of(text: str, model: WordVectors) -> list[str]:
+    """Return each word, or the words that were run together in it."""
+    words = (word for line in text.split() for word in lookup_words(line))
+    return [part for word in words for part in _split(word, model)]
+
+
+@lru_cache(maxsize=_CACHED_TEXTS)
+def _split(word: str, model: WordVectors) -> list[str]:
+    vocabulary = model.vocabulary
+    rows = [] if word in vocabulary.row_of else vocabulary.split_compound(word)
+    return [word, *(vocabulary.words[row] for row in rows)]
 
 
 def _stems(words: list[str]) -> list[str]:

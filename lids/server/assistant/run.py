@@ -3,12 +3,9 @@
 import asyncio
 import gc
 import os
-import signal
-import tempfile
 from collections.abc import Awaitable
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
@@ -18,9 +15,10 @@ from pydantic import Field
 
 from ...errors import LidsError
 from ...ingest.migrations import open_graph
+from ..endings import handle_endings
 from ..limits import LARGEST_REQUEST, Limits
 from ..service import Service
-from . import guides, tools
+from . import guides, querying, tools
 
 _INSTRUCTIONS = """\
 A read-only knowledge graph of the user's tables, notebooks and SQL. It holds descriptions, never \
@@ -39,10 +37,8 @@ def serve(name: str, limits: Limits) -> None:
 
 
 async def _serve(name: str, limits: Limits) -> None:
-    scratch = tempfile.TemporaryDirectory(prefix="lids-mcp-", ignore_cleanup_errors=True)
-    service, is_stopped = Service(name, limits, Path(scratch.name)), asyncio.Event()
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(ending, is_stopped.set)
+    service, is_stopped, loop = Service(name, limits), asyncio.Event(), asyncio.get_running_loop()
+    handle_endings(lambda: loop.is_closed() or loop.call_soon_threadsafe(is_stopped.set))
     # A client waits only seconds for the greeting, and a large graph takes longer to get ready.
     starting = asyncio.create_task(_start(service))
     speaking = asyncio.create_task(build_server(service).run_stdio_async())
@@ -50,7 +46,6 @@ async def _serve(name: str, limits: Limits) -> None:
     await is_stopped.wait()
     starting.cancel()
     await service.close()
-    scratch.cleanup()
     if not speaking.done():
         os._exit(0)  # the thread that reads standard input cannot be interrupted
     speaking.result()
@@ -113,7 +108,7 @@ def build_server(service: Service) -> MCPServer:
         kglids:, data:, pipeline:, schema:, rdfs: and xsd: are declared, and all graphs are seen as
         one. For example: SELECT ?name ?rows { ?table schema:name ?name ; data:hasRowCount ?rows }
         """
-        return await _answered(service.ask(tools.sparql, query, limit))
+        return await _answered(service.ask(querying.sparql, query, limit))
 
     server.resource("lids://ontology", mime_type="text/plain")(guides.ontology)
     server.resource("lids://examples", mime_type="text/plain")(guides.examples)

@@ -1,6 +1,5 @@
 """The answers to an assistant's calls. A worker makes each, from the copy without sketches."""
 
-from itertools import islice
 from typing import Any
 
 from pyoxigraph import NamedNode
@@ -8,11 +7,9 @@ from pyoxigraph import NamedNode
 from ...catalog.lineage import KnownTables
 from ...catalog.table import Column, load_columns, load_tables
 from ...errors import LidsError, UnknownTableError, nearest
-from ...graph.view import tabulate, to_python
 from ...ontology.iris import RESOURCE
 from ...ontology.terms import KGLIDS
 from ...queries import run
-from ..answers import Question, running
 from ..copies import Copy
 from ..pages import finding, reader_of
 from ..pages.join_sql import to_sql
@@ -124,14 +121,6 @@ def lineage(copy: Copy, wanted: str, column: str | None) -> str:
             "feeds": list(map(_flow, derived)),
         }
     )
-
-
-def sparql(copy: Copy, query: str, limit: int) -> str:
-    with running(copy, Question(query, RESOURCE)) as result:
-        columns, found = tabulate(result)
-        rows = [[*map(to_python, row)] for row in islice(found, limit + 1)]
-    more = f"There are over {limit:,} rows. Narrow the query, count, or use ORDER BY and OFFSET."
-    return to_json({"columns": columns, "rows": rows[:limit]}, more * (len(rows) > limit))
 
 
 def _known_tables(reader: Reader) -> KnownTables:

@@ -3,7 +3,8 @@
 import gc
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 from ...errors import LidsError
 from ..copies import Copy, view_of
@@ -22,9 +23,17 @@ PAGES: dict[str, Callable[[Reader, Given], Page]] = {
     "/ontology": ontology.page,
 }
 
+# The likeliest first. A table's page is that of the longest table.
+FIRST_VISITS: list[tuple[str, Given]] = [
+    ("/", {}),
+    *(("/", {"q": "table", "kind": kind}) for kind in listings.CONTENTS),
+    ("/table", {}),
+    ("/ontology", {}),
+]
+
 
 def reader_of(copy: Copy) -> Reader:
-    return Reader(view_of(copy), _shelf(copy))
+    return Reader(view_of(copy), _shelf(copy), _lasting())
 
 
 def show(copy: Copy, graph: str, path: str, given: Given) -> str:
@@ -33,20 +42,24 @@ def show(copy: Copy, graph: str, path: str, given: Given) -> str:
     return render(template, graph=graph, asked=list(reader.asked), **content)
 
 
-def prepare(copy: Copy) -> None:
-    """Do ahead of time what the first visit of each kind of page would wait for."""
-    _shelf(copy)
-    gc.unfreeze()
-    gc.collect()  # the last shelf refers to itself, and holds the last store open
+def prepare(copy: Copy, step: int) -> None:
+    """Make one of the first visits ahead of time, so that no visitor waits for what it reads."""
+    path, given = FIRST_VISITS[step]
     with suppress(LidsError):  # the page that needs it will say what is wrong
-        show(copy, "", "/", {"q": "table"})
-        for path in ("/", "/ontology"):
-            show(copy, "", path, {})
-        for entry in reader_of(copy).keep(listings.tables)[:1]:
-            show(copy, "", "/table", {"id": entry.iri})
+        if path == "/table":
+            given = {"id": next((e.iri for e in reader_of(copy).keep(listings.tables)), "")}
+        show(copy, "", path, given)
+    if step == len(FIRST_VISITS) - 1:
+        gc.unfreeze()
+        gc.collect()  # the last shelf refers to itself, and holds the last store open
     gc.freeze()  # or now and then a page would wait for a walk over all the names
 
 
 @lru_cache(maxsize=1)
 def _shelf(copy: Copy) -> Shelf:
+    return {}
+
+
+@cache
+def _lasting() -> dict[object, Any]:
     return {}

@@ -11,9 +11,7 @@ from .joins import find_joins
 from .keys import read_keys
 from .naming import name_columns, name_tables
 from .reading import Given, Page, Reader, item_of
-from .table import COLUMNS_PER_PAGE, key_marks
-
-_MOST_JOINS = 200
+from .table import COLUMNS_PER_PAGE, MOST_JOINS, key_marks
 
 
 def page(reader: Reader, given: Given) -> Page:
@@ -34,7 +32,7 @@ def page(reader: Reader, given: Given) -> Page:
         "column": shown(column),
         "marks": key_marks(keys, table).get(column.name, []),
         "check": reader.ask("quality/issues", table=NamedNode(table)),
-        "joins": [(join, to_sql([join])) for join in joins[:_MOST_JOINS]],
+        "joins": [(join, to_sql([join])) for join in joins[:MOST_JOINS]],
         "sources": lineage.sources(reader, [table], column.name),
         "uses": lineage.uses(reader, table, column.name),
         "readers": reader.ask("pages/column_readers", column=node),

@@ -27,6 +27,8 @@ def find(reader: Reader, kind: str, text: str, window: slice) -> tuple[list[Entr
     """Return the entries in the window, best first, and how many there are in all."""
     if not text or kind in CONCERNS:
         entries = reader.keep((CONTENTS | CONCERNS)[kind])
+        for word in text.casefold().split():
+            entries = [e for e in entries if word in f"{e.name} {e.context}".casefold()]
         return entries[window], len(entries)
     if kind == "columns":
         entries = _columns(reader, text)
@@ -47,9 +49,9 @@ def find(reader: Reader, kind: str, text: str, window: slice) -> tuple[list[Entr
 
 
 def _hits(reader: Reader, kind: str, text: str) -> dict[str, "Hit"]:
-    search, is_indexed = reader.keep(_search)
-    rank = {"tables": search.tables, "datasets": search.datasets, "notebooks": search.pipelines}
-    with suppress(LidsError):  # the text has no word
+    with suppress(LidsError):  # the text has no word, or the graph's models are not on this machine
+        search, is_indexed = reader.keep(_search)
+        rank = {"tables": search.tables, "datasets": search.datasets, "notebooks": search.pipelines}
         if is_indexed or kind != "tables":
             return {hit.iri: hit for hit in rank[kind](text)}
     return {}
@@ -59,9 +61,11 @@ def _search(reader: Reader) -> tuple["Search", bool]:
     from ...discovery.lake import Lake
     from ...discovery.links.index import Index
     from ...discovery.search import Search
+    from ...discovery.search.pipelines import Pipelines
 
     unindexed = reader.keep(all_tables).keys() - {table.iri for table in Index.load(reader).tables}
-    return Search(Lake(reader), cells=False), len(unindexed) <= _MOST_UNINDEXED
+    pipelines = reader.keep_across_snapshots(Pipelines)
+    return Search(Lake(reader), cells=False, pipelines=pipelines), len(unindexed) <= _MOST_UNINDEXED
 
 
 def _names(reader: Reader) -> dict[str, dict[str, tuple[Entry, str]]]:
@@ -84,7 +88,7 @@ def _columns(reader: Reader, text: str) -> list[Entry]:
             if row.iri not in seen:
                 seen.add(row.iri)
                 table, why = homes[row.table][0], (f"often holds “{row.value}”",)
-                context = f"{table.dataset_name} · {table.name}"
+                context = f"{table.dataset_name} · {table.title}"
                 entries.append(
                     Entry("column", row.iri, row.name, context, table=row.table, why=why)
                 )

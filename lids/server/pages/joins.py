@@ -113,7 +113,7 @@ def _cost(join: Join, before: Join | None) -> float:
 
 def _rank(join: Join) -> tuple[object, ...]:
     is_elsewhere = join.there.table.dataset != join.here.table.dataset
-    sureness = round(join.certainty * (join.share or 1), 2)
+    sureness = round(join.certainty * (1 if join.share is None else join.share), 2)
     ties = is_elsewhere, -join.there.table.rows, join.here.columns != join.there.columns
     return not join.leaves, join.multiplies, -sureness, ties
 

@@ -5,9 +5,8 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ... import queries
 from ...wording import counted
-from .naming import NamedTable, all_tables
+from .naming import NamedTable, all_datasets, all_tables
 from .reading import Reader
 from .wording import address, short_name
 
@@ -30,7 +29,7 @@ class Entry(NamedTuple):
 def datasets(reader: Reader) -> list[Entry]:
     return [
         Entry("dataset", r.iri, r.name, _join(r.title, r.tags), counted(r.tables, "table"))
-        for r in reader.ask("pages/datasets")
+        for r in reader.keep(all_datasets)
     ]
 
 
@@ -43,21 +42,20 @@ def tables(reader: Reader) -> list[Entry]:
 
 def columns(reader: Reader) -> list[Entry]:
     homes = {
-        iri: _join(table.dataset_name, table.name)
+        iri: _join(table.dataset_name, table.title)
         for iri, (table, _) in reader.keep(all_tables).items()
     }
-    rows = sorted(queries.run(reader, "pages/column_names"), key=lambda row: row[2:])
-    return [Entry("column", iri, name, homes[of], table=of) for iri, name, of, _ in rows]
+    rows = sorted(reader.by_graph("pages/column_names"))
+    return [Entry("column", iri, name, homes[of], table=of) for of, _, iri, name in rows]
 
 
 def notebooks(reader: Reader) -> list[Entry]:
     """An IRI is a path from the source down, which tells two notebooks of one name apart."""
+    rows = reader.by_graph("pages/notebooks")
     return [
-        Entry(
-            "notebook", row.iri, row.name, _join(short_name(row.iri), row.author, row.tags), votes
-        )
-        for row in reader.ask("pages/notebooks")
-        for votes in [counted(row.votes, "vote") if row.votes else ""]
+        Entry("notebook", iri, name, _join(short_name(iri), author, tags), note)
+        for iri, name, author, votes, tags in sorted(rows, key=lambda r: (-(r[3] or 0), r[1], r[0]))
+        for note in [counted(votes, "vote") if votes else ""]
     ]
 
 

@@ -11,7 +11,7 @@ from ...errors import UnknownTableError, nearest
 from ...ontology.iris import RESOURCE
 from ...tables.location import split_suffix
 from ...tables.suffixes import WORKBOOKS
-from .reading import Reader
+from .reading import Reader, Row
 from .wording import id_of
 
 _MOST_SUGGESTED = 8
@@ -75,9 +75,13 @@ def name_columns(reader: Reader, iris: Iterable[str]) -> dict[str, NamedColumn]:
     }
 
 
+def all_datasets(reader: Reader) -> list[Row]:
+    return reader.ask("pages/datasets")
+
+
 def all_tables(reader: Reader) -> dict[str, tuple[NamedTable, int]]:
     """Each table with the number of its columns, the longest first."""
-    datasets = {row.iri: row.name for row in reader.ask("pages/datasets")}
+    datasets = {row.iri: row.name for row in reader.keep(all_datasets)}
     return {
         row.iri: (
             NamedTable(

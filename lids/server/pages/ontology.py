@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from ... import queries
 from ...graph import View
 from ...ontology.terms import PREFIXES, SKETCHES
-from ..entailment import ontology_view, premises
+from ...queries.entailment import ontology_view, premises
 from .reading import Facts, Given, Page, Reader, Row
 from .wording import short_name
 

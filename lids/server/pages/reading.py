@@ -14,6 +14,7 @@ from ...graph import Rows, View
 from ...graph.view import tabulate
 from ...ontology.iris import RESOURCE
 from ...ontology.terms import RDF
+from ...queries.by_graph import RowsByGraph
 from ..limits import RefusedError
 from .wording import short_name
 
@@ -30,9 +31,12 @@ _MOST_SHOWN = 30
 class Reader(View):
     """A view that notes its queries, so that the page can show them."""
 
-    def __init__(self, view: View, kept: Shelf | None = None) -> None:
+    def __init__(
+        self, view: View, kept: Shelf | None = None, lasting: dict[object, Any] | None = None
+    ) -> None:
         super().__init__(view.store, view.folder)
         self._kept = {} if kept is None else kept
+        self._lasting = {} if lasting is None else lasting
         self.asked: dict[str, None] = {}
 
     def select(self, query: str, *, union: bool = True) -> Rows:
@@ -53,11 +57,21 @@ class Reader(View):
     def keep(self, read: Callable[["Reader"], Kept]) -> Kept:
         """Call `read` once for all readers that share a shelf."""
         if read not in self._kept:
-            own = Reader(self, self._kept)
+            own = Reader(self, self._kept, self._lasting)
             self._kept[read] = read(own), own.asked
         value, asked = self._kept[read]
         self.asked |= asked
         return value
+
+    def keep_across_snapshots(self, make: Callable[..., Kept], *arguments: str) -> Kept:
+        """Call `make` once for all shelves. What it makes must keep itself up to date."""
+        if (make, arguments) not in self._lasting:
+            self._lasting[make, arguments] = make(*arguments)
+        return self._lasting[make, arguments]
+
+    def by_graph(self, name: str) -> list[tuple[Any, ...]]:
+        """Return the rows of a query that is asked again only of the named graphs that change."""
+        return self.keep_across_snapshots(RowsByGraph, name).read(self)
 
     def facts(self, item: NamedNode, kind: NamedNode) -> Facts:
         facts: Facts = defaultdict(list)

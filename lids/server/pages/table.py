@@ -19,7 +19,7 @@ from .reading import Given, Page, Pager, Reader, Row, item_of, not_found
 COLUMNS_PER_PAGE = 50
 _LEAST_LIKENESS = 0.25
 _MOST_ADVISED = 100  # columns; for a wider table the visitor has to ask
-_MOST_JOINS = 200
+MOST_JOINS = 200
 _SURE = 0.5  # below it, other keys are about as likely
 
 
@@ -52,8 +52,8 @@ def page(reader: Reader, given: Given) -> Page:
         "marks": marks,
         "pager": pager,
         "similar": [(named[row.iri], row.columns) for row in similar],
-        "joins": [(join, to_sql([join])) for join in joins[:_MOST_JOINS]],
-        "more_joins": max(len(joins) - _MOST_JOINS, 0),
+        "joins": [(join, to_sql([join])) for join in joins[:MOST_JOINS]],
+        "more_joins": max(len(joins) - MOST_JOINS, 0),
         "sources": lineage.sources(reader, [table.value]),
         "uses": lineage.uses(reader, table.value),
         "readers": reader.ask("pages/readers", table=table),

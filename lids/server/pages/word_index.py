@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -12,6 +13,11 @@ _SHORTEST_CORRECTED, _SHORTEST_WITH_TWO_TYPOS = 4, 9  # letters
 _MOST_WORDS = 8
 
 
+@lru_cache(maxsize=1 << 17)  # the next snapshot has mostly the same texts
+def _words_of(text: str) -> tuple[str, ...]:
+    return tuple(set(lookup_words(text)))
+
+
 class WordIndex:
     """With `by_parts`, a word is also found inside longer ones."""
 
@@ -19,7 +25,7 @@ class WordIndex:
         self._by_parts = by_parts
         self._texts = defaultdict[str, list[str]](list)
         for text in texts:
-            for word in set(lookup_words(text)):
+            for word in _words_of(text):
                 self._texts[word].append(text)
         self._words = list(self._texts)
 
