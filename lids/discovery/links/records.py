@@ -132,8 +132,7 @@ def describe(table: Table, columns: list[Column]) -> Described:
     records["distinct"] = [column.distinct for column in columns]
     records["uniqueness"] = [c.uniqueness for c in columns]
     records["is_key_name"] = [is_key_name(column.name) for column in columns]
-    # Card numbers and national ids measure nothing.
-    records["is_quantity"] = [c.role == Role.QUANTITY and not c.sensitive_kind for c in columns]
+    records["is_quantity"] = [column.role == Role.QUANTITY for column in columns]
     records["subject"] = [
         0 if c.role == Role.QUANTITY and is_count_name(c.name) else subject(c.name) for c in columns
     ]
