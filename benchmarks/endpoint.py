@@ -67,7 +67,9 @@ class Client:
     def get(self, path):
         self.connection.request("GET", path)
         response = self.connection.getresponse()
-        assert (response.read(), response.status)[1] == 200, path
+        body = response.read().decode()
+        assert response.status == 200, path
+        return body
 
 
 @contextmanager
