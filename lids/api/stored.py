@@ -105,8 +105,10 @@ class StoredGraph:
 
     def query(self, query: str | Path) -> "pd.DataFrame":
         """Run SPARQL, given as text or as the Path of a file. The usual prefixes are declared."""
+        from ..queries.entailment import ask
+
         text = query.read_text(encoding="utf-8-sig") if isinstance(query, Path) else query
-        return self.view().query(text).to_frame()
+        return ask(self.view(), text).to_frame()
 
     def get_operations(self, *, show_query: bool = False) -> "pd.DataFrame":
         """List the preparation steps that notebooks apply to the graph's tables.

@@ -106,6 +106,7 @@ def query(name: str, sparql: str, output_format: str) -> None:
     import signal
 
     from ..ingest.migrations import open_graph
+    from ..queries.entailment import ask
 
     view = open_graph(name).view()
     if "{" not in sparql and sparql.lower().endswith((".rq", ".sparql")):
@@ -118,7 +119,7 @@ def query(name: str, sparql: str, output_format: str) -> None:
     # Python's own handler would wait for Oxigraph to finish.
     previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        result = view.query(sparql)
+        result = ask(view, sparql)
     finally:
         signal.signal(signal.SIGINT, previous)
     print_rows(result.columns, result, output_format)

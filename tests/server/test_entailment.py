@@ -30,7 +30,8 @@ def test_a_broad_term_finds_each_of_its_members_once(site, broad, stored):
     names = "?g ?x ?y" if "?g" in broad else "?x"
     expected = site.graph.view().query(f"SELECT DISTINCT {names} {{ {stored} }}").rows
     assert expected
-    assert sorted(site.rows(f"SELECT {names} {{ {broad} }}")) == sorted(expected)
+    assert sorted(site.rows(query := f"SELECT {names} {{ {broad} }}")) == sorted(expected)
+    assert sorted(map(tuple, site.graph.query(query).to_numpy())) == sorted(expected)
 
 
 def test_an_extended_copy_has_no_sketch_and_changes_no_other_answer(site):
