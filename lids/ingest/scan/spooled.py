@@ -1,5 +1,6 @@
 """A scan for millions of notebooks, which keeps their listing in a temporary file."""
 
+import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -150,7 +151,11 @@ class SpooledScan(ExitStack):
     def _on_disk(self, table: Found) -> Found:
         """A table that is packed or remote is fetched once, however often it is passed over."""
         link = self._scratch / table.location.name
-        link.symlink_to(self.enter_context(table.location.on_disk()).absolute())
+        fetched = self.enter_context(table.location.on_disk()).absolute()
+        try:
+            link.symlink_to(fetched)
+        except OSError:  # Windows lets few users make links
+            shutil.copyfile(fetched, link)
         return replace(table, location=Location(link))
 
 
