@@ -11,7 +11,7 @@ setup: .venv/dev.installed
 test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 & $(BIN)/mypy && wait $$!
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n 2
 
