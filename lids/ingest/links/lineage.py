@@ -7,8 +7,6 @@ import msgspec
 from msgspec.structs import replace
 from pyoxigraph import NamedNode
 
-from ... import queries
-from ...graph import View
 from ...graph.ledger import Ledger
 from ...ontology import iris
 from ...ontology.terms import PIPELINE
@@ -27,7 +25,7 @@ def lineage_graph(owner: str) -> NamedNode:
 
 
 def load_codes(
-    view: View,
+    summaries: Sequence[tuple[str, ...]],
     ledger: Ledger,
     resolved: Mapping[str, Mapping[str, KnownTable]],
     resolver: Resolver,
@@ -38,7 +36,7 @@ def load_codes(
     `resolved` has the stored tables that the paths of each notebook mean, by input.
     """
     codes = []
-    for owner, graph, text in sorted(queries.run(view, "lineage/summaries")):
+    for owner, graph, text in summaries:
         if record := ledger.files.get(graph):
             node, summary = NamedNode(owner), msgspec.json.decode(text, type=Summary)
             if on_server := _VIEW_ON_SERVER.fullmatch(record.path):

@@ -1,7 +1,7 @@
 """Link statements and operations to the tables and columns that they use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -16,9 +16,11 @@ from ...ontology.triples import Triples
 from ...progress import progress_bar
 from ..abstractor import Selection
 from ..abstractor.selection import select
+from ..describe.lineage import Summary
 from ..describe.notebooks import input_iri
 from ..scan.entries import DatasetFacts
 from . import lineage
+from .relevance import may_concern_code
 from .resolver import KnownDataset, KnownTable, Resolver
 
 _FILE = "notebook-links.json"
@@ -52,24 +54,35 @@ class _State(msgspec.Struct):
     written: dict[str, str] = {}  # a digest of all that each notebook's links were made from
     lineage: dict[str, str] = {}  # a digest of the lineage graph of each pipeline and view
     columns: dict[str, tuple[str, list[tuple[str, bool]]]] = {}  # by table, with its file's stamp
+    code: str = ""  # a digest of all notebooks and views
 
 
 def link_notebooks(writer: Writer, ledger: Ledger, *, progress: bool) -> dict[str, str]:
     """Relink each notebook that changed, or whose tables did. Return a digest for each one."""
     path, stamps = writer.file(_FILE), ledger.stamps("notebook")
     state = msgspec.json.decode(path.read_bytes(), type=_State) if path else _State()
-    if not (state.written or state.lineage or stamps or queries.run(writer, "lineage/summaries")):
+    summaries = sorted(queries.run(writer, "lineage/summaries"))
+    if not (state.written or state.lineage or stamps or summaries):
         return {}
+    before, seen = _build_resolver(state), state.tables.stamps
     state.inputs.update(writer, "notebook_inputs", stamps)
     state.tables.update(writer, "file_tables", ledger.stamps("tables"))
     state.datasets.update(writer, "dataset_names", ledger.datasets)
-    resolver, columns = _build_resolver(state), _Columns(writer, ledger, state)
+    resolver = _build_resolver(state)
+    earlier_code, state.code = state.code, digest(sorted(stamps.items()), summaries)
+    reread = {graph for graph, _ in state.tables.stamps.items() - seen.items()}
+    if state.code == earlier_code and not may_concern_code(
+        before, resolver, reread, _texts_in_code(state, summaries)
+    ):
+        writer.write_file(_FILE, msgspec.json.encode(state))
+        return state.written
+    columns = _Columns(writer, ledger, state)
     declared = {g: [row[-1] for row in rows if row[-1]] for g, rows in state.inputs.rows.items()}
     resolved = {
         graph: _resolve(resolver, rows, ledger.files[graph].path, declared[graph])
         for graph, rows in state.inputs.rows.items()
     }
-    codes = lineage.load_codes(writer, ledger, resolved, resolver, columns.of)
+    codes = lineage.load_codes(summaries, ledger, resolved, resolver, columns.of)
     for code in codes:
         for number, each in enumerate(code.reads):
             if each.stored and code.node.value in resolved:
@@ -126,6 +139,15 @@ class NotebookLinker:
         tables = _resolve(self._resolver, rows, path, declared)
         datasets = _datasets_of(self._resolver, declared, tables)
         return _describe_links(view, graph, tables, datasets, lambda t: self._columns[t.iri][1])
+
+
+def _texts_in_code(state: _State, summaries: list[tuple[Any, ...]]) -> Iterator[str]:
+    for rows in state.inputs.rows.values():
+        yield from (path or source for _, path, _, source in rows if path or source)
+    for *_, text in summaries:
+        summary = msgspec.json.decode(text, type=Summary)
+        for table in (*summary.inputs, *(output.target for output in summary.outputs)):
+            yield from filter(None, [table.path, table.member])
 
 
 def _resolve(

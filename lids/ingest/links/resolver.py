@@ -78,7 +78,8 @@ class Resolver:
             self._in_file[table.path].append(table)
         self._named: dict[str, list[KnownDataset]] = defaultdict(list)
         self._filled = {tables[0].dataset.iri for tables in self._in_file.values()}
-        for dataset in datasets:
+        self.known_datasets = list(datasets)
+        for dataset in self.known_datasets:
             for name in (*dataset.names, dataset.slug):
                 self._named[name].append(dataset)
 
