@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py
 
+# Where Python may not write bytecode, every process of the tests would compile LiDS anew.
 setup: .venv/dev.installed
+	$(BIN)/python -m compileall -q lids
 
 test: setup
 	$(BIN)/ruff check .
