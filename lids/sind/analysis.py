@@ -31,7 +31,7 @@ from .keys.decisions import (
 from .models import Models
 
 # Raise it when the same graph and models would now give other findings.
-_METHOD_VERSION = 4
+_METHOD_VERSION = 5
 _NAMED_IN_A_WARNING = 3  # keys; each takes a line
 
 

@@ -1,11 +1,20 @@
 """Which of several possible parents a column gets, and which of a parent's columns."""
 
 import random
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import lids
+from lids.profiler.hashing import hash_numbers
+from lids.sind.candidates.names import Names
+from lids.sind.database import Database
+from lids.sind.findings import Key
+from lids.sind.keys.primary import PrimaryOptions, choose_primary
+from lids.sind.schema import Column, Schema, Table
+from lids.tables.format import Format
 
 PAIR = ["dependent_table", "dependent_column", "referenced_table", "referenced_column"]
 
@@ -160,3 +169,44 @@ def test_a_confirmed_key_replaces_its_inferred_reverse(folder_of, library):
     assert keys_in(folder) == {"covers.book_id>books.book_id"}
     lids.confirm_key(folder, "books", "book_id", "covers", "book_id")
     assert keys_in(folder) == {"books.book_id>covers.book_id"}
+
+
+def test_a_sibling_is_no_parent_unless_its_rows_are_repeated(folder_of, draw):
+    pairs = draw.sample([(p, s) for p in range(101, 161) for s in range(501, 541)], 300)
+    names = ["player_id", "season_id"]
+    tables = {
+        "players": pd.DataFrame({"player_id": range(101, 161), "height": range(150, 210)}),
+        "seasons": pd.DataFrame({"season_id": range(501, 541), "games": [38, 34] * 20}),
+        "contracts": pd.DataFrame(pairs, columns=names).assign(pay=[0.5, 1.5, 2.5] * 100),
+        "awards": pd.DataFrame(pairs[:100], columns=names).assign(prize=["gold", "silver"] * 50),
+        "payments": pd.DataFrame(draw.choices(pairs, k=1500), columns=names),
+    }
+    tables["payments"].insert(0, "payment_id", range(9001, 10501))
+    found = {key.split(".")[0] for key in keys_in(folder_of(tables)) if ">contracts" in key}
+    assert found == {"payments"}
+
+
+def test_a_table_s_initial_before_a_glued_marker(folder_of):
+    tables = {
+        "customer": pd.DataFrame({"c_custkey": range(1, 41)}),
+        "orders": pd.DataFrame({"o_orderkey": range(1, 81), "o_custkey": [*range(1, 41)] * 2}),
+    }
+    names = Names(Database.open(folder_of(tables), jobs=0).schema.columns)
+    assert names.affinity(np.array([2, 2]), np.array([0, 1])).tolist() == [1, 0]
+
+
+def test_a_key_that_fails_in_later_rows_leaves_its_place_to_the_next():
+    table = Table("t", "", "t", 100_000, ())
+    columns = [
+        Column(name, Format("int"), table.rows, 0, iri=name, table=table, position=n, number=n)
+        for n, name in enumerate("abc")
+    ]
+    rows = np.arange(table.rows)
+    cells = dict(zip(columns, (rows // 5, rows % 5 * (rows < 70_000), rows % 5), strict=True))
+    contents = SimpleNamespace(
+        load_rows=lambda *_: None, rows=lambda some, most: hash_numbers(cells[some[0]][:most])
+    )
+    keys = [Key((0, 1), share=1.0), Key((0, 2), share=1.0)]
+    options = PrimaryOptions(keys, np.zeros(2, int), {}, np.zeros(3))
+    (key,) = choose_primary(Schema([table], columns, ""), options, np.array([0.7, 0.24]), contents)
+    assert key.columns == (0, 2) and key.score == pytest.approx(0.8)

@@ -85,16 +85,11 @@ class Markers:
                 if is_named or not names.isdisjoint([subject + ending, ending + subject]):
                     votes[rest] += 1 + column.is_number  # for text, one table is not enough
         own = {word for word, count in votes.items() if count > 1 and len(word) > 1}
-        own = (
-            {word for word in own if squash([word]) not in subjects}
-            - TIME_WORDS
-            - _QUANTITIES
-            - {"name"}
-        )
+        # `custkey` in `c_custkey` is a subject and a usual marker, and no marker of its own.
+        own = {w for w in own if squash([w]) not in subjects and not _glued().search(w)}
+        own -= TIME_WORDS | _QUANTITIES | {"name"}
         self._words = KEY_WORDS | own
-        glued = own | {"id"} | {word for word in KEY_WORDS if len(word) >= SHORTEST_STEM}
-        endings = "|".join(map(re.escape, sorted(glued)))
-        self._ending = re.compile(rf"(?:(?<=...)|(?<=[^\x00-\xff]))({endings})$")
+        self._ending = _glued(own)
 
     def mark(self, name: str) -> bool:
         words = letter_words(name) or [""]
@@ -109,6 +104,13 @@ class Markers:
         if len(plain) > 1 and plain[0] == words[0] and len(words[0].encode()) <= _TABLE_INITIALS:
             plain = plain[1:]
         return [self._ending.sub("", word) for word in plain or words[:-1]]
+
+
+def _glued(own: Iterable[str] = ()) -> re.Pattern[str]:
+    """Match a marker at the end of a longer word. Of the usual short ones, only `id` is safe."""
+    markers = {"id", *own, *(word for word in KEY_WORDS if len(word) >= SHORTEST_STEM)}
+    endings = "|".join(map(re.escape, sorted(markers)))
+    return re.compile(rf"(?:(?<=...)|(?<=[^\x00-\xff]))({endings})$")
 
 
 def _could_be_id(column: Column) -> bool:

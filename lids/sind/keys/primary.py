@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from ..arrays import Features, Floats, Indices, from_records, group_sum
+from ..arrays import EPSILON, Features, Floats, Indices, from_records, group_sum
 from ..candidates.kinds import Kind
 from ..candidates.name_parts import sounds_like_time
 from ..contents import LEADING_ROWS, SEARCHED_ROWS, Contents
@@ -95,7 +95,8 @@ def choose_primary(
         )
     chosen = []
     for keys in by_table.values():
-        for at, key in enumerate(keys[:_TRIES]):
+        for at in range(min(len(keys), _TRIES)):
+            key = keys[at]
             if sum(other.score for other in keys[at:]) < LIKELY:
                 break
             parts, share = tuple(schema.columns[n] for n in key.columns), key.share or 0
@@ -103,6 +104,11 @@ def choose_primary(
                 rates = {part: options.rates[part.number] for part in parts}
                 whole = KeyRows(rates, contents, LEADING_ROWS).uniqueness(parts)
                 if whole.unexplained(_MARGIN) > _MARGIN * (1 - share):
+                    # Its probability passes to the other options, and to there being no key.
+                    left = max(1 - key.score, EPSILON)
+                    keys[at + 1 :] = [
+                        replace(other, score=min(other.score / left, 1)) for other in keys[at + 1 :]
+                    ]
                     continue
                 share = whole.share
             others = keys[at + 1 : _TRIES]

@@ -23,6 +23,7 @@ from .foreign import choose_foreign, without_copies
 from .primary import PrimaryOptions, choose_primary, key_parts, primary_options
 from .probabilities import foreign_probabilities
 from .row_checks import RowChecks
+from .siblings import doubt_siblings
 
 # Set by hand on the relational databases.
 _NEGLIGIBLE = 0.02  # a score too low to be chosen, or to be level with one that is
@@ -82,7 +83,8 @@ class KeySearch:
         if contents:
             wide = composite_options(schema, evidence.candidates, primary, contents)
             rated = models.composite.score(wide.in_context(options, self.first_scores)).tolist()
-            foreign += [replace(k, score=score) for k, score in zip(wide.keys, rated, strict=True)]
+            scored = [replace(k, score=score) for k, score in zip(wide.keys, rated, strict=True)]
+            foreign += doubt_siblings(scored, wide.features, choose_foreign(foreign + scored))
         foreign = self._one_for_each_role(
             [*filter(self._is_listed, choose_foreign(foreign))], primary
         )
