@@ -1,12 +1,11 @@
-"""Time `lids.check` on a CSV file of a million rows and 20 columns, beside reading it.
+"""Time `lids.check` on four shapes of CSV file, at one and ten times the size, beside reading it.
 
-python benchmarks/check_speed.py [ROWS]
+python benchmarks/check_speed.py [long|wide|numeric|textual]...
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +13,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-CALLS = {"lids.read_table": "lids.read_table(path)", "lids.check": "lids.check(path).cells"}
+import lids
+from lids.profiler.encoders import load_encoders
 
 
-def write_orders(path, rows):
+def orders(rows):
     """Orders with keys, dependencies and a product, and one cell in 1,000 wrong in five columns."""
     rng = np.random.default_rng(0)
 
@@ -52,18 +52,71 @@ def write_orders(path, rows):
     wrong = {"status": "delivred", "region": "east", "total": 77.77, "age": 138, "grams": -999}
     for name, value in wrong.items():
         table[name][rng.integers(0, rows, rows // 1000)] = value
-    pyarrow.csv.write_csv(pa.table(table), path)
+    return table
+
+
+def measurements(rows, columns=10):
+    rng = np.random.default_rng(0)
+    return {f"x{n}": rng.lognormal(n % 4, 0.5, rows).round(6) for n in range(columns)}
+
+
+def survey(columns, rows=2000):
+    """Scores, counts, measurements and answers, in turn."""
+    rng = np.random.default_rng(0)
+    kinds = [
+        lambda: rng.integers(1, 8, rows),
+        lambda: rng.poisson(30, rows),
+        lambda: rng.normal(100, 15, rows).round(2),
+        lambda: rng.choice(["never", "seldom", "often", "always"], rows),
+    ]
+    return {f"q{n}": kinds[n % 4]() for n in range(columns)}
+
+
+def tickets(rows):
+    """Titles, comments, addresses, codes and labels, from the commonest English words."""
+    rng = np.random.default_rng(0)
+    words = np.array([w for w in load_encoders().words.vocabulary.row_of if w.isalpha()][:5000])
+
+    def phrases(length, count=rows):
+        return np.array([" ".join(row) for row in rng.choice(words, (count, length)).tolist()])
+
+    return {
+        "title": phrases(4),
+        "comment": phrases(15),
+        "product": rng.choice(phrases(2, rows // 10), rows),
+        "topic": rng.choice(phrases(1, 300), rows),
+        "email": [f"{word}{n}@example.org" for n, word in enumerate(phrases(1))],
+        "code": [f"TK-{n:08}" for n in rng.permutation(rows)],
+    }
+
+
+SHAPES = {
+    "long": (orders, 100_000),
+    "wide": (survey, 100),
+    "numeric": (measurements, 100_000),
+    "textual": (tickets, 30_000),
+}
+
+
+def cpu_seconds(call, path):
+    start = time.process_time()
+    call(path)
+    return time.process_time() - start
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        write_orders(
-            path := Path(folder, "orders.csv"), int(sys.argv[1]) if sys.argv[1:] else 10**6
-        )
-        for name, call in CALLS.items():  # the smaller first, since the peak is that of all so far
-            before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            code = f"import sys, lids; path = sys.argv[1]; {call}"
-            subprocess.run([sys.executable, "-c", code, path], check=True)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-            print(f"{name}: {seconds:.1f} CPU seconds, {after.ru_maxrss / 2**20:.2f} GB")
+    lids.check(pd.DataFrame(tickets(100)))  # imports and models are left out of the times
+    for shape in sys.argv[1:] or SHAPES:
+        make, size = SHAPES[shape]
+        times = []
+        for table in (pa.table(make(factor * size)) for factor in (1, 10)):
+            with tempfile.TemporaryDirectory() as folder:
+                pyarrow.csv.write_csv(table, path := Path(folder, "table.csv"))
+                reading = cpu_seconds(lids.read_table, path)
+                times.append(cpu_seconds(lambda path: lids.check(path).cells, path))
+            print(
+                f"{shape}, {table.num_rows:,} rows of {table.num_columns:,} columns: "
+                f"{times[-1]:.1f} CPU s, where read_table takes {reading:.1f}",
+                flush=True,
+            )
+        print(f"{shape}: {times[1] / times[0]:.1f} times the time")

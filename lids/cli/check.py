@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": None}
 _WIDEST_PLACE, _NARROWEST_TEXT = 36, 40
+_MOST_NOTES = 10  # more would push the errors off the screen
 _MOST_NAMED = 8  # columns with missing values
 
 
@@ -84,14 +85,17 @@ def check(
 
 def _print_issues(report: "CheckReport") -> None:
     """The texts are wrapped to the terminal, and plain missing values share one row."""
-    rows, missing = [], []
+    rows, missing, notes = [], [], 0
     for entry in report.entries:
         issue = entry.issue
         if issue.kind == "missing":
             missing.append(f"{report.place(entry)} ({issue.size:,})")
-        else:
+        elif (notes := notes + (issue.severity == "note")) <= _MOST_NOTES:
             text = f"{entry.text} [{issue.rule.id}]"
             rows.append((issue.severity.value, report.place(entry), issue.kind.value, text))
+    if notes > _MOST_NOTES:
+        text = f"And {notes - _MOST_NOTES:,} more, which --format csv and --html FILE list."
+        rows.append(("note", "", "", text))
     if missing:
         more = [f"and {len(missing) - _MOST_NAMED:,} more"] * (len(missing) > _MOST_NAMED)
         text = f"Missing values: {', '.join(missing[:_MOST_NAMED] + more)}."

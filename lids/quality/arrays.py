@@ -1,5 +1,7 @@
 """Small operations on arrays that several checks need."""
 
+import re
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,30 @@ Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _DIGITS_KEPT = 12  # a float's last digits are noise from arithmetic
+_IN_ASCII = {r"\pL": "A-Za-z", r"\p{Lu}": "A-Z", r"\p{Ll}": "a-z", r"\pZ": " "}
+_CLASS = "|".join(map(re.escape, _IN_ASCII))
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
+    # Compiling a Unicode class takes a hundred times as long as matching a sample does.
+    if "\\p" in pattern and pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        pattern = _for_ascii(pattern)
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+@cache
+def _for_ascii(pattern: str) -> str:
+    r"""
+    >>> _for_ascii(r"^\p{Lu}[\pL9]")
+    '^[A-Z][A-Za-z9]'
+    """
+
+    def narrow(part: re.Match[str]) -> str:
+        if part[0] in _IN_ASCII:
+            return f"[{_IN_ASCII[part[0]]}]"
+        return re.sub(_CLASS, lambda name: _IN_ASCII[name[0]], part[0])
+
+    return re.sub(rf"{_CLASS}|\\.|\[(\\.|[^]])*]", narrow, pattern)
 
 
 def totals(groups: Integers, counts: Integers, size: int = 0) -> Integers:

@@ -24,6 +24,7 @@ _EXACT_FLOATS = 2**53
 _SOUND_STEPS = 2.0**44  # a float's last nine bits are noise from arithmetic
 _FEW = 0.01  # of the rows
 _PROBED_ROWS = 300
+MANY_NUMBERS = 50_000  # distinct ones; a hash table of more no longer fits the processor's cache
 _LEAST_FIT, _CLOSE_FIT = 0.7, 0.9  # of a text column's cells, to check it as numbers or dates
 _TRUTHS = Format("boolean", truth_words=("False", "True"))
 _LIKELY_FORMATS = (
@@ -40,7 +41,10 @@ class CheckedColumn:
     def __init__(self, profile: Column, cells: pa.Array, name: str | None = None) -> None:
         self.profile, self.name = profile, name or profile.name
         self.is_written = "string" in str(cells.type)  # and not typed, as in Parquet
-        if self.is_written and profile.distinct == len(cells) and not cells.null_count:
+        if self.is_written and (ordered := _in_order_of_value(cells, profile)):
+            self.distinct, indices, self.values = ordered
+            self.is_plain = True
+        elif self.is_written and profile.distinct == len(cells) and not cells.null_count:
             self.distinct, indices = cells, pa.array(np.arange(len(cells), dtype=np.int32))
         elif self.is_written:
             coded = cells.fill_null("").dictionary_encode()
@@ -54,6 +58,7 @@ class CheckedColumn:
         self.counts: Integers = np.bincount(self.codes, minlength=len(self.distinct))
         self.is_suspect = np.zeros(len(cells), bool)  # by row; later checks leave these cells out
         self.suggestions: dict[int, str] = {}  # by row
+        self.unproven: set[int] = set()  # suspect rows whose cell may be right, and is not repaired
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -67,6 +72,8 @@ class CheckedColumn:
         if own.type == "date" or not own.is_text or self.profile.declared:
             return own
         probe = self.texts.take(sample(self.codes, _PROBED_ROWS))
+        if not len(probe):
+            return own
         if parse_texts(probe, _TRUTHS)[1].mean() >= 0.9 and matches(probe, r"^\pL{3}").any():
             return (
                 _TRUTHS._replace(missing_tokens=own.missing_tokens)
@@ -145,7 +152,8 @@ class CheckedColumn:
 
     def flag(self, rows: Integers) -> None:
         self.is_suspect[rows] = True
-        vars(self).pop("live", None)
+        for outdated in ("live", "tally"):
+            vars(self).pop(outdated, None)
 
     @cached_property
     def groups(self) -> Integers:
@@ -160,8 +168,9 @@ class CheckedColumn:
         if self.format.type == "float" and self.is_amount:  # 0.1 + 0.2 is 0.3
             fractions, powers = np.frexp(values)
             values = np.ldexp(np.round(fractions * _SOUND_STEPS) / _SOUND_STEPS, powers)
-        groups = np.unique(values, return_inverse=True, equal_nan=False)[1]
-        return groups.astype(np.int32)
+        if (values[1:] >= values[:-1])[~np.isnan(values[1:])].all():  # they are in order already
+            return np.append(False, values[1:] != values[:-1]).cumsum(dtype=np.int32)[: len(values)]
+        return np.unique(values, return_inverse=True, equal_nan=False)[1].astype(np.int32)
 
     def keys(self, rows: Integers | slice = slice(None)) -> Integers:
         """Each row's group, or -1 where its cell is missing or suspect."""
@@ -175,6 +184,7 @@ class CheckedColumn:
         values[self.is_suspect[rows] | np.isinf(values)] = np.nan
         return values
 
+    @cached_property
     def tally(self) -> tuple[Floats, Integers]:
         """The distinct numbers or days that are not suspect, ascending, and their counts."""
         counts = totals(self.groups, np.where(np.isfinite(self.values), self.live, 0))
@@ -218,6 +228,29 @@ class CheckedColumn:
         codes = self.codes[~self.is_missing[self.codes]] if self.is_missing.any() else self.codes
         places = sample(codes, _PROBED_ROWS)
         return as_texts(self.distinct.take(places))
+
+
+def _in_order_of_value(
+    cells: pa.Array, profile: Column
+) -> tuple[pa.Array, pa.Array, Floats] | None:
+    """Return the distinct cells of many plain numbers, each row's place, and their values.
+
+    One sort then serves for everything, and is quicker than hashing the texts.
+    """
+    if not profile.is_number or profile.distinct < MANY_NUMBERS:
+        return None
+    if (numbers := cast_cells(cells, profile.format)) is None:
+        return None
+    values = _to_floats(numbers)
+    order = np.argsort(values)
+    cells, values = cells.fill_null(""), values[order]
+    is_first = np.append(True, (values[1:] != values[:-1]) & ~np.isnan(values[:-1]))
+    repeats = np.flatnonzero(~is_first)
+    if not cells.take(order[repeats]).equals(cells.take(order[repeats - 1])):
+        return None  # one number is written in two ways
+    places = np.empty(len(order), np.int32)
+    places[order] = is_first.cumsum(dtype=np.int32) - 1
+    return cells.take(order[is_first]), pa.array(places), values[is_first]
 
 
 def read_values(texts: pa.Array | Sequence[str], format: Format) -> Floats:

@@ -58,6 +58,7 @@ class Issue:
     count: int | None = None  # of the rows concerned, where they are not listed
     detail: str = ""  # more of `what`, which may quote cells and is never saved
     about: str | None = None  # the name of a column that is not there
+    also_in: tuple[str, ...] = ()  # other columns of which the same holds, in the same rows
 
     @property
     def column_name(self) -> str | None:

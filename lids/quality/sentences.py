@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..privacy.masking import MASK, mask
-from ..wording import counted
+from ..wording import counted, listed
 from .issues import Issue, Kind
 from .notebooks import NotebookCleaning
 from .severity import NOTE
@@ -56,6 +56,9 @@ def word_issues(table: CheckedTable, cleaning: NotebookCleaning) -> list[Entry]:
         column = issue.column
         is_hidden = bool(column and column.profile.sensitivity)
         what = issue.what if is_hidden or not issue.detail else f"{issue.what}: {issue.detail}"
+        if len(others := issue.also_in) > _EXAMPLES:
+            others = (*others[: _EXAMPLES - 1], counted(len(others) - _EXAMPLES + 1, "more column"))
+        what += f", here and in {listed(others)}" if others else ""
         advice = f"{issue.advice} {cleaning.sentence(issue.column_name, issue.kind)}".strip()
         known = column.suggestions if column and issue.severity != NOTE else {}
         repairable = sum(row in known for row in issue.rows.tolist()) if known else 0

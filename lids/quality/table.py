@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Self
 
@@ -17,7 +17,7 @@ from ..graph import View
 from ..tables.opening import wrap_read_errors
 from .arrays import Integers
 from .column import CheckedColumn
-from .issues import Issue, Rule
+from .issues import Issue, Kind, Rule
 from .severity import NOTE
 
 
@@ -31,6 +31,11 @@ class Reference:
     rows: Integers  # -1 where there is none
     how: Integers  # as `sind.joins.matching` says
     is_stated: bool  # by a schema or a user, and not inferred
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it may only tie two tables of events that have some columns in common."""
+        return len(self.columns) > 1 and not self.is_stated
 
 
 @dataclass(eq=False)
@@ -92,16 +97,31 @@ class CheckedTable:
         """Record an issue. The cells of an error or a warning are then left out of later checks."""
         if (not issue.size and issue.count is None) or not self.is_in_force(issue.rule):
             return
+        if issue.kind == Kind.OUTLIER and issue.severity == NOTE and self._is_told(issue):
+            return
         self.issues.append(issue)
         if issue.column and issue.severity != NOTE:
             issue.column.flag(issue.rows)
             self.suggest(issue.column, issue.rows, issue.suggestions)
+            if issue.kind == Kind.ORPHAN and len(issue.rule.columns) > 2:  # any part may be wrong
+                issue.column.unproven.update(issue.rows.tolist())
+
+    def _is_told(self, note: Issue) -> bool:
+        """A row of totals, or the largest city, is extreme in every column, and is one matter."""
+        for at, other in enumerate(self.issues):
+            is_alike = (other.kind, other.severity, other.what) == (note.kind, NOTE, note.what)
+            if is_alike and np.array_equal(other.rows, note.rows):
+                self.issues[at] = replace(other, also_in=(*other.also_in, note.column_name or ""))
+                return True
+        return False
 
     @staticmethod
     def suggest(column: CheckedColumn, rows: Integers, texts: Iterable[str | None]) -> None:
         """Give suspect cells their proven values. An earlier one stays if the column has it."""
         offers = {
-            row: text for row, text in zip(rows.tolist(), texts, strict=False) if text is not None
+            row: text
+            for row, text in zip(rows.tolist(), texts, strict=False)
+            if text is not None and row not in column.unproven
         }
         if offers:  # a rule may confirm a cell that was suspected
             own = column.written(np.array(list(offers))).to_pylist()

@@ -11,6 +11,7 @@ from ..issues import Issue, Kind
 from ..severity import ERROR, NOTE, WARNING
 from ..table import CheckedTable
 from ..writing import write_days, write_number
+from .context import come_in_runs
 from .formulas import Formula, propose
 from .operands import Operand, find_operands
 
@@ -28,7 +29,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
     for formula in islice(propose(operands), _MOST_TRIED):
         used = frozenset(formula.operands)
         is_new = used not in formulas and len(formulas) < _MOST_FORMULAS
-        if is_new and any(each.column for each in used) and _is_rule(formula):
+        if is_new and _is_about_the_table(formula) and _is_rule(formula):
             formula = _completed(formula, operands)
             formulas[frozenset(formula.operands)] = formula
     formulas = {u: f for u, f in formulas.items() if not _has_stand_in(f, formulas.values())}
@@ -61,6 +62,12 @@ def check(table: CheckedTable) -> Iterator[Issue]:
             rows = rows[~is_slight]
         if len(rows):
             yield from _blame(formula, rows, broken)
+
+
+def _is_about_the_table(formula: Formula) -> bool:
+    """A value that all of a row's children share factors out of any sum over them."""
+    is_identity = formula.result.is_total and any(part.is_total for part in formula.parts)
+    return any(each.column for each in formula.operands) and not is_identity
 
 
 def _relative_misses(formula: Formula, rows: Integers) -> Floats:
@@ -166,6 +173,7 @@ def _blame(formula: Formula, rows: Integers, broken: dict[Formula, Mask]) -> Ite
     is_proven = ranked[-1] - ranked[-2] >= _DECISIVE
     own = next(at for at, each in enumerate(formula.operands) if each.column)
     culprits = np.where(is_proven, scores.argmax(axis=0), own)
+    is_proven &= not come_in_runs(rows)
     for at, operand in enumerate(formula.operands):
         is_blamed = culprits == at
         if operand.column and is_blamed.any():

@@ -9,6 +9,7 @@ from ..column import CheckedColumn
 from ..table import CheckedTable
 
 _MOST_COLUMNS = 60  # among more, some column agrees by chance
+_SHORTEST_RUN = 10  # rows
 _EXTREME = 0.005  # the share of rows that lie beyond an extreme value
 
 
@@ -49,6 +50,11 @@ def form_a_group(table: CheckedTable, rows: Integers, apart_from: Sequence[Check
             )
             is_grouped |= counts[places] >= np.maximum(5, 0.7 * other.counts[other.codes[rows]])
     return is_grouped
+
+
+def come_in_runs(rows: Integers) -> bool:
+    """Whether most follow one another: a stretch where things were different, and not accidents."""
+    return len(rows) >= _SHORTEST_RUN and bool(np.mean(np.diff(rows) == 1) > 0.5)
 
 
 def _is_counter(column: CheckedColumn) -> bool:

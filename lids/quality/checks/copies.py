@@ -14,6 +14,7 @@ from ..table import CheckedTable, Reference
 
 _MOST_DIFFERING = 0.05  # of the rows; a price at the time of sale differs more often
 _FEWEST_ROWS = 10
+_COMMONER = 2  # times as many of a parent's rows agree with it as differ, to prove it right
 
 
 def check(table: CheckedTable) -> Iterator[Issue]:
@@ -48,15 +49,19 @@ def _copies(table: CheckedTable, reference: Reference) -> Iterator[Issue]:
             suspects = matched[
                 column.is_suspect[matched] & (original.keys()[reference.rows[matched]] >= 0)
             ]
-            table.suggest(column, suspects, original.written(reference.rows[suspects]).to_pylist())
+            if not reference.is_loose:
+                meant = original.written(reference.rows[suspects]).to_pylist()
+                table.suggest(column, suspects, meant)
             rows = matched[differs]
             texts = original.written(reference.rows[rows]).to_pylist()
-            # Where all of a parent's rows differ from it, the parent may be the wrong one.
+            # Where a parent's rows keep differing from it, they may have their own name for it.
             agreeing = np.bincount(
                 reference.rows[matched[is_compared & ~differs]], minlength=parent.size
             )
             differing = np.bincount(reference.rows[rows], minlength=parent.size)
-            is_proven = (agreeing + 1 >= differing)[reference.rows[rows]] & (column not in keys)
+            is_rare = (differing == 1) | (agreeing >= _COMMONER * differing)
+            is_proven = is_rare[reference.rows[rows]] & (column not in keys)
+            is_proven &= not reference.is_loose
             texts = [
                 text if proven else None for text, proven in zip(texts, is_proven, strict=True)
             ]

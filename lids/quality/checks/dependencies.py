@@ -11,7 +11,7 @@ from ..issues import Issue, Kind
 from ..severity import NOTE, WARNING
 from ..table import CheckedTable
 from .context import form_a_group
-from .voting import Vote, find_agreeing
+from .voting import MOST_MISTYPED, QUORUM, Vote, find_agreeing
 from .witnesses import weigh_sides
 
 _LEAST_AGREEMENT = 0.8  # between two rows with one key, beyond what chance gives
@@ -53,13 +53,36 @@ def check(table: CheckedTable) -> Iterator[Issue]:
         rows = np.array(sorted(cells))
         if not vote.is_held:
             rows = rows[~form_a_group(table, rows, apart_from=(column, vote.key))]
-        texts = [None if (column, row) in unproven else cells[row] for row in rows.tolist()]
+        may_be_right = _may_be_right(votes, vote, rows)
+        texts = [
+            None if is_open or (column, row) in unproven else cells[row]
+            for row, is_open in zip(rows.tolist(), may_be_right, strict=True)
+        ]
         what = f"Differs from the other rows with the same {vote.key.name}, which decides it"
         advice = "Check which of the two cells is wrong."
         severity = WARNING
-        if len(rows) and all(_may_be_chance(each, np.array(found[each])) for each in found):
+        if len(rows) and (
+            may_be_right.all() or all(_may_be_chance(each, np.array(found[each])) for each in found)
+        ):
             severity, advice = NOTE, "They may be real exceptions."
         yield Issue(Kind.DEPENDENCY, severity, vote.rule, column, what, advice, rows, texts)
+
+
+def _may_be_right(votes: list[Vote], broken: Vote, rows: Integers) -> Mask:
+    """Tell which outvoted cells something else speaks for."""
+    column = broken.dependent
+    is_backed = np.zeros(len(rows), bool)
+    if broken.is_held or not len(rows):
+        return is_backed
+    if broken.key.is_amount and broken.key.format.type == "float" and column.profile.distinct == 2:
+        return ~broken.is_novel(rows)  # a measurement may tell a class well, but never decides it
+    if column.is_text:  # a value of its own that keeps coming back is a rare category
+        is_backed = broken.is_novel(rows) & (column.counts[column.codes[rows]] >= QUORUM)
+        is_backed[is_backed] = broken.distances(rows[is_backed]) > MOST_MISTYPED
+    for vote in votes:  # another key that decides the column without exception
+        if vote.dependent is column and not len(vote.dissenting):
+            is_backed |= (vote.sizes[vote.key_of(rows)] >= QUORUM) & (vote.key.keys(rows) >= 0)
+    return is_backed
 
 
 def _may_be_chance(vote: Vote, rows: Integers) -> bool:

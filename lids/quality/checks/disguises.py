@@ -73,7 +73,7 @@ def _dummies(column: CheckedColumn) -> Iterator[Issue]:
         return
     if digits > 0.9 and column.profile.distinct > 20 and column.share("[:.]") < 0.5:
         places = np.flatnonzero(matches(column.texts, _DUMMY_CODE) & (live > 0))
-        if column.share("^[0-9a-fA-F]{6}$") > 0.9:
+        if column.share("^#?[0-9a-fA-F]{6}$") > 0.9:
             return  # black is a colour
     else:
         places = np.flatnonzero(matches(column.texts, _DUMMY_WORD) & (live > 0))
@@ -87,7 +87,7 @@ def _dummies(column: CheckedColumn) -> Iterator[Issue]:
 
 
 def _values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     if column.is_date:
         found = list(among_days(numbers, counts))
     else:

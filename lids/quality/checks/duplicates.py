@@ -29,7 +29,9 @@ def check(table: CheckedTable) -> Iterator[Issue]:
     if not columns or table.size < 2 or len(table.columns) < len(table.profiles):
         is_copy = np.zeros(table.size, bool)
     else:
-        hashes = _hash_rows(columns)
+        varied = sorted(columns, key=_chance_of_agreeing)
+        halves = [_hash_rows(half) for half in (varied[::2], varied[1::2]) if half]
+        hashes = np.sum(halves, axis=0)
         is_copy = _repeats(hashes)
         yield _rows(columns, hashes, is_copy, "Repeats an earlier row")
         # A record that was entered twice has a new number.
@@ -41,17 +43,16 @@ def check(table: CheckedTable) -> Iterator[Issue]:
             issue = _rows(rest, hashes, _repeats(hashes) & ~is_copy, what, numbers[0].name)
             if issue.severity != NOTE:
                 yield issue
-        yield from _near_copies(columns, np.flatnonzero(~is_copy))
+        yield from _near_copies(varied, halves, np.flatnonzero(~is_copy))
     yield from _keys(table, is_copy)
 
 
 def _hash_rows(columns: Sequence[CheckedColumn], rows: Integers | slice = slice(None)) -> Hashes:
-    """A sum of random numbers, one for each value, so that a column can be taken out again."""
+    """A sum of one hash for each cell, so that a column can be taken out again."""
     total = np.zeros(len(columns[0].codes[rows]), np.uint64)
     for column in columns:
-        rng = np.random.default_rng(column.profile.position)
-        randoms = rng.integers(0, 2**64, len(column.counts), np.uint64)[column.groups]
-        total += np.where(column.is_missing, np.uint64(0), randoms)[column.codes[rows]]
+        groups = np.where(column.is_missing, np.int32(-1), column.groups)[column.codes[rows]]
+        total += pd.util.hash_array(groups + np.int64(column.profile.position << 32))
     return total
 
 
@@ -98,13 +99,16 @@ def _rows(
     return Issue(Kind.DUPLICATE, severity, rule, None, what, "Keep one of each.", rows)
 
 
-def _near_copies(columns: Sequence[CheckedColumn], rows: Integers) -> Iterator[Issue]:
-    """Rows that repeat another but for one cell, which is empty or written in another way."""
-    if len(columns) < _FEWEST_COLUMNS or np.prod([*map(_chance_of_agreeing, columns)]) > 1e-9:
+def _near_copies(
+    varied: Sequence[CheckedColumn], halves: list[Hashes], rows: Integers
+) -> Iterator[Issue]:
+    """Rows that repeat another but for one cell, which is empty or written in another way.
+
+    Two such rows agree in one of the `halves`, which are the hashes of every second column.
+    """
+    if len(varied) < _FEWEST_COLUMNS or np.prod([*map(_chance_of_agreeing, varied)]) > 1e-9:
         return
-    # Two rows that differ in one cell agree in one of two halves of the columns.
-    varied = sorted(columns, key=_chance_of_agreeing)
-    halves = [_hash_rows(varied[start::2])[rows] for start in (0, 1)]
+    halves = [half[rows] for half in halves]
     found, others = [], 0
     for start, half in enumerate(halves):
         is_shared = pd.Series(half).duplicated(keep=False).to_numpy()
@@ -134,8 +138,8 @@ def _may_be_same(column: CheckedColumn, rows: Integers, others: Integers) -> Mas
 
 
 def _chance_of_agreeing(column: CheckedColumn) -> float:
-    counts, size = column.counts.astype(float), len(column.codes)
-    return float(max((counts * (counts - 1)).sum(), 1) / size / (size - 1))
+    size = len(column.codes)
+    return max(int(column.counts @ column.counts) - size, 1) / size / (size - 1)
 
 
 def _is_named_key(column: CheckedColumn) -> bool:

@@ -94,16 +94,23 @@ def propose(operands: Sequence[Operand]) -> Iterator[Formula]:
     telling = np.argsort(-(np.isfinite(matrix) & (matrix != 0)).sum(axis=0), kind="stable")
     probe = matrix[:, sample(telling[: max(len(rows) // 2, _PROBED_ROWS)], _PROBED_ROWS)]
     steps = np.array([operand.step for operand in operands])
+    own = sum(operand.column is not None for operand in operands)  # these come first
+    rates = [at for at, each in enumerate(operands) if not each.is_date and _is_rate(probe[at])]
 
     def matching(values: Floats, slack: Floats | float, *used: int) -> list[Operand]:
-        is_filled = np.isfinite(probe + values) & (values != 0)
-        is_close = np.abs(probe - values) <= steps[:, None] + slack + _NOISE * np.abs(values)
-        filled, close = is_filled.sum(axis=1), (is_close & is_filled).sum(axis=1)
-        found = np.flatnonzero((filled >= _FEWEST_ROWS) & (close >= _LEAST_PROBED * filled))
+        """Of a formula's operands, one at least has to be the table's own."""
+        size = len(operands) if min(used) < own else own
+        values = np.where(values == 0, np.nan, values)
+        misses = np.abs(probe[:size] - values) - (slack + _NOISE * np.abs(values))
+        close = (misses <= steps[:size, None]).sum(axis=1)
+        found = np.flatnonzero(close >= _LEAST_PROBED * _FEWEST_ROWS)
+        if len(found):
+            filled = np.isfinite(probe[found] + values).sum(axis=1)
+            found = found[(filled >= _FEWEST_ROWS) & (close[found] >= _LEAST_PROBED * filled)]
         return [operands[at] for at in found.tolist() if at not in used]
 
     for at, part in enumerate(operands):
-        if part.name.startswith("the sum of "):
+        if part.is_total:
             yield from (Formula("sum", r, (part,), ("+",)) for r in matching(probe[at], 0.01, at))
     numbers = [at for at, operand in enumerate(operands) if not operand.is_date]
     for a, b in combinations(range(len(operands)), 2):
@@ -111,19 +118,20 @@ def propose(operands: Sequence[Operand]) -> Iterator[Formula]:
         for result in matching(probe[a] + probe[b], steps[a] + steps[b], a, b):
             if result.is_date == (parts[0].is_date or parts[1].is_date):
                 yield Formula("sum", result, parts, ("+", "+"))
-        yield from _with_constant(operands[a], operands[b], probe[a], probe[b])
+        if a < own:
+            yield from _with_constant(operands[a], operands[b], probe[a], probe[b])
         if a in numbers and b in numbers:
             slack = sum(steps[m] * np.abs(probe[n]) * (steps[m] < 1) for m, n in ((a, b), (b, a)))
             for term, (shift, scale) in FACTORS.items():
                 for first, second in ((a, b), (b, a))[: 1 + shift]:
-                    if shift and not _is_rate(probe[second]):
+                    if shift and second not in rates:
                         continue
                     product = probe[first] * (shift + scale * probe[second])
                     for result in matching(product, slack * abs(scale), a, b):
                         pair = operands[first], operands[second]
                         yield Formula("product", result, pair, ("x", term))
     numbers = numbers[:_MOST_COMBINED]
-    rates = [at for at in numbers if _is_rate(probe[at])]
+    rates = [at for at in rates if at in numbers]
     for rate in rates[:5]:
         for a, b in combinations([at for at in numbers if at not in rates], 2):
             for term in ("1-x", "1+x"):

@@ -26,7 +26,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
     for column in table.columns:
         if column.is_amount and column.live.sum() >= 10:
             measure = find_measure(column.name)
-            if measure and len(column.tally()[0]):
+            if measure and len(column.tally[0]):
                 yield from _beyond_limits(table, column, measure)
             elif (column.values < 0).any():
                 yield from _wrong_signs(column)
@@ -37,7 +37,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
 
 
 def _beyond_limits(table: CheckedTable, column: CheckedColumn, measure: Measure) -> Iterator[Issue]:
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     low, high = measure.low, measure.high
     # A measure that was standardised passes zero smoothly, and one with wrong signs does not.
     is_abrupt = numbers[0] < low == 0 and not crosses_smoothly(column.row_values())
@@ -62,7 +62,7 @@ def _beyond_limits(table: CheckedTable, column: CheckedColumn, measure: Measure)
 
 def _wrong_signs(column: CheckedColumn) -> Iterator[Issue]:
     """A few negative values mirror the positive ones, instead of being their tail."""
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     negatives = np.repeat(-numbers[numbers < 0], counts[numbers < 0])
     if len(numbers) < 10 or not 0 < len(negatives) <= _MOST_BEYOND * counts.sum():
         return

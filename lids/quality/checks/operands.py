@@ -22,8 +22,8 @@ class Operand:
     values: Floats  # for each row; NaN where missing or suspect
     is_date: bool
     column: CheckedColumn | None = None  # None if it is another table's
-
     is_constant: bool = False
+    is_total: bool = False  # over a row's children
 
     @classmethod
     def from_constant(cls, text: str, size: int) -> Self:
@@ -71,4 +71,4 @@ def _borrowed(table: CheckedTable) -> Iterator[Operand]:
             products = np.prod([factor.row_values(rows) for factor in factors], axis=0)
             sums = np.where(is_childless, np.nan, np.bincount(parents, products, table.size))
             names = " × ".join(f"{child.name}.{factor.name}" for factor in factors)
-            yield Operand(f"the sum of {names}", sums, is_date=False)
+            yield Operand(f"the sum of {names}", sums, is_date=False, is_total=True)

@@ -51,7 +51,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
 
 
 def far_values(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     if len(numbers) < 4 or counts.sum() < _FEWEST_ROWS:
         return
     for sign in (1, -1):

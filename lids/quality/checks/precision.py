@@ -26,7 +26,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
 
 
 def _finer(column: CheckedColumn) -> Iterator[Issue]:
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     if len(numbers) < _FEWEST_VALUES:
         return
     probe = column.values[sample(column.codes, 2000)]

@@ -39,7 +39,7 @@ def check(table: CheckedTable) -> Iterator[Issue]:
 
 
 def _other_unit(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
-    numbers, counts = column.tally()
+    numbers, counts = column.tally
     numbers, counts = numbers[numbers > 0], counts[numbers > 0]
     below = counts.cumsum()[:-1] / max(counts.sum(), 1)
     lesser = np.minimum(below, 1 - below)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 import numpy as np
@@ -62,7 +62,7 @@ def _holds_codes(column: CheckedColumn) -> bool:
 
 
 def _has_odd_lengths(column: CheckedColumn) -> bool:
-    numbers = column.tally()[0]
+    numbers = column.tally[0]
     return len(numbers) >= 10 and column.profile.type == "int" and numbers[-1] > 5 * numbers[0] > 0
 
 
@@ -112,15 +112,20 @@ def _codes(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
 
 def _is_free(rows: dict[str, int]) -> bool:
     """The phone numbers and postcodes of many countries have no one layout to break."""
-    layouts, skeletons = Counter[str](), Counter[str]()
-    for shape, count in rows.items():
-        layouts[_layout(shape)] += count
-        skeletons[_skeleton(shape)] += count
+    layouts, skeletons = _rows_by(_layout, rows), _rows_by(_skeleton, rows)
     most = _FEW_LAYOUTS * layouts.total()
     has_letters = any("A" in each for each in skeletons) and any(map(str.isdigit, skeletons))
     return sum(count for _, count in layouts.most_common(3)) < most or (
         has_letters and sum(count for _, count in skeletons.most_common(3)) < most
     )
+
+
+def _rows_by(reduce: Callable[[str], str], rows: dict[str, int]) -> Counter[str]:
+    """Add up the rows of the shapes that reduce to the same."""
+    reduced = Counter[str]()
+    for shape, count in rows.items():
+        reduced[reduce(shape)] += count
+    return reduced
 
 
 def _layout(shape: str) -> str:
@@ -133,9 +138,7 @@ def _skeleton(shape: str) -> str:
 
 def _templates(rows: Counter[str]) -> dict[str, str | None]:
     """Map each rare shape that is a common one but for separators or case to that, if it is one."""
-    layouts = Counter[str]()
-    for shape, count in rows.items():
-        layouts[_layout(shape)] += count
+    layouts = _rows_by(_layout, rows)
     common = {layout for layout, count in layouts.items() if count >= _COMMON * rows.total()}
     is_upper = sum(n for shape, n in rows.items() if "a" in shape) < _COMMON * rows.total()
     proper = defaultdict[str, Counter[str]](Counter)

@@ -44,7 +44,7 @@ def _strays(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
     if not len(places):
         return
     texts = dict(zip(places.tolist(), column.texts.take(places).to_pylist(), strict=True))
-    numbers = column.tally()[0]
+    numbers = column.tally[0]
     if column.is_number and len(numbers) < 2 and live[places].min() >= _MOST_LEVELS:
         return  # one number among recurring texts is one more category
     if column.profile.is_text and column.is_number:
@@ -78,7 +78,7 @@ def _strays(table: CheckedTable, column: CheckedColumn) -> Iterator[Issue]:
 
 def _read_numbers(column: CheckedColumn, texts: dict[int, str]) -> dict[int, str]:
     """Suggest a number where just one reading of a cell lies within the column's range."""
-    numbers = column.tally()[0]
+    numbers = column.tally[0]
     if not len(numbers):
         return {}
     low, high = numbers[0], numbers[-1]

@@ -162,7 +162,7 @@ def _corrections(word: str, uses: Counter[str]) -> list[str] | None:
     edits = {a + b[1:] for a, b in splits} | {a + b[1:2] + b[:1] + b[2:] for a, b in splits}
     edits |= {a + c + b[n:] for a, b in splits for c in ascii_lowercase for n in (0, 1)}
     found = sorted(
-        edit for edit in edits - {word, f"{word}s"} if edit in known or uses[edit] >= _COMMON
+        edit for edit in edits - {word, f"{word}s"} if edit in known or uses.get(edit, 0) >= _COMMON
     )
     used = sorted((each for each in found if uses[each] > uses[word]), key=lambda w: -uses[w])
     return used or found

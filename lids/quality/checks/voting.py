@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 from scipy.special import pdtrc
 
-from ..arrays import Integers, Mask, sample, totals
+from ..arrays import Floats, Integers, Mask, sample, totals
 from ..column import CheckedColumn
 from ..issues import Rule
 from ..writing import write_groups
@@ -18,7 +18,8 @@ _MOST_COLUMNS = 300  # the search takes time by their square
 _PROBED_ROWS, _PROBED_PAIRS, _FEWEST_PAIRS = 50_000, 1500, 12
 _MOST_OUTVOTED, _MOST_SWAPPED = 0.05, 0.02  # of the rows
 _MOST_OF_CHANCE = 0.12  # of the rows that guessing the commonest value would get wrong
-_QUORUM, _PROOF = 3, 4  # rows that have to agree, to flag another and to correct it
+MOST_MISTYPED = 0.5  # of a text's characters
+QUORUM, _PROOF = 3, 4  # rows that have to agree, to flag another and to correct it
 
 
 def find_agreeing(
@@ -92,9 +93,15 @@ class Vote:
     def value_of(self, rows: Integers) -> Integers:
         return self.dependent.groups[self.dependent.codes[rows]]
 
+    def distances(self, rows: Integers) -> Floats:
+        """The share of each row's text that differs from its group's usual one."""
+        usual = write_groups(self.dependent, self.winners[self.key_of(rows)])
+        own = self.dependent.written(rows).to_pylist()
+        return cpdist(own, usual, scorer=OSA.normalized_distance, dtype=np.float64)
+
     def is_rule(self) -> bool:
         """Whether the exceptions are few and scattered, as errors are and real differences not."""
-        is_large, shared = self.sizes >= _QUORUM, self.sizes[self.sizes > 1].sum()
+        is_large, shared = self.sizes >= QUORUM, self.sizes[self.sizes > 1].sum()
         rows, winners = self.sizes[is_large].sum(), self.winners[is_large]
         if len(winners) < 3 or rows < 20 or len(self.dissenting) > 2 * _MOST_OUTVOTED * shared:
             return False
@@ -121,13 +128,12 @@ class Vote:
         if column.is_text and len(novel := rows[self.is_novel(rows)]):
             own = column.written(novel).to_pylist()
             usual = write_groups(column, self.winners[self.key_of(novel)])
-            distances = cpdist(own, usual, scorer=OSA.normalized_distance)
             # A typo is one of many different ones, and a rare category keeps coming back.
             values, counts = np.unique(
                 self.value_of(novel), return_inverse=True, return_counts=True
             )[1:]
             is_varied = len(counts) > 1 and counts.max() <= 0.7 * counts.sum()
-            is_typo = (distances <= 0.5) & (is_varied | (counts[values] == 1))
+            is_typo = (self.distances(novel) <= MOST_MISTYPED) & (is_varied | (counts[values] == 1))
             is_typo &= [not _differ_in_digits(a, b or "") for a, b in zip(own, usual, strict=True)]
             rows = np.setdiff1d(rows, novel[is_typo])
         return np.bincount(self.key_of(rows), minlength=len(self.sizes))
@@ -157,7 +163,7 @@ class Vote:
         keys = self.key_of(self.dissenting)
         if self.is_held:
             return self.dissenting
-        is_clear = (self.votes >= _QUORUM) & (self.votes > 0.7 * self.sizes) & ~self._is_mixed
+        is_clear = (self.votes >= QUORUM) & (self.votes > 0.7 * self.sizes) & ~self._is_mixed
         return self.dissenting[is_clear[keys]]
 
     def is_novel(self, rows: Integers) -> Mask:
