@@ -42,7 +42,9 @@ prepared = ["--target", "arr_delay", "--out", WORK / "prepared.parquet"]
 lids("How should the flights be prepared?", "prepare", *flights, *prepared)
 explored = ["--focus", "dep_delay", "--out", WORK / "exploration", "--overwrite"]
 lids("What stands out about delays?", "explore", *flights, *explored)
+lids("Put the first day on one page.", "report", "nycflights13", "--out", WORK / "report.html")
 lids("All of it is in one graph.", "query", "nycflights13", EXAMPLES / "queries" / "one-graph.rq")
 
 home, command = map(os.path.relpath, [WORK / "home", Path(sys.executable).parent / "lids"])
-print(f"\nTo browse it: LIDS_HOME={home} {command} serve nycflights13")
+print(f"\nThe report is {os.path.relpath(WORK / 'report.html')}.")
+print(f"To browse the graph: LIDS_HOME={home} {command} serve nycflights13")

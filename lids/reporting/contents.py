@@ -76,7 +76,7 @@ class Contents:
         for row in reader.ask("pages/failures"):
             is_elsewhere = self.dataset and homes[row.iri] != self.tables[0].dataset
             if not is_elsewhere and (not place or is_within(row.path, place)):
-                self.unread[short_name(row.iri)] = row.cause
+                self.unread[short_name(row.iri).removesuffix("/@file")] = row.cause
 
     def open(self, table: Table) -> OpenTable:
         return self.lone or open_table(table, self.view)

@@ -1,7 +1,8 @@
 """The first few findings of the tables that matter most."""
 
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from ..catalog.settings import Settings
 from ..catalog.table import Table
@@ -77,7 +78,7 @@ def explore_tables(
             if table in focus and len(focus) == 1:
                 raise
             continue
-        explored.append(_explore(table, subject, header, is_alone=len(tables) == 1))
+        explored.append(_explore(table, subject, is_alone=len(tables) == 1))
         headers.add(header)
         room -= cells
     return explored, left_out
@@ -90,23 +91,26 @@ def _read(contents: Contents, table: Table) -> ExploredTable:
     return ExploredTable.from_table(opened, joined=parents)
 
 
-def _explore(table: Table, subject: Subject, own: Collection[str], *, is_alone: bool) -> Explored:
+def _explore(table: Table, subject: Subject, *, is_alone: bool) -> Explored:
     """Findings about a likely outcome are more often news than those about any two columns."""
+    most = _CENTRAL_FINDINGS if is_alone or subject.is_focus_given else _FINDINGS
     focus = [column.name for column in subject.focus]
     labels = [subject.source.labels[name] for name in focus]
     found = find(subject if subject.is_focus_given else subject.refocused(labels)).found
-    found = _resting_on(focus, found)
-    if not subject.is_focus_given and (is_alone or not found):
-        focus = focus if found else []
-        found += _resting_on(own, find(subject).found)  # what a parent's columns say is its own
-    by_columns: dict[frozenset[str], Statement] = {}
-    for each in found:  # another finding on the same columns would have the same chart
-        by_columns.setdefault(frozenset(each.finding.columns), each)
-    is_central = is_alone or subject.is_focus_given
-    found = list(by_columns.values())[: _CENTRAL_FINDINGS if is_central else _FINDINGS]
+    found = _distinct(each for each in found if not set(focus).isdisjoint(each.finding.columns))
+    focus = focus if found else []
+    if len(found) < most and not subject.is_focus_given:
+        own = [each for each in subject.encoded if each.profile.table == subject.source.table]
+        with suppress(LidsError):  # only its parents' columns tell anything
+            found = _distinct([*found, *find(replace(subject, encoded=own).refocused(())).found])
+    found = found[:most]
     charts = draw_findings(subject.source.frame, found) if found else []
     return Explored(table, focus, list(zip(found, charts, strict=True)))
 
 
-def _resting_on(columns: Collection[str], found: Sequence[Statement]) -> list[Statement]:
-    return [each for each in found if any(name in columns for name in each.finding.columns)]
+def _distinct(found: Iterable[Statement]) -> list[Statement]:
+    """Another finding on the same columns would have much the same chart."""
+    by_columns: dict[frozenset[str], Statement] = {}
+    for each in found:
+        by_columns.setdefault(frozenset(each.finding.columns), each)
+    return list(by_columns.values())

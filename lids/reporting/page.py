@@ -26,7 +26,7 @@ from .exploring import Explored
 from .next_steps import Commands, next_steps
 
 # Beyond these, a page is slow to open and too large to send.
-LIMITS = Row(tables=1000, columns=1500, columns_of_a_table=200, keys=300, issues=150, files=100)
+LIMITS = Row(tables=1000, columns=1500, columns_of_a_table=200, keys=300, issues=150)
 
 _FOLDERS = [("reporting", "templates"), ("quality", "templates")]
 _FOLDERS += [("server", "templates"), ("server", "static")]

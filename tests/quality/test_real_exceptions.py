@@ -23,7 +23,8 @@ def test_a_rare_category_is_not_repaired_but_a_stray_cell_is(orders):
 
 def test_a_cell_that_another_key_bears_out_is_no_error():
     shop = np.arange(600) % 60
-    table = pd.DataFrame({"shop": [f"S{n:03}" for n in shop], "land": shop % 3, "town": shop % 12})
+    town = shop % 3 + 3 * np.random.default_rng(0).integers(0, 4, 600)
+    table = pd.DataFrame({"shop": [f"S{n:03}" for n in shop], "land": shop % 3, "town": town})
     table["land"] = table["land"].map(dict(enumerate(["France", "Spain", "Italy"])))
     table.loc[100, "town"] += 1  # a customer came from elsewhere
     table["town"] = table["town"].map(lambda n: f"Town {'ABCDEFGHIJKLM'[n] * 3}")

@@ -120,7 +120,8 @@ def test_tables_that_cannot_be_read_are_named_and_the_rest_is_shown(shop, monkey
     monkeypatch.setattr(exploring, "MOST_TABLES", 0)
     assert run("report", shop, "--jobs", 0, "--out", "out/page.html").return_value == 3
     page = (shop.parent / "out/page.html").read_text()
-    assert re.search("broken.parquet.*customers.csv: the drive", text_of(page, "tables"))
+    assert "customers.csv: the drive went away" in text_of(page, "tables")
+    assert "shop/broken.parquet " in text_of(page, "tables")
     assert "-999" in text_of(page, "problems")
     assert str(shop) not in page
 
