@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 
 from .. import queries
 from ..errors import LidsError, UnknownTableError
-from ..graph import Rows
+from ..graph import Rows, graph_names
 from ..tables.location import PathLike
 from ..tables.options import ReadOptions
 from .stored import StoredGraph
@@ -236,6 +236,18 @@ class Discovery(StoredGraph):
         lake = self._open()
         self._search = self._search or Search(lake)
         return self._search
+
+
+def open_for_search(given: str) -> Discovery:
+    """Open the graph of that name or, failing one, bring that of a folder or a file up to date."""
+    if given in graph_names():
+        return Discovery(given)
+    from ..sind.database import Database
+
+    folder = Database.open(given, needs_rows=False).graph
+    graph = Discovery(folder.name)
+    graph.folder = folder  # which is a passing copy, where the graph cannot be written
+    return graph
 
 
 def match_columns(

@@ -30,10 +30,13 @@ def search(
     sentence_model: str | None,
     output_format: str,
 ) -> None:
-    """Find tables, notebooks or datasets by a question or a few words."""
-    from ..api.discovery import Discovery
+    """Find tables, notebooks or datasets by a question or a few words.
 
-    graph, text = Discovery(name), " ".join(words)
+    NAME is a graph. A folder or a file of tables will do too, and is ingested first.
+    """
+    from ..api.discovery import open_for_search
+
+    graph, text = open_for_search(name), " ".join(words)
     found = graph.search_rows(kind, text, limit, sentence_model)
     if not found:
         complain(f"No {kind.removesuffix('s')} matches.")

@@ -5,8 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import lids
+from lids.cli.search import search as search_command
 from lids.discovery.lake import Lake
 from lids.discovery.search import Search
 from lids.discovery.sentences import load_sentence_model
@@ -198,3 +200,9 @@ def test_a_sentence_model_has_a_say_and_needs_its_extra(shop, monkeypatch, reque
         for m in (None, "any")
     )
     assert helped["wage"] > plain["wage"] and helped["income"] < plain["income"]
+
+
+def test_the_command_takes_a_folder_as_other_commands_do(lake):
+    folder = lake({"staff.csv": "name,salary\nAnn,1\n", "towns.csv": "town,area\nOslo,2\n"})
+    found = CliRunner().invoke(search_command, [str(folder), "salary", "--format", "csv"])
+    assert [line.split(",")[1] for line in found.stdout.splitlines()] == ["table", "staff"]
