@@ -53,8 +53,12 @@ class Lake:
         self.settings = Settings.from_graph(view)
 
     @cached_property
+    def stored_index(self) -> Index:
+        return Index.load(self.view)
+
+    @cached_property
     def index(self) -> Index:
-        index = Index.load(self.view)
+        index = self.stored_index
         # After an interrupted ingest, the stored index is absent or behind.
         stamps = Ledger.from_graph(self.view).stamps("tables")
         return index if stamps == index.manifest.stamps else index.updated(self.view, stamps)[0]

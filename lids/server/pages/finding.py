@@ -59,13 +59,13 @@ def _hits(reader: Reader, kind: str, text: str) -> dict[str, "Hit"]:
 
 def _search(reader: Reader) -> tuple["Search", bool]:
     from ...discovery.lake import Lake
-    from ...discovery.links.index import Index
     from ...discovery.search import Search
     from ...discovery.search.pipelines import Pipelines
 
-    unindexed = reader.keep(all_tables).keys() - {table.iri for table in Index.load(reader).tables}
+    lake = Lake(reader)
+    unindexed = reader.keep(all_tables).keys() - {table.iri for table in lake.stored_index.tables}
     pipelines = reader.keep_across_snapshots(Pipelines)
-    return Search(Lake(reader), cells=False, pipelines=pipelines), len(unindexed) <= _MOST_UNINDEXED
+    return Search(lake, cells=False, pipelines=pipelines), len(unindexed) <= _MOST_UNINDEXED
 
 
 def _names(reader: Reader) -> dict[str, dict[str, tuple[Entry, str]]]:

@@ -1,7 +1,8 @@
 """The lists of all that a graph holds. Each is read once for a snapshot."""
 
 from collections.abc import Callable
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, starmap
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -50,13 +51,15 @@ def columns(reader: Reader) -> list[Entry]:
 
 
 def notebooks(reader: Reader) -> list[Entry]:
+    rows = sorted(reader.by_graph("pages/notebooks"), key=lambda r: (-(r[3] or 0), r[1], r[0]))
+    return list(starmap(_notebook, rows))
+
+
+@lru_cache(maxsize=1 << 16)  # the next snapshot has mostly the same
+def _notebook(iri: str, name: str, author: str | None, votes: int | None, tags: str) -> Entry:
     """An IRI is a path from the source down, which tells two notebooks of one name apart."""
-    rows = reader.by_graph("pages/notebooks")
-    return [
-        Entry("notebook", iri, name, _join(short_name(iri), author, tags), note)
-        for iri, name, author, votes, tags in sorted(rows, key=lambda r: (-(r[3] or 0), r[1], r[0]))
-        for note in [counted(votes, "vote") if votes else ""]
-    ]
+    note = counted(votes, "vote") if votes else ""
+    return Entry("notebook", iri, name, _join(short_name(iri), author, tags), note)
 
 
 def failures(reader: Reader) -> list[Entry]:

@@ -82,16 +82,12 @@ def all_datasets(reader: Reader) -> list[Row]:
 def all_tables(reader: Reader) -> dict[str, tuple[NamedTable, int]]:
     """Each table with the number of its columns, the longest first."""
     datasets = {row.iri: row.name for row in reader.keep(all_datasets)}
-    return {
-        row.iri: (
-            NamedTable(
-                *(row.iri, row.name, row.rows, row.path, row.member, row.dataset),
-                datasets.get(row.dataset, ""),
-            ),
-            row.columns,
-        )
-        for row in reader.ask("pages/tables")
-    }
+    tables = [
+        (NamedTable(iri, name, rows, path, member, dataset, datasets.get(dataset, "")), width)
+        for iri, name, rows, path, member, dataset, width in reader.by_graph("pages/tables")
+    ]
+    tables.sort(key=lambda each: (-each[0].rows, each[0].iri))
+    return {table.iri: (table, width) for table, width in tables}
 
 
 def find_table(reader: Reader, wanted: str) -> NamedTable:
