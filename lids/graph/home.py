@@ -2,7 +2,7 @@
 
 LIDS_HOME/graphs/NAME/current.json      the format, and which snapshot is the graph
                       snapshots/ID/     the store, and files derived from it; never changed
-                      leases/           one locked file for each reader of a snapshot
+                      leases/           one locked file for each reader, and for the writer
                       work-ID/          the writer's copy, which nobody else opens
 """
 
@@ -28,6 +28,7 @@ from .files import replace_file, retrying
 from .view import View
 
 FORMAT_VERSION = 2
+WRITING = "writing"
 _LONGEST_FOLDER_NAME = 200
 # Faults of the machine or of a permission, which say nothing of a graph's own state.
 _PASSING_FAULTS = (
@@ -125,11 +126,7 @@ class GraphFolder:
         while snapshot := current():
             if self._view and self._view.folder == snapshot:
                 return self._view
-            lease = FileLock(
-                self.path / "leases" / f"{snapshot.name}.{uuid.uuid4().hex}", thread_local=False
-            )
-            with suppress(OSError):  # a graph on a full or read-only disk can still be read
-                lease.acquire()
+            lease = self.lease(snapshot.name)
             # Only a snapshot that is still current is sure not to have been swept meanwhile.
             if current() != snapshot:
                 end_lease(lease)
@@ -142,6 +139,23 @@ class GraphFolder:
             weakref.finalize(self._view, end_lease, lease)
             return self._view
         raise self._unknown()
+
+    def lease(self, subject: str) -> FileLock:
+        """Say that a snapshot is read, or that `WRITING` goes on, until `end_lease` or death."""
+        lease = FileLock(self.path / "leases" / f"{subject}.{uuid.uuid4().hex}", thread_local=False)
+        with suppress(OSError):  # a graph on a full or read-only disk can still be read
+            lease.acquire()
+        return lease
+
+    def is_being_written(self) -> bool:
+        """This goes by a lease, since trying the writer's lock could turn a real writer away."""
+        for path in self.path.glob(f"leases/{WRITING}.*"):
+            try:
+                with FileLock(path, blocking=False):
+                    pass  # its writer was killed
+            except OSError:  # it is held, or another user's
+                return True
+        return False
 
     def lock(self) -> FileLock:
         """Become the one writer. The system frees the lock if the process dies."""

@@ -19,7 +19,7 @@ from pyoxigraph import NamedNode, RdfFormat, Store
 from ..ontology.triples import Triples
 from . import journal
 from .files import link_store, replace_file, retrying, share_file
-from .home import GraphFolder, UnwritableGraphError, passing_fault
+from .home import WRITING, GraphFolder, UnwritableGraphError, end_lease, passing_fault
 from .view import Rows, View
 
 # Bulk loading is twice as fast as a transaction, but each load adds files to the store.
@@ -48,6 +48,7 @@ class Writer(View):
 
     def __enter__(self) -> Self:
         self._lock = self.graph.lock()
+        self._lease = self.graph.lease(WRITING)
         try:
             snapshot = self._snapshot = self.graph.current()
             for abandoned in self.graph.path.glob("work-*"):
@@ -65,6 +66,7 @@ class Writer(View):
     ) -> None:
         self._loader.shutdown(wait=error is None)
         self.__dict__.pop("store", None)  # there is no other way to close it
+        end_lease(self._lease)
         shutil.rmtree(self.folder if self.graph.exists() else self.graph.path, ignore_errors=True)
         self._lock.release()
         if isinstance(error, OSError) or (isinstance(error, RuntimeError) and passing_fault(error)):

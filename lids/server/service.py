@@ -47,6 +47,7 @@ class Service:
         self._scratch = Scratch("lids-serve-")
         self._held: _Held | None = None
         self._unused: set[Path] = set()  # the folders of earlier copies
+        self._undeleted: list[Path] = []
         self._copying: asyncio.Task[_Held] | None = None
         self._watch: asyncio.Task[None] | None = None
 
@@ -98,16 +99,12 @@ class Service:
                 self._copying = asyncio.create_task(self._copy())
                 # Those who wait for it get its failure; the others need not hear of it.
                 self._copying.add_done_callback(lambda task: task.cancelled() or task.exception())
-            if self._held and self._is_being_written():
+            if self._held and self.graph.is_being_written():
                 return self._held
             assert self._copying
             held = await asyncio.shield(self._copying)
             if is_new:
                 return held
-
-    def _is_being_written(self) -> bool:
-        # Trying the writer's lock could turn a real writer away.
-        return any(self.graph.path.glob("work-*"))
 
     async def _copy(self) -> _Held:
         try:
@@ -118,7 +115,8 @@ class Service:
         copy = Copy(str(self._scratch.path / uuid.uuid4().hex), str(lease.folder))
         held, earlier = _Held(copy, lease, origin=lease), self._held
         weakref.finalize(held, self._unused.add, Path(copy.store))
-        if await self._copier.run(copies.make, copy, earlier and earlier.copy) and earlier:
+        is_derived = await self._copier.run(copies.make, copy, earlier and earlier.copy)
+        if earlier and is_derived and any(map(Path.is_symlink, Path(copy.store).iterdir())):
             held.origin = earlier.origin
         self._held = held
         return held
@@ -130,11 +128,12 @@ class Service:
                 await self.pages.run(pages.prepare, held.copy, step)
 
     def _delete_unused(self) -> None:
-        """Windows keeps a file until the last worker has closed it, so this may take some tries."""
-        for folder in list(self._unused):
+        """Windows may keep a file that a worker has open. It is tried again with the next copy."""
+        while self._unused:
+            self._undeleted.append(self._unused.pop())
+        for folder in self._undeleted:
             shutil.rmtree(folder, ignore_errors=True)
-            if not folder.exists():
-                self._unused.remove(folder)
+        self._undeleted = list(filter(Path.exists, self._undeleted))
 
     async def _follow(self, opened: Copy) -> None:
         """Get ready after an ingest before anyone asks, and free the snapshots before it."""
@@ -143,10 +142,14 @@ class Service:
             await asyncio.sleep(_WATCH_SECONDS)
             with suppress(LidsError):
                 snapshot = self.graph.current()
-                if snapshot and snapshot != tried and not self._is_being_written():
+                if snapshot and snapshot != tried and not self.graph.is_being_written():
                     tried = snapshot
                     await self._latest()
-                if (held := self._held) and held.copy != opened and not self._is_being_written():
+                if (
+                    (held := self._held)
+                    and held.copy != opened
+                    and not self.graph.is_being_written()
+                ):
                     opened = held.copy
                     await asyncio.gather(
                         self._prepare_pages(held),

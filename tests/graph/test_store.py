@@ -61,6 +61,16 @@ def test_a_second_writer_is_told_to_wait():
             GraphFolder("g").remove()
 
 
+def test_what_a_killed_writer_left_does_not_look_like_writing():
+    commit(folder := GraphFolder("g"), named("a"))
+    (folder.path / "work-left").mkdir()
+    (folder.path / "leases/writing.left").touch()
+    assert not folder.is_being_written()
+    with Writer(GraphFolder("g")):
+        assert folder.is_being_written()
+    assert not folder.is_being_written()
+
+
 def test_any_name_stays_inside_the_home(lids_home):
     for name in ("..", "../x", "a.lock", "a", "ü/ü"):
         commit(GraphFolder(name), named(name))

@@ -23,6 +23,13 @@ for name in ("fork", "getuid", "killpg", "setsid"):
     delattr(os, name)
 sys.modules.update(resource=None, fcntl=None, pwd=None, uvloop=None)
 """
+ON_ANOTHER_DISK = """
+import os
+def link(source, target, real=os.link):
+    if "snapshots" in str(source): raise OSError(18, "Invalid cross-device link")
+    real(source, target)
+os.link = link
+"""
 
 
 def test_it_serves_without_posix_and_a_kill_leaves_no_worker_and_no_files(tmp_path, monkeypatch):
@@ -75,3 +82,20 @@ def test_a_commit_replaces_no_file_that_a_reader_may_have_open(monkeypatch):
             writer.commit()
     for view, contents in ((before, [b"old"] * 3), (graph.view(), [b"newest", b"old"])):
         assert [view.file(name).read_bytes() for name in view.file_names("index")] == contents
+
+
+def test_symbolic_links_to_a_graph_on_another_disk_outlast_its_commits(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(ON_ANOTHER_DISK)
+    store("g", {"urn:g": ["<urn:s> <urn:p> <urn:o>"]})
+    variables = {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path]), "TMPDIR": str(tmp_path)}
+    with serving("g", **variables) as server:
+        for number in range(3):
+            store("g", {"urn:h": [f"<urn:s> <urn:p> <urn:o{number}>"]})
+            assert sorted(server.rows(ONE)) == [("urn:o",), (f"urn:o{number}",)]
+        eventually(lambda: len(list(tmp_path.glob("lids-serve-*/*"))) == 1)
+        store("g", {"urn:h": []})  # which sweeps the snapshots that nobody holds
+        assert server.rows(ONE) == [("urn:o",)]
+        eventually(lambda: len(list(tmp_path.glob("lids-serve-*/*"))) == 1)
+        links = [path for path in tmp_path.glob("lids-serve-*/*/*") if path.is_symlink()]
+        assert links
+        assert all(map(Path.exists, links))
