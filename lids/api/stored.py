@@ -123,7 +123,12 @@ class StoredGraph:
 
     def remove(self) -> None:
         """Delete the graph, with all that was saved or decided in it. Sources are not touched."""
+        self._close()
         self.folder.remove()
+
+    def _close(self) -> None:
+        """Let go of the graph's files, which Windows does not delete while they are open."""
+        self._answered = None
 
     def remove_outdated(self) -> int:
         """Delete the saved results and decisions that are out of date, and return their number.
