@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from glob import escape
+from itertools import takewhile
 from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
@@ -198,7 +199,8 @@ class Resolver:
         if not is_download and not _COMMON_FILE.match(name):
             return True
         # `titanic/data/train.csv` is Titanic's, unless the notebook is in `titanic` too.
-        shared = posixpath.commonprefix([path.split("/"), folder.split("/")])
+        pairs = zip(path.split("/"), folder.split("/"), strict=False)
+        shared = list(takewhile(lambda pair: pair[0] == pair[1], pairs))
         for step in reversed(_steps("/".join(path.split("/")[len(shared) : -1]))):
             if not is_generic(step) and step != name:
                 words = set(_WORD.findall(step))
