@@ -41,8 +41,12 @@ def find_all(ascending: NDArray[Any], wanted: NDArray[Any]) -> tuple[Indices, In
     """Return every pair of places at which `wanted` and `ascending` hold the same value."""
     starts = ascending.searchsorted(wanted)
     sizes = ascending.searchsorted(wanted, "right") - starts
-    asked = np.repeat(np.arange(len(wanted)), sizes)
-    return asked, np.arange(len(asked)) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+    return np.repeat(np.arange(len(wanted)), sizes), spans(starts, sizes)
+
+
+def spans(starts: Indices, sizes: Indices) -> Indices:
+    """Return the places of each span, one span after another."""
+    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
 
 
 def shorten(hashes: NDArray[np.uint64]) -> NDArray[np.uint32]:

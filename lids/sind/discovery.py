@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask
+from .arrays import Floats, Indices, Mask, take
 from .candidates.features import Candidates
 from .candidates.kinds import Kind
 from .candidates.overlap import MOST_ROWS
@@ -30,20 +30,24 @@ def discover(evidence: Evidence, models: Models, *, verified: bool) -> Findings:
     search = KeySearch(evidence, models.pair.score(evidence.foreign.features), verified=verified)
     if not len(candidates):
         return Findings([], search.find_keys(models, np.zeros(0)))
-    scores, key_scores = models.score_from_graph(candidates.features), np.zeros(len(candidates))
+    scores, key_scores = np.zeros((2, len(candidates)))
     key_scores[evidence.foreign.pairs] = search.first_scores
     key_scores[evidence.is_joined] = 1
     exact = candidates.features["row_containment"].astype(float)
     is_unseen = candidates.features["compared_values"] == 0  # there is only a name to go by
     exact[is_unseen] = 0
+    # Coincidences are the most by far, and are seldom asked for.
+    is_idle = candidates.could_be_chance() & (key_scores < _WORTH_LOOKING_UP)
+    is_idle &= candidates.features["dependent_kind"] == Kind.INTEGER
+    # What shows no miss is verified whatever the graph's models say, and is scored afterwards.
+    is_open = is_idle | is_unseen | (candidates.features["lacked_values"] > 0) | (not verified)
+    scores[is_open] = models.score_from_graph(take(candidates.features, is_open))
     checks = {}
     if verified:
         pairs = _worth_verifying(candidates, scores, key_scores)
-        # Coincidences are the most by far, and are seldom asked for.
-        is_idle = (candidates.could_be_chance() & (key_scores < _WORTH_LOOKING_UP))[pairs]
-        is_idle &= candidates.features["dependent_kind"][pairs] == Kind.INTEGER
-        features = evidence.verify(pairs[~is_idle], pairs[is_idle], search.needed_rows())
-        scores[pairs[~is_idle]] = models.verified.score(features)
+        closely, roughly = pairs[~is_idle[pairs]], pairs[is_idle[pairs]]
+        features = evidence.verify(closely, roughly, search.needed_rows())
+        scores[closely] = models.verified.score(features)
         checks = {pair: evidence.checks[pair] for pair in pairs.tolist()}
         exact[pairs] = [check.exact for check in checks.values()]
     else:

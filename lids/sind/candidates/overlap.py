@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import EPSILON, SMOOTHING, Features, Floats, Indices, Mask, find, find_all
+from ..arrays import EPSILON, SMOOTHING, Features, Floats, Indices, Mask, find, spans
 from ..keys.uniqueness import NEARLY_UNIQUE
 from ..schema import Column
 from ..typos.integer_typos import sketch_hashes
@@ -60,16 +60,15 @@ class SketchIndex:
         Also return those that might, as where the sketches are too thin to show any.
         """
         hashes, counts, real = self._probes(dependent)
-        hits = np.cumsum(
-            self._hashes.searchsorted(hashes, "right") - self._hashes.searchsorted(hashes)
-        )
-        is_kept = (hits <= _MOST_HITS) | (np.arange(len(hits)) < _FEWEST_PROBES)
-        hashes, counts, real = hashes[is_kept], counts[is_kept], real[is_kept]
-        asked, entries = find_all(self._hashes, hashes)
+        starts = self._hashes.searchsorted(hashes)
+        sizes = self._hashes.searchsorted(hashes, "right") - starts
+        kept = max(np.count_nonzero(np.cumsum(sizes) <= _MOST_HITS), _FEWEST_PROBES)
+        hashes, counts, real, sizes = (each[:kept] for each in (hashes, counts, real, sizes))
+        owners = self._owners[spans(starts[:kept], sizes)].astype(np.intp)
         visible = hashes.searchsorted(self._limits, "right")
 
         def share(weights: Floats) -> Floats:
-            held = np.bincount(self._owners[entries], weights[asked], len(self._columns))
+            held = np.bincount(owners, weights.astype(float).repeat(sizes), len(self._columns))
             return held / np.maximum(np.append([0], np.cumsum(weights))[visible], EPSILON)
 
         by_rows, by_values = share(counts), share(real)
