@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self, Unpack
 
@@ -32,6 +32,7 @@ from ..tables.readers import TableReader
 from ..tables.readers.base import Batch
 from ..tables.sources import consistent_reads, to_place
 from ..tables.stamps import stamp_of
+from ..tables.texts import flatten
 from .describe import describe_profile
 from .imported_servers import refuse_imported
 from .labels import add_named
@@ -162,11 +163,16 @@ class HeldReader(TableReader):
     @classmethod
     def from_reader(cls, source: Any, reader: TableReader) -> Self:
         with wrap_read_errors(source):
-            held = list(reader.batches())
+            held = [_compact(batch) for batch in reader.batches()]
         return cls(held=held, **{f.name: getattr(reader, f.name) for f in fields(TableReader)})
 
     def batches(self, part: None = None, columns: Sequence[str] = ()) -> Iterator[Batch]:
         return iter(self.held)
+
+
+def _compact(batch: Batch) -> Batch:
+    """String views take sixteen bytes a cell, beside the text that they were read from."""
+    return replace(batch, columns={name: flatten(cells) for name, cells in batch.columns.items()})
 
 
 def _is_current(graph: View, table: Table) -> bool:

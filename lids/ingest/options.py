@@ -9,6 +9,7 @@ from .scan import Entry
 from .schedulers import InProcess, Scheduler
 
 _SECONDS_WORTH_A_WORKER = 3.0
+_LARGE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,11 @@ def choose_scheduler(entries: Sequence[Entry], options: Options) -> Scheduler:
         from .schedulers.spark import SparkTasks
 
         return SparkTasks(options.spark, tuple(each.location.file for each in entries[:1]))
-    is_brief = seconds < _SECONDS_WORTH_A_WORKER and options.timeout == DEFAULT_TIMEOUT
-    # A worker guards against files that crash or hang a parser, and takes seconds to start.
-    if jobs == 0 or (jobs is None and is_brief and all(map(is_plain_csv, entries))):
+    # A worker guards against files that crash or hang a parser, and takes a second to start.
+    in_small_files = sum(expected_seconds(each) for each in entries if each.size < _LARGE_BYTES)
+    is_quick = in_small_files < _SECONDS_WORTH_A_WORKER and options.timeout == DEFAULT_TIMEOUT
+    needs_no_guard = jobs is None and is_quick and all(map(is_plain_csv, entries))
+    if jobs == 0 or (needs_no_guard and seconds < _SECONDS_WORTH_A_WORKER):
         return InProcess()
     if jobs is not None and jobs < 0:
         raise LidsError("The number of jobs cannot be negative.")
@@ -45,4 +48,5 @@ def choose_scheduler(entries: Sequence[Entry], options: Options) -> Scheduler:
 
     from .schedulers.local import LocalProcesses
 
-    return LocalProcesses(jobs or min(cpu_count(), 1 + int(seconds / _SECONDS_WORTH_A_WORKER)))
+    jobs = jobs or min(cpu_count(), 1 + int(seconds / _SECONDS_WORTH_A_WORKER))
+    return LocalProcesses(jobs, takes_part=needs_no_guard)

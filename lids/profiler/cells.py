@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -25,13 +25,14 @@ from ..tables.format import (
     TIME_OF_DAY,
     Format,
 )
-from ..tables.missing import PLACEHOLDERS
 from ..tables.numbers import exact_integers, find_unit, read_numbers
 from ..tables.offsets import read_offsets
 from ..tables.readers.objects import to_json
-from ..tables.texts import clean_texts, flatten
+from ..tables.texts import flatten, in_one_piece
 from .codes import padded_decimals
-from .tally import Counts, Tally
+from .counting import CountedTexts, are_repetitive
+from .plain_numbers import read_plain_numbers
+from .tally import Counts, Plan, Tally
 
 BOOLEAN, TEXT = "boolean", "text"
 CENTURIES = {"19xx": 1900, "20xx": 2000}
@@ -43,9 +44,6 @@ DECLARABLE: dict[str, tuple[str, ...]] = {
     **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, *DATE_ORDERS)},
     **dict.fromkeys(TEXT_TYPES, (TEXT,)),
 }
-
-_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS))
-_PROBED = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,38 +75,58 @@ class ColumnSummary:
         """That of a column of plain text, as opposed to lists or bytes."""
         return None if self.flags else (self.readings or {}).get(TEXT)
 
-    def with_keys(self) -> Self:
+    @property
+    def nbytes(self) -> int:
+        return max((tally.nbytes for tally in (self.readings or {}).values()), default=0)
+
+    def with_tallies(self, change: Callable[[Tally], Tally]) -> Self:
         if not self.readings:
             return self
         tallies = {id(tally): tally for tally in self.readings.values()}
-        keyed = {key: tally.with_keys() for key, tally in tallies.items()}
-        return replace(self, readings={name: keyed[id(t)] for name, t in self.readings.items()})
+        changed = {key: change(tally) for key, tally in tallies.items()}
+        return replace(self, readings={name: changed[id(t)] for name, t in self.readings.items()})
 
-    def merge(self, other: Self, budget: int) -> Self:
-        readings = other.readings if self.readings is None else self.readings
-        if self.readings is not None and other.readings is not None:
-            mine, theirs = self.readings, other.readings
-            pairs = {name: (mine[name], theirs[name]) for name in mine if name in theirs}
-            distinct = {(id(a), id(b)): (a, b) for a, b in pairs.values()}
-            merged = {key: a.merge(b, budget) for key, (a, b) in distinct.items()}
-            readings = {name: merged[id(a), id(b)] for name, (a, b) in pairs.items()}
-        is_clash = self.readings and other.readings and self.formats != other.formats
-        if is_clash or (self.unit and other.unit and self.unit != other.unit):
-            readings = {}
-        return type(self)(
-            readings,
-            self.placeholders + other.placeholders,
-            self.flags | other.flags,
-            self.offsets | other.offsets,
-            self.unit or other.unit,
-            self.words | other.words,
-            self.decimals | other.decimals,
-            self.formats or other.formats,
+    def finished(self, plan: Plan) -> Self:
+        return self.with_tallies(lambda tally: tally.finished(plan))
+
+    @classmethod
+    def merged(cls, pieces: Sequence[Self]) -> Self:
+        if len(pieces) == 1:
+            return pieces[0]
+        filled = [piece for piece in pieces if piece.readings is not None]
+        formats = filled[0].formats if filled else {}
+        units = {piece.unit for piece in pieces} - {None}
+        is_clash = len(units) > 1 or any(piece.formats != formats for piece in filled)
+        readings = _merge_readings([piece.readings or {} for piece in filled]) if filled else None
+        return cls(
+            {} if is_clash else readings,
+            sum((piece.placeholders for piece in pieces), Counter()),
+            frozenset().union(*(piece.flags for piece in pieces)),
+            frozenset().union(*(piece.offsets for piece in pieces)),
+            min(units, default=None),  # type: ignore[type-var]
+            frozenset().union(*(piece.words for piece in pieces)),
+            frozenset().union(*(piece.decimals for piece in pieces)),
+            formats,
         )
 
 
-def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -> ColumnSummary:
-    cells = flatten(column)
+def _merge_readings(pieces: Sequence[dict[str, Tally]]) -> dict[str, Tally]:
+    """Keep the readings that fit every piece. Those that agree in all still share one tally."""
+    shared = [name for name in pieces[0] if all(name in piece for piece in pieces)]
+    keys = {name: tuple(id(piece[name]) for piece in pieces) for name in shared}
+    distinct = {keys[name]: [piece[name] for piece in pieces] for name in shared}
+    merged = {key: Tally.merged(tallies) for key, tallies in distinct.items()}
+    return {name: merged[keys[name]] for name in shared}
+
+
+def summarise_column(
+    column: pa.Array | pa.ChunkedArray, declared: str | None, plan: Plan
+) -> ColumnSummary | CountedTexts:
+    """Repetitive texts are only counted, to be read together with those of other batches."""
+    cells = in_one_piece(column)
+    if pa.types.is_string_view(cells.type) and len(cells) and not cells.null_count:
+        return _summarise_views(cells, declared, plan)
+    cells = flatten(cells)
     if cells.null_count == len(cells):
         return ColumnSummary()
     cells = cells.drop_null()
@@ -120,19 +138,49 @@ def summarise_column(column: pa.Array | pa.ChunkedArray, declared: str | None) -
     if (pa.types.is_duration(cells.type) or pa.types.is_time(cells.type)) and not declared:
         notation = DURATION if pa.types.is_duration(cells.type) else TIME_OF_DAY
         formats = dict.fromkeys((POINT, COMMA), Format(notation=notation))
-        return ColumnSummary(_read_typed(typed_seconds(cells)), formats=formats)
+        return ColumnSummary(_read_typed(typed_seconds(cells)), formats=formats).finished(plan)
     if not declared and (readings := _read_typed(cells)):
         is_date = DAY_FIRST in readings
-        return ColumnSummary(readings, offsets=distinct_offsets(cells) if is_date else frozenset())
+        offsets = distinct_offsets(cells) if is_date else frozenset()
+        return ColumnSummary(readings, offsets=offsets).finished(plan)
     texts, flags = _as_text(cells)
-    texts, counts, placeholders = _count_texts(texts)
+    if flags:
+        return summarise_texts(CountedTexts(texts), declared, plan, flags)
+    return _summarise_views(texts.cast(pa.string_view()), declared, plan)
+
+
+def _summarise_views(
+    cells: pa.Array, declared: str | None, plan: Plan
+) -> ColumnSummary | CountedTexts:
+    if are_repetitive(cells):
+        return CountedTexts.from_cells(cells)
+    if declared not in TEXT_TYPES and (plain := read_plain_numbers(cells)):
+        numbers, placeholders, decimals = plain
+        marks = (POINT, COMMA) if numbers.dtype.kind == "i" else (POINT,)
+        readings = dict.fromkeys(marks, Tally.from_numbers(numbers))
+        if found := _as_declared(
+            ColumnSummary(readings, placeholders, decimals=decimals), declared
+        ):
+            return found.finished(plan)
+    return summarise_texts(CountedTexts(flatten(cells)), declared, plan)
+
+
+def summarise_texts(
+    counted: CountedTexts, declared: str | None, plan: Plan, flags: frozenset[str] = frozenset()
+) -> ColumnSummary:
+    texts, counts, placeholders = counted.without_placeholders()
     if not len(texts):
         return ColumnSummary(None, placeholders, flags)
     found = ColumnSummary() if flags or declared in TEXT_TYPES else _read_written(texts, counts)
+    if allowed := _as_declared(found, declared):
+        return replace(allowed, placeholders=placeholders).finished(plan)
+    return ColumnSummary({TEXT: Tally.from_texts(texts, counts, plan)}, placeholders, flags)
+
+
+def _as_declared(found: ColumnSummary, declared: str | None) -> ColumnSummary | None:
     allowed = DECLARABLE[declared] if declared else found.readings or ()
-    if readings := {k: v for k, v in (found.readings or {}).items() if k in allowed}:
-        return replace(found, readings=readings, placeholders=placeholders)
-    return ColumnSummary({TEXT: Tally.from_texts(texts, counts)}, placeholders, flags)
+    readings = {name: tally for name, tally in (found.readings or {}).items() if name in allowed}
+    return replace(found, readings=readings) if readings else None
 
 
 def distinct_offsets(dates: pa.Array) -> frozenset[int | None]:
@@ -173,23 +221,6 @@ def _as_text(cells: pa.Array) -> tuple[pa.Array, frozenset[str]]:
     if isinstance(kind, pa.BaseExtensionType) or pa.types.is_duration(kind):
         return pa.array(map(str, cells.to_pylist()), pa.large_string()), frozenset()
     return (cells if pa.types.is_string(kind) else cells.cast(pa.large_string())), frozenset()
-
-
-def _count_texts(texts: pa.Array) -> tuple[pa.Array, Counts | None, Counter[str]]:
-    """Trim the texts and set the placeholders aside. Repetitive ones are counted first."""
-    counts = None
-    if len(texts) <= _PROBED or len(texts.slice(0, _PROBED).unique()) < 0.7 * _PROBED:
-        counted = texts.value_counts()
-        texts, counts = counted.field(0), counted.field(1).to_numpy()
-    texts = clean_texts(texts)
-    is_missing = pc.is_in(texts, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
-    placeholders: Counter[str] = Counter()
-    if is_missing.any():
-        times = np.ones(is_missing.sum(), int) if counts is None else counts[is_missing]
-        for text, count in zip(texts.filter(is_missing).to_pylist(), times.tolist(), strict=True):
-            placeholders[text] += count
-        texts, counts = texts.filter(~is_missing), None if counts is None else counts[~is_missing]
-    return texts, counts, placeholders
 
 
 def _read_written(texts: pa.Array, counts: Counts | None) -> ColumnSummary:

@@ -12,11 +12,12 @@ from ..tables.roles import (
     KEY_WORDS,
     NUMBER_WORDS,
 )
-from ..tables.texts import matches, text_bytes
+from ..tables.texts import flatten, matches, text_bytes
 from ..tables.words import split_words
 from .tally import Tally
 
 _MOST_DECIMALS = 4  # no scheme of codes has more digits behind a point
+_PROBED = 16
 _LEAST_FOR_A_HABIT = 3  # one pair such as 2.5 and 2.50 is a matter of who typed it
 _CODE = (
     r"^[A-Za-z]{1,6}[-_]?[0-9]+[A-Za-z0-9]*$|^[A-Z]{1,4} [0-9]+$|^[0-9]+-?[A-Z]{1,2}[0-9]*$"
@@ -48,7 +49,10 @@ def padded_decimals(texts: pa.Array) -> frozenset[int]:
 
     A batch without such a zero gives 0, so that several widths in all mean a mix of styles.
     """
-    ends, data = text_bytes(texts)
+    probe = texts.slice(0, _PROBED).to_pylist()
+    if (most := max(len(text.partition(".")[2]) for text in probe)) > _MOST_DECIMALS:
+        return frozenset({most})
+    ends, data = text_bytes(texts := flatten(texts))
     maybe = (data[ends[1:] - 1] == ord("0")) & (data[ends[1:] - 2] != ord("."))
     if not maybe.any() or not pc.any(pc.match_substring(texts.filter(maybe), ".")).as_py():
         return frozenset({0})

@@ -32,8 +32,8 @@ from ..tables.words import split_words
 from .cells import BOOLEAN, DECLARABLE, TEXT, ColumnSummary
 from .profile import ColumnProfile, TableProfile
 from .statistics import describe
-from .summary import BUDGET_BYTES, Summary
-from .tally import Tally
+from .summary import Summary
+from .tally import Plan, Tally
 
 _OPPOSITES = {POINT: COMMA, COMMA: POINT}
 _NUMBER_WITH_UNIT = re.compile(r"-?[\d.,]{1,20} ?([^\W\d]{1,6}|°[CF]?)")
@@ -55,17 +55,20 @@ class _Habits:
 
 
 def conclude(
-    summary: Summary, declared: Mapping[str, str], separator: str | None = None
+    summary: Summary,
+    columns: Mapping[str, ColumnSummary],
+    declared: Mapping[str, str],
+    separator: str | None = None,
 ) -> TableProfile:
     """Turn a table's summary into its profile. `separator` is that of a text file."""
     habits = _Habits(set(), set(), separator)
-    for name, column in summary.columns.items():
+    for name, column in columns.items():
         if column.readings and TEXT not in column.readings:
             habits.missing_tokens.update(column.placeholders)
             if len(column.readings) == 1 and name not in declared:
                 habits.readings.update(column.readings)
     profiles, warnings = [], [f"{note}: {count:,}" for note, count in summary.notes.items()]
-    for name, column in summary.columns.items():
+    for name, column in columns.items():
         profile = _conclude_column(name, column, summary.rows, declared.get(name), habits)
         profiles.append(profile)
         warnings += [f"column {name!r}: {text}" for text in _warn(profile, column)]
@@ -186,8 +189,9 @@ def _truth_words(words: frozenset[str]) -> tuple[str, str]:
 
 
 def _with_values(tally: Tally | None, real: list[str], placeholders: Counter[str]) -> Tally:
-    extra = Tally.from_texts(pa.array(real), np.array([placeholders[text] for text in real]))
-    return tally.merge(extra.with_keys(), 4 * BUDGET_BYTES) if tally else extra.with_keys()
+    counts = np.array([placeholders[text] for text in real])
+    extra = Tally.from_texts(pa.array(real), counts, Plan(sketches=True))
+    return Tally.merged([tally, extra]) if tally else extra
 
 
 def _infer_type(reading: str, tally: Tally, declared: str | None, column: ColumnSummary) -> str:

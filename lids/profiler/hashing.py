@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..tables.texts import matches, text_bytes
+from ..tables.texts import first_bytes, is_ascii, matches, text_bytes
 
 Hashes = NDArray[np.uint64]
 
@@ -19,47 +19,58 @@ PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,17})(\.\d+)?$"
 _LONG_INTEGER = 10**18  # from here on a number is hashed by its digits
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_TEXTS_AT_ONCE = 1 << 14  # keeps the temporaries in the processor's cache
+_WORDS_AT_ONCE = 1 << 15  # keeps the temporaries in the processor's cache
 
 
 def _mix(words: Hashes) -> Hashes:
-    """SplitMix64's finaliser: a bijection that spreads every bit over all the others."""
-    words = words + _GOLDEN
-    words ^= words >> np.uint64(30)
+    """SplitMix64: a bijection that spreads every bit over all the others."""
+    return _scramble(words + _GOLDEN)
+
+
+def _scramble(words: Hashes) -> Hashes:
+    shifted = words >> np.uint64(30)
+    words ^= shifted
     words *= np.uint64(0xBF58476D1CE4E5B9)
-    words ^= words >> np.uint64(27)
+    words ^= np.right_shift(words, np.uint64(27), out=shifted)
     words *= np.uint64(0x94D049BB133111EB)
-    words ^= words >> np.uint64(31)
+    words ^= np.right_shift(words, np.uint64(31), out=shifted)
     return words
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
     """Hash each text as the sum of its mixed eight-byte words, each salted with its position."""
-    hashes = np.empty(len(texts), np.uint64)
-    for first in range(0, len(texts), _TEXTS_AT_ONCE):
-        offsets, data = text_bytes(texts.slice(first, _TEXTS_AT_ONCE))
-        lengths = np.diff(offsets)
-        word_counts = np.maximum((lengths + 7) >> 3, 1)
-        ends = np.cumsum(word_counts)
-        starts = ends - word_counts
-        position = np.arange(ends[-1]) - np.repeat(starts, word_counts)
-        word_at: Hashes = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-        words: Hashes = word_at[np.repeat(offsets[:-1], word_counts) + 8 * position]
-        words[ends - 1] &= _FIRST_BYTES[lengths - 8 * (word_counts - 1)]
-        words += position.view(np.uint64) * _GOLDEN
-        sums: Hashes = np.add.reduceat(_mix(words), starts)
-        hashes[first : first + len(sums)] = _mix(sums ^ lengths.view(np.uint64))
-    return hashes
+    offsets, data = text_bytes(texts)
+    lengths = np.diff(offsets)
+    word_counts = np.maximum((lengths + 7) >> 3, 1)
+    sums = np.empty(len(texts), np.uint64)
+    # Texts of as many words make a matrix.
+    order = np.argsort(
+        word_counts.astype(np.min_scalar_type(word_counts.max(initial=0))), kind="stable"
+    )
+    ends = np.cumsum(np.bincount(word_counts))
+    for count in (np.flatnonzero(np.diff(ends)) + 1).tolist():
+        windows: Hashes = np.ndarray(len(data) - 8 * count + 1, f"V{8 * count}", data, strides=(1,))
+        step = max(_WORDS_AT_ONCE // count, 1)
+        salts = np.arange(1, count + 1, dtype=np.uint64)[:, None] * _GOLDEN
+        for first in range(ends[count - 1], ends[count], step):
+            rows = order[first : min(first + step, ends[count])]
+            words = windows[offsets.take(rows)].view("<u8").reshape(-1, count).T
+            words[-1] &= _FIRST_BYTES.take(lengths.take(rows) - 8 * (count - 1))
+            sums[rows] = _scramble(np.add(words, salts, order="C" if count < 16 else "K")).sum(
+                axis=0
+            )
+    return _mix(sums ^ lengths.view(np.uint64))
 
 
 def hash_numbers(numbers: NDArray[Any]) -> Hashes:
     """Hash int64, float64 or Python integers so that equal numbers agree, as 7 and 7.0 do."""
-    short = (numbers > -_LONG_INTEGER) & (numbers < _LONG_INTEGER)
     if numbers.dtype.kind == "f":
-        whole = short & (numbers == np.floor(numbers))
+        whole = np.flatnonzero(numbers == np.floor(numbers))
+        whole = whole[np.abs(numbers[whole]) < _LONG_INTEGER]
         words = ~numbers.view(np.uint64)
         words[whole] = numbers[whole].astype(np.int64).view(np.uint64)
         return _mix(words)
+    short = (numbers > -_LONG_INTEGER) & (numbers < _LONG_INTEGER)
     if short.all():
         return _mix(numbers.astype(np.int64, copy=False).view(np.uint64))
     hashes = hash_texts(pa.array(map(str, numbers.tolist()), pa.string()))
@@ -68,8 +79,7 @@ def hash_numbers(numbers: NDArray[Any]) -> Hashes:
 
 
 def are_numbers(texts: pa.Array) -> NDArray[np.bool_]:
-    offsets, data = text_bytes(texts)
-    found = (data[offsets[:-1]] - np.uint8(ord("-"))) <= ord("9") - ord("-")
+    found = (first_bytes(texts) - np.uint8(ord("-"))) <= ord("9") - ord("-")
     if found.any():
         matches = pc.match_substring_regex(texts.filter(found), PLAIN_NUMBER)
         found[found] = matches.to_numpy(zero_copy_only=False)
@@ -78,7 +88,8 @@ def are_numbers(texts: pa.Array) -> NDArray[np.bool_]:
 
 def is_lower_ascii(texts: pa.Array) -> bool:
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
-    return bool(data.max(initial=0) < 128 and (data - np.uint8(ord("A"))).min(initial=26) >= 26)
+    has_capitals = any((some - np.uint8(ord("A")) < 26).any() for some in (data[:256], data))
+    return not has_capitals and is_ascii(texts)
 
 
 def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
@@ -87,7 +98,8 @@ def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
     Letter case is ignored, and a text that spells a number gets that number's hash. But 340.10
     is still text only where it is a code, and so differs from 340.1.
     """
-    hashes = hash_texts(pc.utf8_lower(texts))
+    lowered = pc.ascii_lower(texts) if is_ascii(texts) else pc.utf8_lower(texts)
+    hashes = hash_texts(lowered)
     is_number = are_numbers(texts)
     is_number[is_number] = ~matches(texts.filter(is_number), r"\.[0-9]+0$")
     if is_number.any():

@@ -25,11 +25,14 @@ class Moments:
         minimum, maximum = ascending[[0, -1]].tolist()
         with np.errstate(all="ignore"):
             numbers = ascending.astype(np.float64, copy=False)
-            mean = float((numbers * counts).sum() / count) if minimum < maximum else minimum
+            terms = counts.astype(np.float64)
+            mean = float((numbers * terms).sum() / count) if minimum < maximum else minimum
             deviations = numbers - float(mean)
-            squares = deviations * deviations * counts
-            cubes = float((squares * deviations).sum())
-            return cls(count, minimum, maximum, float(mean), float(squares.sum()), cubes)
+            terms *= deviations
+            terms *= deviations
+            squares = float(terms.sum())
+            terms *= deviations
+            return cls(count, minimum, maximum, float(mean), squares, float(terms.sum()))
 
     def merge(self, other: Self) -> Self:
         """Combine two sets of moments by the pairwise formulas of Chan and Pébay."""

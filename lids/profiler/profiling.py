@@ -25,15 +25,21 @@ def summarise_part(
     table: TableReader, part: Any, declared: Mapping[str, str], *, sketches: bool = True
 ) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
+    summary, is_whole = Summary(), part is None
     try:
         with wrap_library_errors():
-            summaries = (
-                Summary.from_batch(batch, declared, sketches=sketches)
-                for batch in table.batches(part)
-            )
-            return reduce(Summary.merge, summaries, Summary())
+            for number, batch in enumerate(table.batches(part)):
+                found = Summary.from_batch(
+                    batch,
+                    declared,
+                    sketches=sketches,
+                    is_one_of_many=number > 1 or not is_whole,
+                    threads=is_whole,  # parts are read side by side
+                )
+                summary = summary.merge(found if summary.rows else found.with_head(batch))
     except SplitError:
         return None
+    return summary
 
 
 def merge_parts(summaries: Iterable[Summary | None]) -> Summary | None:
@@ -55,12 +61,12 @@ def finish(
     """Turn the merged summary into a profile, reading again whatever the parts could not settle."""
     summary = summary or summarise_part(table, None, declared, sketches=sketches)
     assert summary is not None  # a table that is read whole has no cuts
-    columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns
+    columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns()
     with wrap_library_errors():
         columns |= _look_again(table, columns, declared, sketches=sketches)
     if table.separator:
         columns = {name: each for name, each in columns.items() if not _is_padding(name, each)}
-    profile = conclude(replace(summary, columns=columns), declared, table.separator)
+    profile = conclude(summary, columns, declared, table.separator)
     return replace(profile, warnings=(*table.warnings, *profile.warnings))
 
 
@@ -74,7 +80,7 @@ def profile_table(
     def summarise(part: Any) -> Summary | None:
         return summarise_part(table, part, declared, sketches=sketches)
 
-    summaries = map(summarise, parts) if len(parts) == 1 else _two_at_once(summarise, parts)
+    summaries = [summarise(None)] if len(parts) == 1 else _two_at_once(summarise, parts)
     return finish(table, merge_parts(summaries), declared, sketches=sketches)
 
 
@@ -95,7 +101,7 @@ def _look_again(
     )
     settled = {
         name: column
-        for name, column in as_text.columns.items()
+        for name, column in as_text.columns().items()
         if name in conflicts or ((tally := column.text_tally) and are_dotted_codes(name, tally))
     }
     too_varied = {}
@@ -116,7 +122,7 @@ def _look_again(
     # Of these the tally holds only a sample, so the formats are tried on the file itself.
     merged: dict[str, dict[str, Trial]] = {}
     for summary in _read_as_text(table, too_varied, sketches=False):
-        for name, column in summary.columns.items():
+        for name, column in summary.columns().items():
             if tally := column.text_tally:
                 trials = try_formats(too_varied[name][1], tally, sketches=sketches)
                 earlier = merged.get(name, {})

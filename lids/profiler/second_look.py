@@ -22,7 +22,7 @@ from .codes import are_dotted_codes
 from .short_years import settle_century, short_years, year_may_be_in_front
 from .strays import are_strays
 from .summary import BUDGET_BYTES
-from .tally import Tally
+from .tally import Plan, Tally
 
 _MOST_PADDED = 0.01  # of the cells; 05.3 may stand among measurements, but not often
 _BUDGET = BUDGET_BYTES // 8  # few columns of a table are read again
@@ -53,7 +53,7 @@ class Trial:
         is_number = format.type == "int" and format.notation not in CLOCKS
         return cls(
             format,
-            values.with_keys() if values and sketches else values,
+            values and values.finished(Plan(sketches)),
             None
             if fits.all()
             else Tally.from_texts(tally.texts.filter(~fits), tally.weights[~fits]),
@@ -63,7 +63,7 @@ class Trial:
 
     def merge(self, other: Self) -> Self:
         values, strays = (
-            a.merge(b, _BUDGET) if a and b else a or b
+            Tally.merged([a, b]).within(_BUDGET) if a and b else a or b
             for a, b in ((self.values, other.values), (self.strays, other.strays))
         )
         padded, offsets = self.padded + other.padded, self.offsets | other.offsets

@@ -1,13 +1,14 @@
 """A sample of a column's join keys that can be compared with any other column's."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-LARGEST_SKETCH = 1 << 16
+LARGEST_SKETCH, FLOAT_SKETCH = 1 << 16, 512
 _ALL = (1 << 32) - 1
 
 
@@ -20,6 +21,13 @@ def are_firsts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
 
 def run_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(are_firsts(ordered))
+
+
+def sum_runs(counts: NDArray[np.int64], starts: NDArray[np.intp]) -> NDArray[np.int64]:
+    """As `np.add.reduceat`, which is several times slower on short runs."""
+    if len(starts) == len(counts):
+        return counts
+    return np.diff(np.concatenate([[0], np.cumsum(counts)])[np.append(starts, len(counts))])
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,23 +43,43 @@ class Sketch:
     limit: int = _ALL
 
     @classmethod
-    def from_hashes(cls, hashes: NDArray[np.uint64], counts: NDArray[np.int64]) -> Self:
-        short = (hashes >> np.uint64(32)).astype(np.uint32)
+    def from_hashes(
+        cls, hashes: NDArray[np.uint64], counts: NDArray[np.int64], size: int = LARGEST_SKETCH
+    ) -> Self:
         limit = _ALL
         # Different texts can share a key, so cut generously here and exactly after adding up.
-        if len(short) > 2 * LARGEST_SKETCH:
-            limit = int(_ALL * (2 * LARGEST_SKETCH / len(short)))
-        return cls._add_up(short, counts, limit)
+        if len(hashes) > 2 * size:
+            limit = int(_ALL * (2 * size / len(hashes)))
+            kept = np.flatnonzero(hashes <= np.uint64(limit << 32 | _ALL))
+            hashes, counts = hashes[kept], counts[kept]
+        return cls._add_up(hashes >> np.uint64(32), counts, limit).smallest(size)
 
     @classmethod
-    def _add_up(cls, hashes: NDArray[np.uint32], counts: NDArray[np.int64], limit: int) -> Self:
-        kept = np.flatnonzero(hashes <= limit)
+    def merged(cls, sketches: Sequence[Self]) -> Self:
+        def up_to(limit: int) -> Self:
+            ends = [each.hashes.searchsorted(np.uint32(limit), "right") for each in sketches]
+            hashes = [each.hashes[:end] for each, end in zip(sketches, ends, strict=True)]
+            counts = [each.counts[:end] for each, end in zip(sketches, ends, strict=True)]
+            return cls._add_up(np.concatenate(hashes), np.concatenate(counts), limit)
+
+        limit = min(each.limit for each in sketches)
+        # If the keys do not repeat, a small share of them fills the sketch.
+        held = sum(len(each.hashes) * (limit + 1) / (each.limit + 1) for each in sketches)
+        if held > 4 * LARGEST_SKETCH:
+            early = up_to(int(limit * 1.5 * LARGEST_SKETCH / held))
+            if len(early.hashes) > LARGEST_SKETCH:
+                return early.smallest(LARGEST_SKETCH)
+        return up_to(limit).smallest(LARGEST_SKETCH)
+
+    @classmethod
+    def _add_up(cls, hashes: NDArray[Any], counts: NDArray[np.int64], limit: int) -> Self:
         # Sorting hash and index as one number is several times faster than argsort.
-        packed = np.sort(hashes[kept].astype(np.int64).view(np.uint64) << 32 | kept.view(np.uint64))
+        packed = hashes.astype(np.uint64) << 32 | np.arange(len(hashes), dtype=np.uint64)
+        packed.sort()
         ordered = (packed >> 32).astype(np.uint32)
         starts = run_starts(ordered)
-        totals = np.add.reduceat(counts[(packed & _ALL).view(np.int64)], starts)
-        return cls(ordered[starts], totals, limit).smallest(LARGEST_SKETCH)
+        totals = sum_runs(counts.take((packed & _ALL).view(np.int64)), starts)
+        return cls(ordered.take(starts), totals, limit)
 
     @property
     def is_complete(self) -> bool:
@@ -61,13 +89,6 @@ class Sketch:
         if len(self.hashes) <= size:
             return self
         return type(self)(self.hashes[:size], self.counts[:size], int(self.hashes[size - 1]))
-
-    def merge(self, other: Self) -> Self:
-        return self._add_up(
-            np.concatenate([self.hashes, other.hashes]),
-            np.concatenate([self.counts, other.counts]),
-            min(self.limit, other.limit),
-        )
 
     def to_bytes(self) -> bytes:
         """The limit and the hashes as little-endian uint32, then the deflated counts likewise."""

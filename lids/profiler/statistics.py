@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..tables.format import Format
 from .moments import finite
 from .profile import ColumnProfile
-from .sketch import LARGEST_SKETCH
+from .sketch import FLOAT_SKETCH, LARGEST_SKETCH
 from .tally import MICROSECONDS_A_DAY, Tally
 
 # A rarer value could identify someone, so it never leaves the profiler.
@@ -19,7 +19,7 @@ _FREQUENT_VALUES = 10
 _LONGEST_FREQUENT = 200
 _BINS = 20
 _SAMPLE, _DISTINCT_SAMPLE = 256, 512
-_SKETCH, _FLOAT_SKETCH = 4096, 512
+_SKETCH = 4096
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -29,7 +29,7 @@ def describe(
     present, distinct, keys = int(tally.weights.sum()), tally.distinct, tally.keys
     # A small column is found inside a large key only if the key's sketch is large.
     sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
-    sketch_size = _FLOAT_SKETCH if format.type == "float" else sketch_size
+    sketch_size = FLOAT_SKETCH if format.type == "float" else sketch_size
     is_unique = distinct == rows > 1 and tally.hash_limit is None
     profile = ColumnProfile(
         name,

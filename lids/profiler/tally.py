@@ -1,22 +1,37 @@
 """The values of one column under one reading, in a form that merges within a memory budget."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import reduce
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..tables.texts import flatten
 from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts, is_lower_ascii
 from .moments import Moments
-from .sketch import Sketch, are_firsts, run_starts
+from .sketch import FLOAT_SKETCH, LARGEST_SKETCH, Sketch, are_firsts, run_starts, sum_runs
 
 Counts = NDArray[np.int64]
 
 MICROSECONDS_A_DAY = 86_400_000_000
 _THINNED_SIZE = 1 << 16
+_FLOAT_HASHES = 2048  # of each batch; ten batches then give a standard error of 0.7%
+_NEARLY_ALL, _ROWS_A_VALUE, _FEWEST_VALUES = 0.8, 32, 256
 # Values get a quarter of what hashes get: thinning barely moves a median, and makes merging cheap.
 _VALUES_PRICE = 4
+
+
+class Plan(NamedTuple):
+    """What to keep of a batch."""
+
+    sketches: bool  # of the values as join keys, which only a graph needs
+    budget: int | None = None  # in bytes, for each column of a batch that is one of many
+
+
+UNSKETCHED = Plan(sketches=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +51,16 @@ class Tally:
     numeric_texts: int = 0
     thinned: bool = False
     hash_limit: int | None = None
-    is_merged: bool = False  # and so its hashes ascend
 
     @classmethod
     def from_numbers(cls, numbers: NDArray[Any], counts: Counts | None = None) -> Self:
         """Tally numbers without NaN; `counts` says how often each stands, if not once."""
         values, counts, _ = _add_up(numbers, counts)
-        hashes = hash_numbers(values)
-        finite, fractional = slice(None), False
+        finite, fractional = slice(0, len(values)), False
         if values.dtype.kind == "f":
-            values = values + 0.0  # -0.0 becomes 0.0
+            values += 0.0  # -0.0 becomes 0.0
             finite = slice(int(values[0] == -np.inf), len(values) - int(values[-1] == np.inf))
-            fractional = bool((values != np.floor(values)).any())
+            fractional = any((some != np.floor(some)).any() for some in (values[:64], values))
         moments = (
             Moments.from_counts(values[finite], counts[finite]) if len(values[finite]) else None
         )
@@ -55,9 +68,9 @@ class Tally:
             values,
             counts,
             counts,
-            hashes,
+            hash_numbers(values),
             moments=moments,
-            infinite=int(counts.sum()) - (moments.count if moments else 0),
+            infinite=int(counts[: finite.start].sum() + counts[finite.stop :].sum()),
             fractional=fractional,
         )
 
@@ -75,21 +88,28 @@ class Tally:
         )
 
     @classmethod
-    def from_texts(cls, texts: pa.Array, counts: Counts | None = None) -> Self:
+    def from_texts(cls, texts: pa.Array, counts: Counts | None, plan: Plan = UNSKETCHED) -> Self:
+        """Only the texts that `plan` keeps are copied."""
         counts = np.ones(len(texts), np.int64) if counts is None else counts
-        hashes, counts, firsts = _add_up(hash_texts(texts), counts)
-        distinct = texts.take(firsts).cast(pa.large_string())
-        numeric = int(counts[are_numbers(distinct)].sum())
-        return cls(hashes, counts, counts, hashes, texts=distinct, numeric_texts=numeric)
+        hashes, keys = hash_texts(texts), None
+        numeric = int(counts[are_numbers(texts)].sum())
+        if plan.sketches:
+            is_own_key = not numeric and is_lower_ascii(texts)
+            keys = Sketch.from_hashes(hashes if is_own_key else hash_keys(texts)[0], counts)
+        hashes, counts, firsts = _add_up(hashes, counts)
+        lazy = pa.DictionaryArray.from_arrays(firsts, texts, safe=False)
+        tally = cls(hashes, counts, counts, hashes, keys, lazy, numeric_texts=numeric)._as_planned(
+            plan
+        )
+        return replace(tally, texts=flatten(tally.texts).cast(pa.large_string()))
 
-    def with_keys(self) -> Self:
-        """Sketch the values as join keys, which only a graph needs. Do this before any merge."""
-        if self.texts is not None:
-            is_own_key = not self.numeric_texts and is_lower_ascii(self.texts)
-            hashes = self.hashes if is_own_key else hash_keys(self.texts)[0]
-        else:
-            hashes = hash_instants(self.values) if self.is_date else self.hashes
-        return replace(self, keys=Sketch.from_hashes(hashes, self.counts))
+    def finished(self, plan: Plan) -> Self:
+        """Sketch numbers or instants as join keys, and thin them. Do this before any merge."""
+        if not plan.sketches:
+            return self._as_planned(plan)
+        hashes = hash_instants(self.values) if self.is_date else self.hashes
+        size = FLOAT_SKETCH if self.fractional and not self.is_date else LARGEST_SKETCH
+        return replace(self, keys=Sketch.from_hashes(hashes, self.counts, size))._as_planned(plan)
 
     @property
     def distinct(self) -> int:
@@ -103,61 +123,86 @@ class Tally:
         return max(self.hashes.nbytes, len(self.values) * self._bytes_each)
 
     @property
+    def nbytes(self) -> int:
+        sketch = 12 * len(self.keys.hashes) if self.keys else 0
+        return self.hashes.nbytes + len(self.values) * self._bytes_each // _VALUES_PRICE + sketch
+
+    @property
     def _bytes_each(self) -> int:
         text = 0 if self.texts is None else self.texts.nbytes // len(self.texts) + 1
         return _VALUES_PRICE * (24 + text)
 
-    def merge(self, other: Self, budget: int) -> Self:
-        """Add up two tallies, then cut them to `budget` bytes."""
-        joined = np.concatenate([self.values, other.values])
-        # A stable sort merges two ascending runs in one pass.
-        order = np.argsort(joined, kind="stable")
+    @classmethod
+    def merged(cls, tallies: Sequence[Self]) -> Self:
+        first = tallies[0]
+        if len(tallies) == 1:
+            return first
+        joined = np.concatenate([tally.values for tally in tallies])
+        order = np.argsort(joined, kind="stable")  # which merges ascending runs
         starts = run_starts(joined[order])
         firsts = order[starts]
-        limit = min((t.hash_limit for t in (self, other) if t.hash_limit), default=None)
-        ordered = np.concatenate([self._hashes_up_to(limit), other._hashes_up_to(limit)])
-        ordered.sort(kind="stable")
-        moments = self.moments or other.moments
-        return type(self)(
-            joined[firsts],
-            _sum_runs(np.concatenate([self.counts, other.counts])[order], starts),
-            _sum_runs(np.concatenate([self.weights, other.weights])[order], starts),
-            ordered[are_firsts(ordered)],
-            self.keys.merge(other.keys) if self.keys and other.keys else None,
-            None
-            if self.texts is None
-            else pa.concat_arrays([self.texts, other.texts]).take(firsts),
-            self.is_date,
-            self.moments.merge(other.moments) if self.moments and other.moments else moments,
-            self.infinite + other.infinite,
-            self.fractional or other.fractional,
-            self.numeric_texts + other.numeric_texts,
-            self.thinned or other.thinned,
+        values, thinned = joined[firsts], any(tally.thinned for tally in tallies)
+        counts = weights = sum_runs(np.concatenate([t.counts for t in tallies])[order], starts)
+        if thinned:
+            weights = sum_runs(np.concatenate([t.weights for t in tallies])[order], starts)
+        limit = min((tally.hash_limit for tally in tallies if tally.hash_limit), default=None)
+        hashes = np.concatenate(
+            [t.hashes[t.hashes <= np.uint64(limit)] if limit else t.hashes for t in tallies]
+        )
+        hashes.sort()
+        moments = [tally.moments for tally in tallies if tally.moments]
+        sketches = [tally.keys for tally in tallies if tally.keys]
+        texts = [tally.texts for tally in tallies if tally.texts is not None]
+        return cls(
+            values,
+            counts,
+            weights,
+            hashes[are_firsts(hashes)],
+            Sketch.merged(sketches) if len(sketches) == len(tallies) else None,
+            pa.concat_arrays(texts).take(firsts) if texts else None,
+            first.is_date,
+            reduce(Moments.merge, moments) if moments else None,
+            sum(tally.infinite for tally in tallies),
+            any(tally.fractional for tally in tallies),
+            sum(tally.numeric_texts for tally in tallies),
+            thinned,
             limit,
-            is_merged=True,
-        )._within(budget)
-
-    def _hashes_up_to(self, limit: int | None) -> Hashes:
-        ascending = self.hashes if self.is_merged else np.sort(self.hashes)
-        return (
-            ascending[: ascending.searchsorted(np.uint64(limit), "right")] if limit else ascending
         )
 
-    def _within(self, budget: int) -> Self:
+    def within(self, budget: int) -> Self:
+        """Cut it to `budget` bytes."""
         tally = self
         if self.hashes.nbytes > budget:
-            smallest = self.hashes[: budget // 8]
+            smallest = np.partition(self.hashes, budget // 8 - 1)[: budget // 8].copy()
             tally = replace(tally, hashes=smallest, hash_limit=int(smallest[-1]))
         room = max(budget // self._bytes_each, 64)
-        if len(self.values) <= (min(room, _THINNED_SIZE) if self.thinned else room):
-            return tally
-        # Each of `size` evenly spaced rows stands for the rows around it.
-        size, rows = min(room, _THINNED_SIZE), int(self.weights.sum())
-        picked = self.spread(size)
+        size = min(room, _THINNED_SIZE)
+        return tally if len(self.values) <= (size if self.thinned else room) else tally._thin(size)
+
+    def _as_planned(self, plan: Plan) -> Self:
+        """Thin values at once if they are nearly all distinct, and so will outgrow the budget."""
+        if plan.budget is None or len(self.values) * self._bytes_each < plan.budget:
+            return self
+        rows = int(self.weights.sum())
+        size = max(rows // _ROWS_A_VALUE, _FEWEST_VALUES)
+        if not size < _NEARLY_ALL * rows <= len(self.values):
+            return self
+        tally = self._thin(size)
+        if self.fractional and not self.is_date and len(self.hashes) > _FLOAT_HASHES:
+            # Such floats are no keys, so an estimate of their number will do.
+            limit = 2**64 * _FLOAT_HASHES // len(self.hashes)
+            return replace(
+                tally, hashes=self.hashes[self.hashes <= np.uint64(limit)], hash_limit=limit
+            )
+        return tally
+
+    def _thin(self, size: int) -> Self:
+        """Let each of `size` evenly spaced rows stand for the rows around it."""
+        rows, picked = int(self.weights.sum()), self.spread(size)
         starts = run_starts(picked)
         kept = picked[starts]
         return replace(
-            tally,
+            self,
             values=self.values[kept],
             counts=self.counts[kept],
             weights=np.diff(np.append(starts, size) * rows // size),
@@ -190,15 +235,22 @@ def _add_up(
     if counts is None:
         ordered = np.sort(values)
         starts = run_starts(ordered)
-        return ordered[starts], np.diff(starts, append=len(values)), None
-    order = np.argsort(values)
-    starts = run_starts(values[order])
-    firsts = order[starts]
-    return values[firsts], _sum_runs(counts[order], starts), firsts
+        counts = np.empty_like(starts)
+        counts[:-1], counts[-1] = starts[1:], len(values)
+        counts -= starts
+        return ordered.take(starts), counts, None
+    order = _order_of_hashes(values) if values.dtype == np.uint64 else np.argsort(values)
+    ordered = values.take(order)
+    starts = run_starts(ordered)
+    return ordered.take(starts), sum_runs(counts.take(order), starts), order.take(starts)
 
 
-def _sum_runs(counts: Counts, starts: NDArray[np.intp]) -> Counts:
-    """As `np.add.reduceat`, which is several times slower on short runs."""
-    if len(starts) == len(counts):
-        return counts
-    return np.diff(np.concatenate([[0], np.cumsum(counts)])[np.append(starts, len(counts))])
+def _order_of_hashes(hashes: Hashes) -> NDArray[np.intp]:
+    """As `np.argsort`, which takes three times as long as sorting each index in its hash's end."""
+    last_bits = np.uint64((1 << len(hashes).bit_length()) - 1)
+    packed = hashes & ~last_bits | np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    order = (packed & last_bits).view(np.intp)
+    ordered = hashes.take(order)
+    is_done = (ordered[1:] >= ordered[:-1]).all()
+    return order if is_done else order.take(np.argsort(ordered, kind="stable"))

@@ -21,7 +21,8 @@ from lids.tables.readers.base import Batch
 def profile_in_parts(values, size):
     pieces = [values[start : start + size] for start in range(0, len(values), size)]
     summaries = (Summary.from_batch(Batch(len(p), {"x": pa.array(p)}), {}) for p in pieces)
-    return conclude(reduce(Summary.merge, summaries), {}).columns[0]
+    summary = reduce(Summary.merge, summaries)
+    return conclude(summary, summary.columns(), {}).columns[0]
 
 
 numbers = st.one_of(

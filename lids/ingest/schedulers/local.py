@@ -11,7 +11,7 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from .base import Scheduler, Task, WorkerLostError
+from .base import InProcess, Scheduler, Task, WorkerLostError
 
 WORKER_ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
@@ -26,22 +26,32 @@ WORKER_ENVIRONMENT = {
 class LocalProcesses(Scheduler):
     """Each worker is a pool of its own, so that it can be killed without harming the others."""
 
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int, *, takes_part: bool = False) -> None:
+        """With `takes_part`, this process is one of the `jobs`, and nothing can stop its tasks."""
         self._jobs = jobs
         self._scratch = tempfile.mkdtemp(prefix="lids-")
         self._started: set[ProcessPoolExecutor] = set()
         self._is_closed = False
         self._lock = threading.Lock()
         # Last in, first out: a process is started only when those that exist are all busy.
-        self._idle: LifoQueue[ProcessPoolExecutor | None] = LifoQueue()
-        for _ in range(jobs):
-            self._idle.put(None)
+        self._idle: LifoQueue[ProcessPoolExecutor | InProcess | None] = LifoQueue()
+        for _ in range(jobs - takes_part):
+            self._idle.put(self._start() if takes_part else None)
+        for worker in self._started:
+            worker.submit(_load_profiler)
+        if takes_part:
+            self._idle.put(InProcess())
 
     def slots(self) -> int:
         return self._jobs
 
     def call(self, task: Task) -> Any:
         worker = self._idle.get()
+        if isinstance(worker, InProcess):
+            try:
+                return worker.call(task)
+            finally:
+                self._idle.put(worker)
         try:
             with self._lock:
                 if self._is_closed:
@@ -74,6 +84,12 @@ class LocalProcesses(Scheduler):
         )
         self._started.add(worker)
         return worker
+
+
+def _load_profiler() -> None:
+    import pandas  # noqa: F401 - Arrow imports it at its first conversion
+
+    from ...profiler import profiling  # noqa: F401
 
 
 def _prepare(parent: int, scratch: str) -> None:

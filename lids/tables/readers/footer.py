@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ..format import COMMA, POINT
 from ..numbers import parse_numbers
+from ..texts import flatten
 from .consistency import STRAY_CELL, learn
 from .kinds import NUMBER, TEXT, TRUTH, Row, filled, is_rule, is_value, kind_of
 
@@ -96,7 +97,7 @@ def _is_total(cells: pa.Table, at: int, row: Row, notes: Counter[str], *, is_who
 
 
 def _ends_in_its_sum(column: pa.ChunkedArray) -> bool:
-    texts = pc.utf8_trim_whitespace(column.combine_chunks())
+    texts = pc.utf8_trim_whitespace(flatten(column))
     for number_format in (POINT, COMMA):
         numbers, fits = parse_numbers(texts, number_format)
         amounts = numbers.astype(float)

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..texts import flatten, in_one_piece
+from ..views import PREFIX, take_texts, views_of
 from .base import UNNAMED, Batch
 from .footer import FOOTNOTES, end_of_data
 from .kinds import Row
@@ -72,21 +74,15 @@ def to_batch(
     if len(blank) or len(repeats):
         kept = np.ones(cells.num_rows, bool)
         kept[blank] = kept[repeats] = False
-        cells = cells.filter(kept)
+        rows = np.flatnonzero(kept)
+        cells = pa.table([_take(each, rows) for each in cells.columns], cells.schema.names)
     return Batch(cells.num_rows, _named(cells, names), +notes)
 
 
 def _may_be_filler(column: pa.ChunkedArray, name: str) -> np.ndarray:
     """Return the rows whose cell may be blank or the column's name, to judge by its first byte."""
-    found = [np.zeros(0, bool)]
-    for chunk in column.chunks:
-        _, offsets, data = chunk.buffers()
-        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
-        first = np.frombuffer(data or b" ", np.uint8).take(starts[:-1], mode="clip")
-        found.append(
-            (first <= ord(" ")) | (first == name.encode()[0]) | (starts[1:] == starts[:-1])
-        )
-    return np.flatnonzero(np.concatenate(found))
+    first = views_of(in_one_piece(column).cast(pa.string_view()))[:, PREFIX].astype(np.uint8)
+    return np.flatnonzero((first <= ord(" ")) | (first == name.encode()[0]))
 
 
 def _named(cells: pa.Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
@@ -95,7 +91,7 @@ def _named(cells: pa.Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
 
 def may_hold_filler(cells: pa.Table, names: Sequence[str]) -> bool:
     """Whether, to judge by these columns, some row may be empty or a repeated header."""
-    rows = np.arange(cells.num_rows)
+    rows = _may_be_filler(cells.column(0), names[0])
     return any(len(_rows_equal_to(cells, texts, rows)) for texts in (names, [""] * len(names)))
 
 
@@ -103,7 +99,12 @@ def _rows_equal_to(cells: pa.Table, texts: Sequence[str], rows: np.ndarray) -> n
     for column, text in zip(cells.columns, texts, strict=False):
         if not len(rows):
             break
-        candidates = column if len(rows) == cells.num_rows else column.take(rows)
+        candidates = flatten(_take(column, rows))
         wanted = "" if text.startswith(UNNAMED) else text
-        rows = rows[pc.equal(pc.ascii_trim_whitespace(candidates), wanted).to_numpy()]
+        rows = rows[pc.equal(pc.ascii_trim_whitespace(candidates), wanted).to_numpy(False)]
     return rows
+
+
+def _take(column: pa.ChunkedArray, rows: np.ndarray) -> pa.Array | pa.ChunkedArray:
+    is_view = pa.types.is_string_view(column.type)
+    return take_texts(in_one_piece(column), rows) if is_view else column.take(rows)
