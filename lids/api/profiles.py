@@ -1,16 +1,16 @@
 """`lids.read_table` and `lids.profile`."""
 
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-import pandas as pd
-
-from ..catalog.resolve import HeldReader, profile_readers
-from ..catalog.rows import select_columns, to_frame
+from ..catalog.profiling import profile_readers
 from ..profiler.encoders import load_encoders
 from ..profiler.meaning import with_roles
 from ..tables.opening import open_reader, open_readers
 from ..tables.options import DETECT, ReadOptions
 from ..tables.sources import consistent_reads
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FIELDS = {
     "type": "type",
@@ -42,7 +42,7 @@ _OF_ANY_TYPE = ("min", "max", "mean", "median")
 
 
 @consistent_reads()
-def read_table(table: Any, **reading: Unpack[ReadOptions]) -> pd.DataFrame:
+def read_table(table: Any, **reading: Unpack[ReadOptions]) -> "pd.DataFrame":
     """Return a table's typed rows, exactly as every other call sees them.
 
     Parameters
@@ -60,23 +60,26 @@ def read_table(table: Any, **reading: Unpack[ReadOptions]) -> pd.DataFrame:
 
     Examples
     --------
+    >>> import pandas as pd
     >>> read_table(pd.DataFrame({"share": ["12%", "n/a", "50%"]}))["share"].tolist()
     [0.12, nan, 0.5]
     """
+    from ..catalog.resolve import HeldReader
+    from ..catalog.rows import select_columns, to_frame
+
     reader = open_reader(table, reading.get("member"), DETECT.updated(reading))
     held = HeldReader.from_reader(table, reader)
     (found,) = profile_readers(table, [held], reading.get("types"))
     return to_frame(select_columns(held, [column.name for column in found.columns]), found.columns)
 
 
-@consistent_reads()
 def profile(
     table: Any,
     *,
     models: str | None = None,
     spacy_pipeline: str | None = None,
     **reading: Unpack[ReadOptions],
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Describe each column of a table, one to a row.
 
     Parameters
@@ -92,24 +95,40 @@ def profile(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> profile(pd.DataFrame({"age": [30, None, 50]}))[["column", "type", "missing", "mean"]]
       column type  missing  mean
     0    age  int        1  40.0
     """
+    import pandas as pd
+
+    described = describe_columns(table, models=models, spacy_pipeline=spacy_pipeline, **reading)
+    kinds: dict[str, Any] = {name: object if name in _OF_ANY_TYPE else None for name in described}
+    kinds |= {name: float for name, values in described.items() if _are_floats(name, values)}
+    return pd.DataFrame({k: pd.Series(values, dtype=kinds[k]) for k, values in described.items()})
+
+
+@consistent_reads()
+def describe_columns(
+    table: Any, *, models: str | None, spacy_pipeline: str | None, **reading: Unpack[ReadOptions]
+) -> dict[str, list[Any]]:
+    """Return the columns of `profile`'s result, without importing pandas."""
     encoders = load_encoders(models and str(models), spacy_pipeline)
     readers = open_readers(table, reading.get("member"), DETECT.updated(reading))
     profiled = zip(readers, profile_readers(table, readers, reading.get("types")), strict=True)
     rows = [(r.member, c) for r, found in profiled for c in with_roles(found, encoders).columns]
-    result: dict[str, Any] = {"table": [name for name, _ in rows]} if len(readers) > 1 else {}
+    result: dict[str, list[Any]] = {"table": [name for name, _ in rows]} if len(readers) > 1 else {}
     result["column"] = [column.name for _, column in rows]
     for name, field in _FIELDS.items():
         values = [getattr(column, field) for _, column in rows]
-        values = [list(value) if isinstance(value, tuple) else value for value in values]
-        if name in _FRACTIONS or (name in _OF_ANY_TYPE and all(map(_fits_float, values))):
-            result[name] = pd.Series(values, dtype=float)
-        else:
-            result[name] = pd.Series(values, dtype=object if name in _OF_ANY_TYPE else None)
-    return pd.DataFrame(result)
+        if _are_floats(name, values):
+            values = [None if value is None else float(value) for value in values]
+        result[name] = [list(value) if isinstance(value, tuple) else value for value in values]
+    return result
+
+
+def _are_floats(name: str, values: list[Any]) -> bool:
+    return name in _FRACTIONS or (name in _OF_ANY_TYPE and all(map(_fits_float, values)))
 
 
 def _fits_float(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """Resolve a path, a frame or a graph's table to its description and its rows."""
 
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -14,20 +13,16 @@ import pyarrow as pa
 from pyoxigraph import NamedNode
 
 from .. import queries
-from ..errors import LidsError, LidsWarning, nearest
 from ..graph import View
 from ..graph.ledger import Ledger
 from ..ontology import iris
 from ..ontology.terms import DATA, KGLIDS
 from ..ontology.triples import Triples
-from ..profiler.conclusions import with_stray_cells
 from ..profiler.meaning import with_examples
-from ..profiler.profile import TableProfile
-from ..profiler.profiling import profile_table
 from ..tables.cells import find_strays, with_truth_words
 from ..tables.location import split_suffix
 from ..tables.opening import file_name, full_path, is_path, is_remote, open_reader, wrap_read_errors
-from ..tables.options import DETECT, ReadOptions, Types
+from ..tables.options import DETECT, ReadOptions
 from ..tables.readers import TableReader
 from ..tables.readers.base import Batch
 from ..tables.sources import consistent_reads, to_place
@@ -36,8 +31,9 @@ from ..tables.texts import flatten
 from .describe import describe_profile
 from .imported_servers import refuse_imported
 from .labels import add_named
+from .profiling import profile_readers
 from .rows import gather, select_columns, to_frame
-from .settings import Settings, TypeRule, declared_types, flatten_types
+from .settings import Settings
 from .stored import NotIngestedError, find_table
 from .table import Column, Table, load_columns, load_tables
 
@@ -127,31 +123,6 @@ def open_table(
     pairs = zip(names, labels or names, strict=True)
     by_name = {name: label if repeats[repr(label)] == 1 else name for name, label in pairs}
     return OpenTable(table, columns, view, reader, by_name)
-
-
-def profile_readers(
-    source: Any,
-    readers: Sequence[TableReader],
-    types: Types | None,
-    earlier: Sequence[TypeRule] = (),
-    for_search: bool = False,
-) -> list[TableProfile]:
-    """Profile the tables opened from `source`, and warn of doubts. `types` overrule `earlier`."""
-    rules = [TypeRule("", *rule) for rule in flatten_types(types or {})]
-    name, profiles = file_name(source) if is_path(source) else "", []
-    for reader in readers:
-        names = [name, split_suffix(name)[0], reader.member]
-        with wrap_read_errors(source):
-            declared = declared_types(names, earlier, rules)
-            profiles.append(profile_table(reader, declared, sketches=for_search))
-        for warning in with_stray_cells(profiles[-1]):
-            prefix = f"{reader.member}: " if reader.member else ""
-            warnings.warn(prefix + warning, LidsWarning, stacklevel=3)
-    columns = [column.name for profile in profiles for column in profile.columns]
-    for rule in rules:
-        if rule.column not in columns and not for_search:
-            raise LidsError(f"There is no column {rule.column!r}.{nearest(rule.column, columns)}")
-    return profiles
 
 
 @dataclass(kw_only=True)

@@ -11,21 +11,13 @@ from ..errors import LidsError
 from ..graph import View
 from ..graph.ledger import KnownFile
 from ..tables.location import is_within, split_suffix
-from ..tables.options import AUTO, DETECT, ReadOptions, TextOptions, Types
+from ..tables.options import AUTO, DETECT, ReadOptions, TextOptions
 from ..tables.sources import Place, to_place
 from .decisions import rename
+from .type_rules import TypeRule, declared_types, flatten_types
 
 if TYPE_CHECKING:
     from ..profiler.encoders import Encoders
-
-
-class TypeRule(msgspec.Struct, frozen=True, order=True):
-    """A user's word on the type of a column."""
-
-    under: str  # the path that was ingested with it
-    table: str  # blank for any
-    column: str
-    type: str
 
 
 class ReadRule(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -172,31 +164,3 @@ def _new_place(under: str, moves: Mapping[str, KnownFile], found: Collection[str
     if len(places) != 1 or not (place := places.pop()):
         return None
     return place if all(path in moved for path in found if is_within(path, place)) else None
-
-
-def flatten_types(types: Types) -> list[tuple[str, str, str]]:
-    """Return each declaration as table, column and type, after checking the type."""
-    flat = [
-        (str(key), str(column), declared)
-        for key, value in types.items()
-        if isinstance(value, Mapping)
-        for column, declared in value.items()
-    ] + [("", str(key), value) for key, value in types.items() if not isinstance(value, Mapping)]
-    for *_, declared in flat:
-        from ..profiler.cells import DECLARABLE
-
-        if declared != AUTO and declared not in DECLARABLE:
-            raise LidsError(f"{declared!r} is no type; choose from {', '.join(DECLARABLE)}.")
-    return flat
-
-
-def declared_types(names: Iterable[str | None], *sets: Iterable[TypeRule]) -> dict[str, str]:
-    """Return the types for the table that goes by `names`.
-
-    A later set of rules wins, and within one the most particular rule.
-    """
-    wanted, declared = {"", *names}, dict[str, str]()
-    for rules in sets:
-        ordered = sorted(rules, key=lambda rule: (bool(rule.table), len(rule.under)))
-        declared |= {rule.column: rule.type for rule in ordered if rule.table in wanted}
-    return {column: chosen for column, chosen in declared.items() if chosen != AUTO}

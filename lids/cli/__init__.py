@@ -1,5 +1,6 @@
 """The `lids` command. Each command imports what it needs when it runs, to keep start-up short."""
 
+import ctypes
 import gc
 import io
 import os
@@ -26,6 +27,9 @@ from . import (
     train,
 )
 from .output import complain, wrap_system_errors
+
+# M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
+_MALLOC_OPTIONS = {-1: 128 << 20, -2: 64 << 20, -3: 32 << 20}
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -64,6 +68,7 @@ for command in (
 
 def main() -> None:
     gc.set_threshold(100_000)  # an ingest makes many small objects that all stay alive
+    _keep_freed_memory()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -82,4 +87,12 @@ def main() -> None:
     except click.Abort:
         complain("Interrupted. What was committed is kept; run the command again to finish.")
         os._exit(130)  # a load that is still under way is not worth waiting for
+    gc.freeze()  # or the interpreter would look for garbage in every library before it ends
     sys.exit(status or 0)
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each block of rows back to the system, and pay for its pages again."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, size in _MALLOC_OPTIONS.items():
+            mallopt(option, size)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..errors import LidsError
+from ..tables.startup import allow_skipping_pandas
 from ..wording import counted
 from .options import models_option, reading_options, spacy_option
 from .output import complain, format_option, print_rows
@@ -38,6 +39,7 @@ def ingest(paths: tuple[str, ...], name: str | None, parts: str | None, **option
     from ..api.stored import StoredGraph
     from ..ingest.sources import check_paths, default_name
 
+    allow_skipping_pandas()
     if parts is None:
         checked = check_paths(paths)
         graph = StoredGraph(default_name(checked[0]) if name is None else name)

@@ -38,8 +38,8 @@ def reading_options(command: Any) -> Any:
             multiple=True,
             metavar="[TABLE::]COLUMN=TYPE",
             callback=_parse_types,
-            help="Declare a column's type, or its format: day-first, month-first, decimal-comma "
-            "or decimal-point.",
+            help="Declare a column's type, or its format: day-first, month-first, year-first, "
+            "19xx, 20xx, decimal-comma or decimal-point.",
         ),
     ):
         command = option(command)

@@ -9,7 +9,8 @@ from ..tables.location import COMPRESSED_SUFFIXES
 from ..tables.suffixes import BINARY_TABLES, DELIMITED, MARK_BYTES, format_by_mark
 from .scan import Entry
 from .schedulers import Scheduler, Task, WorkerLostError
-from .tasks import Outcome, Split, finish_split, read_entries, read_part, unread
+from .table_parts import Failure, read_part
+from .tasks import Outcome, Split, declared_types, failed, finish_split, read_entries, unread
 
 DEFAULT_TIMEOUT = 120.0
 _SLOWEST = 40  # a file has hung when it takes this many times longer than expected
@@ -77,7 +78,10 @@ class Dispatcher:
         splits: list[tuple[Entry, Split]] = []
         waiting, is_retry = list(bundles(entries, self._scheduler.task_seconds)), False
         while waiting:
-            tasks = ((bundle, self._task(bundle, read_entries, bundle)) for bundle in waiting)
+            tasks = (
+                (bundle, self._task(bundle, read_entries, bundle, self._settings))
+                for bundle in waiting
+            )
             suspects = []
             for bundle, results in self._scheduler.run(tasks):
                 if isinstance(results, WorkerLostError):
@@ -96,7 +100,7 @@ class Dispatcher:
         yield from self._read_splits(splits)
 
     def _task(self, entries: Sequence[Entry], function: Callable[..., Any], *given: Any) -> Task:
-        return Task(function, (*given, self._settings), allowed_seconds(entries, self._timeout))
+        return Task(function, given, allowed_seconds(entries, self._timeout))
 
     def _read_splits(
         self, splits: Sequence[tuple[Entry, Split]]
@@ -107,8 +111,9 @@ class Dispatcher:
 
         results = self._in_order(
             [
-                self._task([entry], read_part, entry, split.table, part)
+                self._task([entry], read_part, split.table, part, declared)
                 for entry, split in splits
+                for declared in [declared_types(entry, split.table, self._settings)]
                 for part in split.parts
             ]
         )
@@ -130,9 +135,9 @@ class Dispatcher:
             result = next(results)
             self._advance(expected_seconds(entry) / count)
             if isinstance(result, WorkerLostError):
-                result = unread(entry, "unreachable", str(result))
-            if isinstance(result, Outcome):
-                failures.append(result)
+                result = Failure("unreachable", str(result))
+            if isinstance(result, Failure):
+                failures.append(failed(entry, result))
             yield None if failures else result
 
     def _in_order(self, tasks: Sequence[Task]) -> Iterator[Any]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from ..catalog.settings import Settings, flatten_types
+from ..catalog.settings import Settings
+from ..catalog.type_rules import flatten_types
 from ..graph import GraphFolder, Writer
 from ..graph.ledger import UNDESCRIBED, Ledger, Record, digest
 from ..ontology.triples import storable

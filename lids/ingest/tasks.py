@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..catalog.settings import Settings
 from ..ontology.terms import DATA
-from ..tables.failures import SourceUnavailableError, cause, may_pass
-from .abstractor import abstract
-from .abstractor.model import LANGUAGES
 from .describe.files import describe_file
-from .describe.notebooks import describe_notebook, notebook_warnings
 from .keeping.fingerprints import fingerprint
 from .scan import Entry
+from .table_parts import Failure
 
 if TYPE_CHECKING:
     from ..profiler.summary import Summary
@@ -51,30 +48,18 @@ def read_entries(entries: Sequence[Entry], settings: Settings) -> list[Outcome |
     return [_read_entry(entry, settings) for entry in entries]
 
 
-def read_part(
-    entry: Entry, table: "TableReader", part: Any, settings: Settings
-) -> "Summary | Outcome | None":
-    from ..profiler.profiling import summarise_part
-
-    try:
-        return summarise_part(table, part, _declared(entry, table, settings))
-    except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
-        return failure(entry, error)
-
-
 def finish_split(
     entry: Entry, table: "TableReader", summary: "Summary | None", settings: Settings
 ) -> Outcome:
     try:
         return _conclude(entry, [(table, summary)], settings)
-    except Exception as error:  # noqa: BLE001
-        return failure(entry, error)
+    except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
+        return failed(entry, Failure.from_error(error))
 
 
-def failure(entry: Entry, error: Exception) -> Outcome:
-    if isinstance(error, SourceUnavailableError):  # every other file would wait and fail too
-        return Outcome("unavailable", detail=str(error))
-    return unread(entry, "unreachable" if may_pass(error) else "failed", cause(error))
+def failed(entry: Entry, failure: Failure) -> Outcome:
+    is_final = failure.status == "unavailable"
+    return Outcome(failure.status, detail=failure.detail) if is_final else unread(entry, *failure)
 
 
 def unread(entry: Entry, status: Status, detail: str) -> Outcome:
@@ -86,11 +71,15 @@ def unread(entry: Entry, status: Status, detail: str) -> Outcome:
 def _read_entry(entry: Entry, settings: Settings) -> Outcome | Split:
     try:
         return _read_notebook(entry) if entry.kind == "notebook" else _read_tables(entry, settings)
-    except Exception as error:  # noqa: BLE001
-        return failure(entry, error)
+    except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
+        return failed(entry, Failure.from_error(error))
 
 
 def _read_notebook(entry: Entry) -> Outcome:
+    from .abstractor import abstract
+    from .abstractor.model import LANGUAGES
+    from .describe.notebooks import describe_notebook, notebook_warnings
+
     location = entry.location
     notebook = abstract(location.read(LARGEST_NOTEBOOK_BYTES), location.suffix, location.stem)
     if notebook.language not in LANGUAGES:
@@ -120,7 +109,7 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
         return Outcome("ignored", detail=f"it has no table {rule.member!r}")
     if len(tables) == 1 and len(parts := tables[0].parts()) > 1:
         return Split(tables[0], parts)
-    summarised = ((t, summarise_part(t, None, _declared(entry, t, settings))) for t in tables)
+    summarised = ((t, summarise_part(t, None, declared_types(entry, t, settings))) for t in tables)
     return _conclude(entry, summarised, settings)
 
 
@@ -130,7 +119,9 @@ def _conclude(
     from ..profiler.profiling import finish
     from .describe.tables import describe_tables
 
-    profiled = [(t, finish(t, summary, _declared(entry, t, settings))) for t, summary in summarised]
+    profiled = [
+        (t, finish(t, summary, declared_types(entry, t, settings))) for t, summary in summarised
+    ]
     return Outcome(
         "tables",
         bytes(describe_tables(entry, profiled, settings)),
@@ -145,5 +136,5 @@ def _conclude(
     )
 
 
-def _declared(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
+def declared_types(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
     return settings.types_of(str(entry.location), table.member)

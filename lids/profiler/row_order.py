@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ..tables.cells import parse_cells
@@ -28,7 +27,8 @@ def with_row_order(profile: TableProfile, index: Any = None) -> TableProfile:
             return column
         return replace(column, serial_correlation=_serial(head(column).astype(float)))
 
-    times = [index.to_numpy()] if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) else []
+    is_timed = getattr(index, "inferred_type", None) in ("datetime64", "period")
+    times = [index.dropna().to_numpy()] if is_timed else []
     dates = (c for c in profile.columns if c.role == Role.TIME and c.name in profile.head)
     is_in_order = any(map(_mostly_advances, chain(times, map(head, dates))))
     columns = tuple(map(measure, profile.columns))
@@ -37,7 +37,7 @@ def with_row_order(profile: TableProfile, index: Any = None) -> TableProfile:
 
 def _mostly_advances(times: NDArray[Any]) -> bool:
     """Time may also run backwards."""
-    known = times[pd.notna(times)]
+    known = times[times == times]
     later, earlier = (known[1:] > known[:-1]).sum(), (known[1:] < known[:-1]).sum()
     return bool(later + earlier and abs(later - earlier) >= _ADVANCING_SHARE * (later + earlier))
 

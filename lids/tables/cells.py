@@ -4,10 +4,9 @@ Code that `Preparer` exports quotes these functions and all that they use.
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -21,6 +20,9 @@ from .notations import without_notation
 from .numbers import parse_numbers
 from .offsets import read_offsets, with_offsets
 from .texts import as_texts, flatten
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def parse_cells(cells: pa.Array, format: Format, *, keeps_padding: bool = False) -> pa.Array:
@@ -122,6 +124,8 @@ def parse_series(cells: "pd.Series[Any]", format: Format) -> "pd.Series[Any]":
 
 
 def from_series(cells: "pd.Series[Any]") -> pa.Array:
+    import pandas as pd
+
     # Arrow would move times with several offsets to the first one's.
     if cells.dtype != object or pd.api.types.infer_dtype(cells) != "datetime":
         with suppress(pa.ArrowException, TypeError, OverflowError, UnicodeError):  # mixed types
@@ -148,7 +152,9 @@ def with_truth_words(values: "pd.Series[Any]", format: Format) -> "pd.Series[Any
     return values.map(dict(zip((False, True), format.truth_words, strict=True)))
 
 
-def to_series(cells: pa.Array) -> pd.Series:
+def to_series(cells: pa.Array) -> "pd.Series[Any]":
+    import pandas as pd
+
     if isinstance(cells.type, pa.BaseExtensionType):
         return pd.Series(cells.to_pylist(), dtype=object)
     # Beside a missing value, pandas would round integers to floats.

@@ -2,13 +2,15 @@
 
 import re
 from datetime import timedelta, timezone
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OFFSET = re.compile(r"(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)$", re.IGNORECASE)
 
@@ -35,6 +37,8 @@ def _minutes(found: re.Match[str]) -> float:
 
 def with_offsets(instants: "pd.Series[Any]", offsets: NDArray[np.float64]) -> "pd.Series[Any]":
     """Show each instant at its own offset. pandas has no type for several, so those are objects."""
+    import pandas as pd
+
     instants = instants.dt.tz_localize("UTC") if instants.dt.tz is None else instants
     offsets = np.nan_to_num(offsets)
     local = np.full(len(instants), pd.NaT, object)
@@ -48,6 +52,8 @@ def with_offsets(instants: "pd.Series[Any]", offsets: NDArray[np.float64]) -> "p
 
 def local_times(times: "pd.Series[Any]") -> "pd.Series[Any]":
     """Return typed times as a clock on the wall showed them, without their offsets."""
+    import pandas as pd
+
     if times.dtype == object:
         times = times.map(lambda time: time.replace(tzinfo=None), na_action="ignore")
     return pd.to_datetime(times).dt.tz_localize(None)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pyoxigraph import NamedNode, Store
 
-from ...catalog.settings import TypeRule
+from ...catalog.type_rules import TypeRule
 from ...graph.ledger import KnownFile, Record, digest
 from ...ontology import iris
 from ...ontology.terms import DATA, DCAT, SCHEMA

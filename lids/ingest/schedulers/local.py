@@ -11,6 +11,7 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from ...tables.startup import allow_skipping_pandas, start_arrow
 from .base import InProcess, Scheduler, Task, WorkerLostError
 
 WORKER_ENVIRONMENT = {
@@ -87,14 +88,15 @@ class LocalProcesses(Scheduler):
 
 
 def _load_profiler() -> None:
-    import pandas  # noqa: F401 - Arrow imports it at its first conversion
-
     from ...profiler import profiling  # noqa: F401
+
+    start_arrow(needs_pandas=False)
 
 
 def _prepare(parent: int, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     tempfile.tempdir = scratch
+    allow_skipping_pandas()
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:

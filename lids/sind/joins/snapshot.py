@@ -7,7 +7,8 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 
-from ...catalog.resolve import HeldReader, profile_readers
+from ...catalog.profiling import profile_readers
+from ...catalog.resolve import HeldReader
 from ...catalog.rows import gather, select_columns, to_frame
 from ...catalog.settings import Settings
 from ...catalog.table import Table, load_columns

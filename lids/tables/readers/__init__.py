@@ -16,6 +16,7 @@ from ..location import Location
 from ..options import DETECT, TextOptions
 from ..shards import logged_folder, table_files
 from ..sources import Remote
+from ..startup import start_arrow
 from ..suffixes import (
     BINARY_TABLES,
     DOUBTFUL,
@@ -68,6 +69,8 @@ def open_tables(
     Unless it `is_named` by the user, a file with an unknown suffix has to look like a table.
     """
     location = source if isinstance(source, Location) else Location(Path(source))
+    if isinstance(location.file, Remote) or files:
+        start_arrow(needs_pandas=True)
     if isinstance(location.file, Remote) and (tables := location.file.tables()) is not None:
         return tables
     with wrap_library_errors():
@@ -97,6 +100,7 @@ def _open_file(location: Location, options: TextOptions, is_doubtful: bool) -> l
     name = format_by_mark(head) or _UNMARKED.get(suffix)
     if name == "workbook" and is_doubtful:
         raise NotATableError("it is an archive or a document")
+    start_arrow(needs_pandas=name is not None)
     if name and head:
         module = import_module(f".{_MODULES[name]}", __name__)
         return getattr(module, f"open_{name}")(location, options)
