@@ -22,11 +22,11 @@ class Failure(NamedTuple):
 
 
 def read_part(
-    table: "TableReader", part: Any, declared: Mapping[str, str]
+    table: "TableReader", part: Any, declared: Mapping[str, str], is_first: bool
 ) -> "Summary | Failure | None":
     from ..profiler.profiling import summarise_part
 
     try:
-        return summarise_part(table, part, declared)
+        return summarise_part(table, part, declared, is_first=is_first)
     except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
         return Failure.from_error(error)

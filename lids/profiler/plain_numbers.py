@@ -1,5 +1,6 @@
 """The quick way to read a batch of numbers as programs write them: 12, -0.5, 1e-05."""
 
+import re
 from collections import Counter
 from functools import cache
 from typing import Any
@@ -8,14 +9,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..tables.format import COMMA, POINT
+from ..tables.format import POINT
 from ..tables.numbers import read_numbers
 from ..tables.texts import flatten
 from ..tables.views import PREFIX, take_texts, views_of
 from .codes import padded_decimals
 from .counting import CountedTexts
 
-_PROBED = 24
+_PROBED = 16
+_PLAIN = re.compile(r"-?[0-9]{1,18}(?P<fraction>\.[0-9]+|[.0-9]*[eE][-+][0-9]{2,3})?")
 
 
 def read_plain_numbers(cells: pa.Array) -> tuple[NDArray[Any], Counter[str], frozenset[int]] | None:
@@ -25,11 +27,10 @@ def read_plain_numbers(cells: pa.Array) -> tuple[NDArray[Any], Counter[str], fro
     """
     is_plain = _plain_starts().take(views_of(cells)[:, PREFIX].astype(np.uint16))
     plain = cells if is_plain.all() else take_texts(cells, np.flatnonzero(is_plain))
-    probe = flatten(plain.slice(0, _PROBED))
-    if not len(probe) or (first := (readings := read_numbers(probe)).get(POINT)) is None:
-        return None
-    is_whole = first.dtype.kind == "i"
-    if not is_whole and COMMA in readings:
+    probe = [_PLAIN.fullmatch(text) for text in plain.slice(0, _PROBED).to_pylist()]
+    fractions = [found["fraction"] for found in probe if found and found["fraction"]]
+    # Before three digits, every point may mark thousands.
+    if not probe or not all(probe) or {*map(len, fractions)} == {len(".000")}:
         return None
     placeholders = Counter[str]()
     if len(plain) < len(cells):
@@ -38,11 +39,10 @@ def read_plain_numbers(cells: pa.Array) -> tuple[NDArray[Any], Counter[str], fro
         if len(others):
             return None
     try:
-        probe.cast(kind := pa.int64() if is_whole else pa.float64())  # a cast is slow to fail
-        numbers = plain.cast(kind).to_numpy()
+        numbers = plain.cast(pa.float64() if fractions else pa.int64()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    if is_whole:
+    if not fractions:
         return numbers, placeholders, frozenset({0})
     # A code such as 10E100 is among the whole numbers.
     whole = np.flatnonzero(numbers == np.floor(numbers))

@@ -22,7 +22,12 @@ _SLACK = 1.5  # a sample may hold this many times as many strays as its column
 
 
 def summarise_part(
-    table: TableReader, part: Any, declared: Mapping[str, str], *, sketches: bool = True
+    table: TableReader,
+    part: Any,
+    declared: Mapping[str, str],
+    *,
+    sketches: bool = True,
+    is_first: bool = True,
 ) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
     summary, is_whole = Summary(), part is None
@@ -33,10 +38,12 @@ def summarise_part(
                     batch,
                     declared,
                     sketches=sketches,
-                    is_one_of_many=number > 1 or not is_whole,
+                    is_one_of_many=number > 0 or not is_whole,
                     threads=is_whole,  # parts are read side by side
                 )
-                summary = summary.merge(found if summary.rows else found.with_head(batch))
+                summary = summary.merge(
+                    found.with_head(batch) if is_first and not summary.rows else found
+                )
     except SplitError:
         return None
     return summary
@@ -78,7 +85,8 @@ def profile_table(
     parts = table.parts()
 
     def summarise(part: Any) -> Summary | None:
-        return summarise_part(table, part, declared, sketches=sketches)
+        is_first = part is None or part is parts[0]
+        return summarise_part(table, part, declared, sketches=sketches, is_first=is_first)
 
     summaries = [summarise(None)] if len(parts) == 1 else _two_at_once(summarise, parts)
     return finish(table, merge_parts(summaries), declared, sketches=sketches)

@@ -47,8 +47,7 @@ class Summary:
         is_one_of_many: bool = False,
         threads: bool = True,
     ) -> Self:
-        # A table of many batches has at least three.
-        budget = BUDGET_BYTES // (3 * len(batch.columns) or 1) if is_one_of_many else None
+        budget = BUDGET_BYTES // (2 * len(batch.columns) or 1) if is_one_of_many else None
         plan = Plan(sketches, budget)
         pieces = _each(
             lambda name: summarise_column(batch.columns[name], declared.get(name), plan),

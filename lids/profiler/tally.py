@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..tables.texts import flatten
-from .hashing import Hashes, are_numbers, hash_keys, hash_numbers, hash_texts, is_lower_ascii
+from .hashing import Hashes, are_numbers, hash_numbers, hash_texts, hash_texts_and_keys
 from .moments import Moments
 from .sketch import FLOAT_SKETCH, LARGEST_SKETCH, Sketch, are_firsts, run_starts, sum_runs
 
@@ -91,11 +91,13 @@ class Tally:
     def from_texts(cls, texts: pa.Array, counts: Counts | None, plan: Plan = UNSKETCHED) -> Self:
         """Only the texts that `plan` keeps are copied."""
         counts = np.ones(len(texts), np.int64) if counts is None else counts
-        hashes, keys = hash_texts(texts), None
-        numeric = int(counts[are_numbers(texts)].sum())
+        is_number, keys = are_numbers(texts), None
+        numeric = int(counts[is_number].sum())
         if plan.sketches:
-            is_own_key = not numeric and is_lower_ascii(texts)
-            keys = Sketch.from_hashes(hashes if is_own_key else hash_keys(texts)[0], counts)
+            hashes, key_hashes, _ = hash_texts_and_keys(texts, is_number)
+            keys = Sketch.from_hashes(key_hashes, counts)
+        else:
+            hashes = hash_texts(texts)
         hashes, counts, firsts = _add_up(hashes, counts)
         lazy = pa.DictionaryArray.from_arrays(firsts, texts, safe=False)
         tally = cls(hashes, counts, counts, hashes, keys, lazy, numeric_texts=numeric)._as_planned(

@@ -6,6 +6,7 @@ Whatever is not regular is left to `Dialect.records`.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ Bytes, Places = NDArray[np.uint8], NDArray[np.intp]
 CHUNK_BYTES = 1 << 19  # keeps the temporaries in the processor's cache
 _BYTES_A_COLUMN = 512  # but each column of a wide table needs a run of cells
 _HEADROOM = 1.2
+_NOWHERE = np.zeros(0, np.intp)
 _CR, _LF = b"\r\n"
 _LEAD = 4  # a view has its length before its text
 # By a cell's length, the bytes of its view that are text. Of a long cell that is only the prefix.
@@ -50,6 +52,15 @@ def split_fields(
     return columns, block[done:]
 
 
+class _Records(NamedTuple):
+    """Some whole records. Their cells are numbered row by row."""
+
+    chunk: Bytes
+    starts: Places
+    stops: Places
+    escaped: Places  # the cells that hold a doubled quote
+
+
 @dataclass(frozen=True)
 class _Splitter:
     block: bytes
@@ -59,46 +70,38 @@ class _Splitter:
 
     def split(self, kept: Places) -> tuple[list[pa.Array], int]:
         views, rows, done = _allocate(len(kept), 0), 0, 0
-        has_doubled_quotes = np.zeros(self.width, bool)
-        quote = self.dialect.quote.encode()
-        while (records := self._next_records(done)) is not None:
-            chunk, starts, stops, quotes = records
-            if len(quotes):
-                self._check_quotes(chunk, quotes, len(starts) // self.width)
-                doubled = quotes[1::2][chunk[quotes[1::2] + 1] == ord(quote)]
-                has_doubled_quotes[stops.searchsorted(doubled) % self.width] = True
-            starts, stops = (each.reshape(-1, self.width).T[kept] for each in (starts, stops))
-            if len(quotes):
-                is_quoted = chunk.take(starts) == ord(quote)
-                starts += is_quoted
-                stops -= is_quoted
-            stops -= starts
+        is_escaped = np.zeros(self.width, bool)
+        while records := self._next_records(done):
+            chunk, starts, stops, escaped = records
+            is_escaped[escaped % self.width] = True
+            starts, lengths = (each.reshape(-1, self.width).T[kept] for each in (starts, stops))
+            lengths -= starts
             if (filled := rows + starts.shape[1]) > views.shape[1]:
                 expected = filled * len(self.block) / (done + len(chunk))
                 views, earlier = _allocate(len(kept), int(_HEADROOM * expected)), views
                 views[:, :rows] = earlier[:, :rows]
-            _fill(views[:, rows:filled], chunk, done, starts, stops)
+            _fill(views[:, rows:filled], chunk, done, starts, lengths)
             rows, done = filled, done + len(chunk)
-        buffers = [pa.py_buffer(self.block)]
+        buffers, quote = [pa.py_buffer(self.block)], self.dialect.quote
         columns = [from_views(each[:rows], buffers) for each in views]
-        for at in np.flatnonzero(has_doubled_quotes[kept]):
+        for at in np.flatnonzero(is_escaped[kept]):
             single = pc.replace_substring(columns[at].cast(pa.string()), 2 * quote, quote)
             columns[at] = single.cast(pa.string_view())
         return columns, done
 
-    def _next_records(self, offset: int) -> tuple[Bytes, Places, Places, Places] | None:
-        """Return some whole records: their bytes, their cells' starts and stops, their quotes."""
-        size = max(CHUNK_BYTES, _BYTES_A_COLUMN * self.width)
-        while True:
-            end = self.block.find(self.line_end, offset + size) + 1 or len(self.block)
-            chunk = np.frombuffer(self.block, np.uint8, end - offset, offset)
-            has_quotes = self.block.find(self.dialect.quote.encode(), offset, end) >= 0
-            stops, quotes, lines = self._find_stops(chunk, has_quotes=has_quotes)
-            if lines:
-                break
+    def _next_records(self, offset: int) -> _Records | None:
+        size, end, lines = max(CHUNK_BYTES, _BYTES_A_COLUMN * self.width), offset, 0
+        while not lines:
             if end == len(self.block):
                 return None
-            size = 2 * len(chunk)
+            end = self.block.find(self.line_end, end + size) + 1 or len(self.block)
+            chunk, size = np.frombuffer(self.block, np.uint8, end - offset, offset), 2 * size
+            is_mark = chunk == self.line_end
+            lines = int(np.count_nonzero(is_mark))
+            is_mark |= chunk == ord(self.dialect.separator)
+            stops, quotes, quoted = np.flatnonzero(is_mark), _NOWHERE, _NOWHERE
+            if self.block.find(self.dialect.quote.encode(), offset, end) >= 0:
+                stops, quotes, quoted, lines = self._mind_quotes(chunk, stops, lines)
         chunk, starts = chunk[: stops[-1] + 1], np.empty_like(stops)
         starts[0] = 0
         np.add(stops[:-1], 1, out=starts[1:])
@@ -108,49 +111,58 @@ class _Splitter:
             lasts = np.flatnonzero(chunk[stops] == self.line_end)
         if self.line_end == _LF and self.block.find(_CR, offset, end) >= 0:
             stops[lasts] -= _ends_in_return(chunk, stops[lasts], quotes)
-        if not is_even:
-            starts, stops = _widen_empty_lines(starts, stops, lasts, self.width)
-        return chunk, starts, stops, quotes
+        repeats = None if is_even else _widen_empty_lines(starts, stops, lasts, self.width)
+        escaped = _take_quotes_off(starts, stops, quotes, quoted)
+        if repeats is not None:
+            starts, stops = starts.repeat(repeats), stops.repeat(repeats)
+            escaped = repeats.cumsum()[escaped] - 1
+        return _Records(chunk, starts, stops, escaped)
 
-    def _find_stops(self, chunk: Bytes, *, has_quotes: bool) -> tuple[Places, Places, int]:
-        """Return the marks after the cells of whole records, their quotes, and their number."""
-        is_mark = chunk == self.line_end
-        lines = int(np.count_nonzero(is_mark))
-        is_mark |= chunk == ord(self.dialect.separator)
-        if not has_quotes:
-            return np.flatnonzero(is_mark), np.zeros(0, np.intp), lines
-        is_mark |= chunk == ord(self.dialect.quote)
-        marks = np.flatnonzero(is_mark)
-        characters = chunk.take(marks)
-        is_text = characters == ord(self.dialect.quote)
-        found = np.flatnonzero(is_text)
-        quotes = marks.take(found)
-        if quotes[0] and not self._is_edge(chunk.take(quotes - 1)).any():
-            return marks[~is_text], quotes[:0], lines  # none starts a cell, as in 5'10"
-        if len(found) % 2 or (found[1::2] - found[::2] > 1).any():
-            is_text |= np.bitwise_xor.accumulate(is_text.view(np.uint8)).view(bool)
-        ends = np.flatnonzero((characters == self.line_end) & ~is_text)
-        whole = ends[-1] + 1 if len(ends) else 0
-        return marks[:whole][~is_text[:whole]], quotes[: found.searchsorted(whole)], len(ends)
+    def _mind_quotes(
+        self, chunk: Bytes, marks: Places, lines: int
+    ) -> tuple[Places, Places, Places, int]:
+        """Return the marks outside quotes, the quotes, the cell of each pair, and the lines left.
 
-    def _check_quotes(self, chunk: Bytes, quotes: Places, rows: int) -> None:
-        """Each opens a cell, closes one or is doubled, as RFC 4180 has it."""
-        beside = chunk[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]
-        if not (self._is_edge(beside) | (beside == ord(self.dialect.quote))).all():
-            raise _IrregularError
-        is_break = chunk == self.line_end
-        if self.width > 1 and np.count_nonzero(is_break) > rows + 1:
-            places = quotes.searchsorted(np.flatnonzero(is_break))
-            enclosing, lines = np.unique(places[places % 2 == 1], return_counts=True)
+        A last record whose quote is still open is left out.
+        """
+        quotes = np.flatnonzero(chunk == ord(self.dialect.quote))
+        before = chunk.take(quotes - 1)
+        if not ((before == ord(self.dialect.separator)) | (before == _LF) | (before == _CR)).any():
+            return marks, _NOWHERE, _NOWHERE, lines  # none starts a cell, as in 5'10"
+        passed = marks.searchsorted(quotes)
+        firsts, lasts = passed[::2], np.append(passed, len(marks))[1::2]
+        counts = lasts - firsts
+        cells = lasts - counts.cumsum()
+        if not counts.any():
+            return marks, quotes, cells, lines
+        pairs = np.flatnonzero(counts).repeat(counts[counts > 0])
+        enclosed = cells[pairs] + np.arange(len(pairs))
+        is_break = chunk[marks[enclosed]] == self.line_end
+        marks = np.delete(marks, enclosed)
+        if is_break.any():
+            breaks = np.bincount(pairs[is_break], minlength=len(counts))[: len(quotes) // 2]
             # A cell with just the separators and line ends of whole rows may be two stray quotes.
-            separators = np.flatnonzero(chunk == ord(self.dialect.separator))
-            marks = np.diff(separators.searchsorted([quotes[enclosing - 1], quotes[enclosing]]).T)
-            if ((lines > 1) & (marks.ravel() >= (lines - 1) * (self.width - 1))).any():
+            has_rows = counts[: len(breaks)] - breaks >= (breaks - 1) * (self.width - 1)
+            if self.width > 1 and (has_rows & (breaks > 1)).any():
                 raise _IrregularError
+            ends = np.flatnonzero(chunk[marks] == self.line_end)
+            marks, lines = marks[: ends[-1] + 1 if len(ends) else 0], len(ends)
+            cells = cells[cells < len(marks)]
+        return marks, quotes[: 2 * len(cells)], cells, lines
 
-    def _is_edge(self, characters: Bytes) -> NDArray[np.bool_]:
-        separator = ord(self.dialect.separator)
-        return (characters == separator) | (characters == _LF) | (characters == _CR)
+
+def _take_quotes_off(starts: Places, stops: Places, quotes: Places, cells: Places) -> Places:
+    """Each must open a cell, close one or be doubled. Return the cells where one is doubled."""
+    opening, closing = quotes[::2], quotes[1::2]
+    opens, closes = starts[cells] == opening, stops[cells] == closing + 1
+    is_doubled = closing[:-1] + 1 == opening[1:]
+    opens[1:] |= is_doubled
+    closes[:-1] |= is_doubled
+    if not (opens & closes).all():
+        raise _IrregularError
+    starts[cells] += 1  # which counts once for a cell that is named twice
+    stops[cells] -= 1
+    return cells[1:][is_doubled]
 
 
 def _ends_in_return(chunk: Bytes, line_ends: Places, quotes: Places) -> NDArray[np.bool_]:
@@ -163,10 +175,8 @@ def _ends_in_return(chunk: Bytes, line_ends: Places, quotes: Places) -> NDArray[
     return is_pair
 
 
-def _widen_empty_lines(
-    starts: Places, stops: Places, lasts: Places, width: int
-) -> tuple[Places, Places]:
-    """Make each a row of empty cells. `lasts` numbers the cells that end a line."""
+def _widen_empty_lines(starts: Places, stops: Places, lasts: Places, width: int) -> Places:
+    """Return how often to repeat each cell, so that an empty line is a row of empty cells."""
     widths = np.diff(lasts, prepend=-1)
     odd = lasts[widths != width]
     if (widths[widths != width] > 1).any() or (starts[odd] < stops[odd]).any():
@@ -175,7 +185,7 @@ def _widen_empty_lines(
         raise _IrregularError
     repeats = np.ones(len(stops), np.intp)
     repeats[odd] = width
-    return starts.repeat(repeats), stops.repeat(repeats)
+    return repeats
 
 
 def _allocate(columns: int, rows: int) -> Views:

@@ -16,8 +16,8 @@ from ..location import Location, check_expansion
 from .base import NotATableError
 from .dialect import LONGEST_RECORD
 
-BLOCK_BYTES = 24 << 20
-PART_BYTES = 2 * BLOCK_BYTES
+PART_BYTES = 30 << 20
+BLOCK_BYTES = 3 * PART_BYTES // 2  # so that each part is read in one piece
 HEAD_BYTES = 1 << 18
 _TAIL_BYTES = 1 << 16
 _LINE_END = re.compile(rb"[\r\n]")
