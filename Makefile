@@ -25,7 +25,8 @@ install-check: setup
 bench: setup
 	$(BIN)/pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/interfaces.py
-	$(BIN)/python benchmarks/ingest.py large profile
+	$(BIN)/python benchmarks/ingest_peers.py
+	$(BIN)/python benchmarks/ingest.py profile
 	$(BIN)/python benchmarks/preparation_speed.py recommend fit large
 	$(BIN)/python benchmarks/explore_speed.py
 	$(BIN)/python examples/demo.py >/dev/null

@@ -1,8 +1,10 @@
-"""The speed of ingesting and profiling, beside pandas and skrub.
+"""The speed of ingesting and profiling, beside skrub.
 
-python benchmarks/ingest.py large memory small profile corpus --prep FOLDER --corpus FOLDER
+python benchmarks/ingest.py memory small profile corpus --prep FOLDER --corpus FOLDER
 """
 
+from ingest_peers import ingest
+from shapes import large_csv, orders
 import argparse
 import shutil
 import statistics
@@ -20,56 +22,9 @@ from timing import fresh_home, lids, measure
 
 import lids as package
 
-PANDAS = "import pandas, sys; t = pandas.read_csv(sys.argv[1]); t.describe(); t.nunique()"
-
-
-def orders(rows, start=0):
-    """Ten columns of the kinds that exports have: keys, amounts, dates, labels and addresses."""
-    rng = np.random.default_rng(start)
-    people = rng.integers(0, 2_000_000, rows)
-    seconds = rng.integers(1_500_000_000, 1_700_000_000, rows)
-    return pd.DataFrame(
-        {
-            "order_id": np.arange(start, start + rows),
-            "customer_id": people,
-            "quantity": rng.integers(1, 50, rows),
-            "price": rng.lognormal(3, 1, rows).round(2),
-            "score": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(size=rows).round(8)),
-            "ordered": seconds.astype("datetime64[s]"),
-            "paid": rng.random(rows) < 0.8,
-            "city": rng.choice(["Berlin", "Lagos", "Lima", "Osaka", "Toronto"], rows),
-            "sku": "K-" + pd.Series(rng.integers(0, 50_000, rows)).astype(str),
-            "email": "user" + pd.Series(people).astype(str) + "@example.org",
-        }
-    )
-
-
-def large_csv(scratch, gigabytes):
-    path = scratch / f"orders-{gigabytes}.csv"
-    if not path.exists():
-        with path.open("wb") as stream:
-            start = 0
-            while stream.tell() < gigabytes * 1e9:
-                options = pyarrow.csv.WriteOptions(include_header=not start, quoting_style="none")
-                pyarrow.csv.write_csv(pa.table(orders(200_000, start)), stream, options)
-                start += 200_000
-    return path
-
-
-def ingest(path):
-    with fresh_home():
-        return measure(lids("ingest", path))
-
-
-def large(options):
-    path = large_csv(options.scratch, 1)
-    ours, theirs = ingest(path), measure([sys.executable, "-c", PANDAS, path])
-    print(f"1 GB CSV: lids ingest {ours}; pandas {theirs}; {theirs.wall / ours.wall:.1f} times")
-    print(f"1 GB CSV: lids profile {measure(lids('profile', path))}")
-
 
 def memory(options):
-    print(f"3 GB CSV: lids ingest {ingest(large_csv(options.scratch, 3))}")
+    print(f"3 GB CSV: lids ingest {ingest(large_csv(options.scratch, 'orders', 3))}")
 
 
 def small(options):
@@ -122,7 +77,7 @@ def whole(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, memory, small, profile, corpus, whole)}
+    parts = {part.__name__: part for part in (memory, small, profile, corpus, whole)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--prep", type=Path, default=Path("../shared/data/prep"))

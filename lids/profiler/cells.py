@@ -44,6 +44,7 @@ DECLARABLE: dict[str, tuple[str, ...]] = {
     **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, *DATE_ORDERS)},
     **dict.fromkeys(TEXT_TYPES, (TEXT,)),
 }
+_MOST_VIEWED_BYTES = 1 << 30  # the offsets of string views have 31 bits
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +145,7 @@ def summarise_column(
         offsets = distinct_offsets(cells) if is_date else frozenset()
         return ColumnSummary(readings, offsets=offsets).finished(plan)
     texts, flags = _as_text(cells)
-    if flags:
+    if flags or texts.nbytes > _MOST_VIEWED_BYTES:
         return summarise_texts(CountedTexts(texts), declared, plan, flags)
     return _summarise_views(texts.cast(pa.string_view()), declared, plan)
 

@@ -45,7 +45,7 @@ def hash_texts(texts: pa.Array) -> Hashes:
     """Hash each text as the sum of its mixed eight-byte words, each salted with its position."""
     hashes = np.empty(len(texts), np.uint64)
     for rows, lengths, words in _as_words(texts):
-        hashes[rows] = _hash_words(words, lengths)
+        hashes[rows] = hash_words(words, lengths)
     return hashes
 
 
@@ -54,14 +54,14 @@ def _hash_in_both_cases(texts: pa.Array) -> tuple[Hashes, Hashes]:
     hashes, lowered = np.empty(len(texts), np.uint64), np.empty(len(texts), np.uint64)
     is_foreign = np.zeros(len(texts), bool)
     for rows, lengths, words in _as_words(texts):
-        hashes[rows] = lowered[rows] = _hash_words(words, lengths)
+        hashes[rows] = lowered[rows] = hash_words(words, lengths)
         characters = words.view(np.uint8)
         if characters.max() > 127:
             is_foreign[rows] = _has_any(words & _HIGH_BITS)
         capitals = (characters - np.uint8(ord("A")) < 26).view(np.uint64)
         if 2 * len(some := np.flatnonzero(_has_any(capitals))) < len(rows):
             rows, lengths, words, capitals = rows[some], lengths[some], words[some], capitals[some]
-        lowered[rows] = _hash_words(words | capitals << np.uint64(5), lengths)
+        lowered[rows] = hash_words(words | capitals << np.uint64(5), lengths)
     if is_foreign.any():
         lowered[is_foreign] = hash_texts(pc.utf8_lower(texts.filter(is_foreign)))
     return hashes, lowered
@@ -84,7 +84,8 @@ def _as_words(texts: pa.Array) -> Iterator[tuple[NDArray[np.intp], NDArray[np.in
             yield rows, sizes, words
 
 
-def _hash_words(words: Hashes, lengths: NDArray[np.int64]) -> Hashes:
+def hash_words(words: Hashes, lengths: NDArray[np.int64]) -> Hashes:
+    """Hash texts of as many words, which are the rows."""
     salts = np.arange(1, words.shape[1] + 1, dtype=np.uint64) * _GOLDEN
     salted = np.add(words, salts, order="F" if len(salts) < _SHORT_ROW else "C")
     return _mix(_scramble(salted).sum(axis=1) ^ lengths.view(np.uint64))

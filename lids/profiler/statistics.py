@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..tables.format import Format
+from .instants import MICROSECONDS_A_DAY
 from .moments import finite
 from .profile import ColumnProfile
 from .sketch import FLOAT_SKETCH, LARGEST_SKETCH
-from .tally import MICROSECONDS_A_DAY, Tally
+from .tally import Tally
 
 # A rarer value could identify someone, so it never leaves the profiler.
 LEAST_FREQUENT = 5

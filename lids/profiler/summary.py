@@ -64,10 +64,9 @@ class Summary:
         )
 
     def with_head(self, batch: Batch) -> Self:
-        head = batch.columns
+        head = {name: flatten(cells[:_HEAD_ROWS]) for name, cells in batch.columns.items()}
         if batch.rows > _HEAD_ROWS:  # a slice would keep the whole batch in memory
-            rows = np.arange(_HEAD_ROWS)
-            head = {name: flatten(cells[:_HEAD_ROWS]).take(rows) for name, cells in head.items()}
+            head = {name: pa.concat_arrays([cells]) for name, cells in head.items()}
         return replace(self, head=head)
 
     def merge(self, other: Self) -> Self:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from ..tables.texts import flatten
 from .hashing import Hashes, are_numbers, hash_numbers, hash_texts, hash_texts_and_keys
+from .instants import MICROSECONDS_A_DAY, hash_instants
 from .moments import Moments
 from .sketch import FLOAT_SKETCH, LARGEST_SKETCH, Sketch, are_firsts, run_starts, sum_runs
 
 Counts = NDArray[np.int64]
 
-MICROSECONDS_A_DAY = 86_400_000_000
 _THINNED_SIZE = 1 << 16
 _FLOAT_HASHES = 2048  # of each batch; ten batches then give a standard error of 0.7%
 _NEARLY_ALL, _ROWS_A_VALUE, _FEWEST_VALUES = 0.8, 32, 256
@@ -84,7 +84,7 @@ class Tally:
             hash_numbers(values),
             is_date=True,
             moments=Moments.from_counts(values, counts),
-            fractional=bool((values % MICROSECONDS_A_DAY).any()),
+            fractional=any((some % MICROSECONDS_A_DAY).any() for some in (values[:64], values)),
         )
 
     @classmethod
@@ -217,17 +217,6 @@ class Tally:
         ends = np.cumsum(self.weights)
         size = min(size, int(ends[-1]))
         return ends.searchsorted((2 * np.arange(size) + 1) * ends[-1] // (2 * size), "right")
-
-
-def hash_instants(microseconds: NDArray[np.int64]) -> Hashes:
-    """Hash instants by their ISO text, so they join a date column that a typo made text."""
-    hashes = hash_numbers(microseconds)
-    seconds, rest = np.divmod(microseconds, 1_000_000)
-    is_day = microseconds % MICROSECONDS_A_DAY == 0
-    for chosen, kind in ((is_day, pa.date32()), ((rest == 0) & ~is_day, pa.timestamp("s"))):
-        instants = pa.array(seconds[chosen], pa.timestamp("s"))
-        hashes[chosen] = hash_texts(instants.cast(kind).cast(pa.string()))
-    return hashes
 
 
 def _add_up(

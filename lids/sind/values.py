@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
+from ..profiler.instants import hash_instants
 from ..profiler.profile import ColumnProfile
 from ..profiler.sketch import run_starts
-from ..profiler.tally import hash_instants
 from ..tables.cells import cast_cells, distinct_texts, parse_texts
 from ..tables.format import DAY_FIRST
 from ..tables.texts import as_texts

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from ..views import INLINE_BYTES, LENGTH, OFFSET, Views, from_views
 from .dialect import Dialect
 
-Bytes, Places = NDArray[np.uint8], NDArray[np.intp]
+Bytes = NDArray[np.uint8]
+Places = NDArray[np.intp]
 
 CHUNK_BYTES = 1 << 19  # keeps the temporaries in the processor's cache
 _BYTES_A_COLUMN = 512  # but each column of a wide table needs a run of cells

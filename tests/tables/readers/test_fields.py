@@ -60,7 +60,7 @@ def test_any_other_text_is_refused_or_split_as_the_plain_way_does(pieces):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("a,5'10\"\nb,6\"\n", ([["a", "5'10\""], ["b", '6"']], "")),
+        ('a,5\'10"\nb,6"\n', ([["a", "5'10\""], ["b", '6"']], "")),
         ("a,b\n\nc,d\n", ([["a", "b"], ["", ""], ["c", "d"]], "")),
         ("a,b\rc,d\r", ([["a", "b"], ["c", "d"]], "")),
         ('a,b\nc,"d\n', ([["a", "b"]], 'c,"d\n')),
