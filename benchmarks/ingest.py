@@ -3,22 +3,17 @@
 python benchmarks/ingest.py memory small profile corpus --prep FOLDER --corpus FOLDER
 """
 
-from ingest_peers import ingest
-from shapes import large_csv, orders
 import argparse
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 import warnings
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
-from timing import fresh_home, lids, measure
+from ingest_peers import ingest
+from shapes import large_csv, orders
+from timing import lids, measure
 
 import lids as package
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ingest import orders
+from shapes import orders
 from tabulate import tabulate
 from timing import fresh_home, lids, measure
 

@@ -41,7 +41,7 @@ class CountedTexts:
             words = views[:, PREFIX : PREFIX + 2].view(np.uint64)[:, 0]
         ordered = np.sort(words)
         starts = run_starts(ordered)
-        offsets = np.arange(0, (len(starts) + 1) * words.itemsize, words.itemsize, np.int32)
+        offsets = np.arange(0, (len(starts) + 1) * words.itemsize, words.itemsize, dtype=np.int32)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(ordered[starts])]
         counts = np.empty_like(starts)
         counts[:-1], counts[-1] = starts[1:], len(words)

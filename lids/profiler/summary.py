@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from ..tables.readers.base import Batch
