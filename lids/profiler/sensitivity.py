@@ -30,6 +30,7 @@ _DIGIT_OR_SIGN = re.compile(r"[\d@_]|--")  # without these, cells are words
 _SMALLEST_CARD = 10**12
 _SESSION = re.compile(r"(?i)sess(?:ion)?[ _-]?(?:id)?$")  # a long random id is what logs one in
 _HOUSE_NUMBER = re.compile(r"(?!(?:19|20)\d\d )\d{1,6}\w?,? [^\W\d]{3,}+ [^\W\d]")  # and no year
+_NUMBERED, _CELLS_A_LABEL = re.compile(r"([A-Za-z_-]+)#\d+"), 4
 _HANDLE = re.compile(r"@\w{2,30}")
 _DATE_AS_DIGITS = re.compile(
     r"\d\d[0156]\d[0-3]\d|(?:18|19|20)\d{6}|\d{3,4}(?:19|20)\d\d|-?\d{9,10}|[1-4]\d{4}"
@@ -139,9 +140,12 @@ def recognise(column: ColumnProfile) -> Kind | None:
             return kind
     if not column.distinct_sample:  # numbers show nothing but a check digit
         return Kind.ACCOUNT_NUMBER if _share(identifiers.is_card_number, cells) >= _MOST else None
-    is_inventory = not _INVENTORY_WORDS.isdisjoint(split_words(column.name))
+    unlikely = {
+        Kind.NATIONAL_ID: not _INVENTORY_WORDS.isdisjoint(split_words(column.name)),
+        Kind.PASSWORD: _are_numbered(cells),
+    }
     for kind, test, least in _BY_CELLS if _DIGIT_OR_SIGN.search("".join(cells)) else ():
-        if _share(test, cells) >= least and not (is_inventory and kind is Kind.NATIONAL_ID):
+        if _share(test, cells) >= least and not unlikely.get(kind):
             return kind
     if column.entity_kind == "place" and _share(_HOUSE_NUMBER.match, cells) >= _MOST:
         return Kind.ADDRESS
@@ -178,6 +182,12 @@ def _cells(column: ColumnProfile) -> list[str]:
     numbers = column.sample[:: len(column.sample) // CELLS_READ + 1]
     is_whole = all(float(number).is_integer() for number in numbers)
     return list(dict.fromkeys(str(int(number)) for number in numbers)) if is_whole else []
+
+
+def _are_numbered(cells: Sequence[str]) -> bool:
+    """Whether a few labels are told apart by their numbers, as Ticket#12 and Ticket#13 are."""
+    labels = [found[1] for cell in cells if (found := _NUMBERED.fullmatch(cell))]
+    return len(labels) == len(cells) >= _CELLS_A_LABEL * len(set(labels))
 
 
 def _share(test: Test, cells: Sequence[str]) -> float:

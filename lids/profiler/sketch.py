@@ -55,8 +55,8 @@ class Sketch:
         return cls._add_up(hashes >> np.uint64(32), counts, limit).smallest(size)
 
     @classmethod
-    def merged(cls, sketches: Sequence[Self]) -> Self:
-        def up_to(limit: int) -> Self:
+    def merged(cls, sketches: Sequence["Sketch"]) -> "Sketch":
+        def up_to(limit: int) -> "Sketch":
             ends = [each.hashes.searchsorted(np.uint32(limit), "right") for each in sketches]
             hashes = [each.hashes[:end] for each, end in zip(sketches, ends, strict=True)]
             counts = [each.counts[:end] for each, end in zip(sketches, ends, strict=True)]

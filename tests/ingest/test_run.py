@@ -175,6 +175,16 @@ def test_a_file_in_parts_gives_the_profile_of_the_whole(graph_of, lake, monkeypa
     assert parts.query(query).equals(whole.query(query))
 
 
+def test_a_driver_that_reads_parts_itself_gives_the_same_graph(graph_of, lake, monkeypatch):
+    monkeypatch.setattr(text, "PART_BYTES", 3000)
+    alone = graph_of({"a.csv": LARGE})
+    monkeypatch.setattr("lids.ingest.options._LARGE_BYTES", 0)
+    monkeypatch.setattr("lids.ingest.options._SECONDS_WORTH_A_WORKER", 0.001)
+    shared = lids.KnowledgeGraph("shared")
+    shared.ingest(lake({}))
+    assert quads(shared) == quads(alone)
+
+
 def test_compacting_after_a_large_ingest_changes_no_triple(graph_of, monkeypatch):
     files = {"a.csv": "n\n1\n", "b.csv": "n\n2\n"}
     before = quads(graph := graph_of(files))

@@ -63,3 +63,9 @@ def test_a_profile_shows_everything_beside_the_label():
 def test_a_check_digit_catches_a_changed_digit(test, number):
     changed = number[:7] + str((int(number[7], 36) + 1) % 10) + number[8:]
     assert test(number) and not test(changed)
+
+
+def test_numbered_labels_are_no_passwords():
+    frame = pd.DataFrame({"a": [f"Ticket#{n:04}" for n in range(4)]})
+    frame["b"] = ["Summer#2019", "Winter#12", "Monkey#7", "Dragon#99"]
+    assert lids.profile(frame)["sensitivity"].notna().tolist() == [False, True]
