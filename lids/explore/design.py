@@ -24,6 +24,7 @@ _CONSTANT = 0.9  # a correlation within entities, from which a column is an attr
 _EVEN = 0.55  # the effective number of entities, as a share of their number
 _PAIRS = 400  # of rows of one entity, to see which columns are constant in it
 _BLOCK, _NO_MEMORY = 0.2, 0.3  # a share of the rows; a correlation between neighbouring rows
+SAME_TIME = 0.8  # a rank correlation, from which two dates put the rows in much the same order
 _CLEAR = 3.0  # standard errors, for the autocorrelation at a band of lags to count
 
 
@@ -72,6 +73,7 @@ class Order:
 
     rows: Ints
     blocks: frozenset[str] = frozenset()  # labels by which the file was put together
+    times: frozenset[Variable] = frozenset()  # those that it follows
 
     def effect(self, contrast: Floats, scores: Floats) -> float:
         """Bartlett's formula, over the bands of lags at which the scores are clearly correlated."""
@@ -109,16 +111,26 @@ def find_entities(columns: Sequence[Variable]) -> list[Entity]:
 def find_orders(
     columns: Sequence[Variable], times: Sequence[Variable], entities: Sequence[Entity]
 ) -> list[Order]:
-    """Return time, time within each entity, or else the file's order, unless that is a sorting."""
+    """Return the times, the first also within each entity; or else the file's order.
+
+    The date by which the file is sorted comes first, since it is most likely when rows were taken.
+    """
     if times:
-        when = times[0].values
+        in_order = (c for c in columns if c.kind == DATE and (np.diff(c.values) >= 0).all())
+        dates = list(dict.fromkeys([*islice(in_order, 1), *times]))
+        when = dates[0].values
         ids = [each.column for each in entities if each.column.kind == CODE][:1]
         named = (c for c in columns if not c.is_ordered and _is_panel_of(c, when))
-        within = [np.lexsort((when, c.codes)) for c in (*ids, *islice(named, 1))]
-        return [Order(rows) for rows in (*within, np.argsort(when, kind="stable"))]
+        orders = [(np.lexsort((when, c.codes)), when) for c in (*ids, *islice(named, 1))]
+        orders += [(np.argsort(date.values, kind="stable"), date.values) for date in dates]
+        return [Order(rows, times=_alike(times, values)) for rows, values in orders]
     # Sorted by a quantity, the rows drift in all that goes with it, and rightly so.
     is_sorted = any(column.is_quantity and _is_ranking(column) for column in columns)
     return [] if is_sorted else [Order(np.arange(len(columns[0].codes)), _blocks(columns))]
+
+
+def _alike(times: Sequence[Variable], when: Floats) -> frozenset[Variable]:
+    return frozenset(time for time in times if rank_correlation(time.values, when) >= SAME_TIME)
 
 
 def _blocks(columns: Sequence[Variable]) -> frozenset[str]:

@@ -74,8 +74,8 @@ class Course(Finding):
         if self._could_be_a_spell(evidence):
             return 1
         by_rows = (
-            evidence.judge.chance(self.measure, self._contrast, among=self._rows, drift=drift)
-            for drift in (True, False)
+            evidence.judge.chance(self.measure, self._contrast, among=self._rows, along=time)
+            for time in (None, self.by[0])
         )
         return 2 * self.tests * min(next(by_rows), max(next(by_rows), in_periods))
 
@@ -146,9 +146,12 @@ class Course(Finding):
     def _could_be_a_spell(self, evidence: Evidence) -> bool:
         """Whether it is a short stretch of a measure that comes in spells anyway."""
         assert self.measure
-        if self.stop == len(self.pattern) or self.pattern.mean() >= _LONG:
+        stretch = self.pattern > 0
+        if self.kind == "shift" and stretch[-1]:  # what a step leaves behind may have been one
+            stretch = ~stretch
+        if stretch[-1] or stretch.mean() >= _LONG:
             return False
-        is_inside = self._contrast > 0
+        is_inside = np.append(False, stretch)[self.series.calendar.places]
         if self.measure.level is not None and is_regular(self.series.calendar.time):
             return True
         outside = centred(self.measure.ranks, self._rows & ~is_inside)

@@ -8,18 +8,19 @@ import numpy as np
 
 from .. import derived
 from ..dependence import rank_correlation, totals
-from ..design import find_entities, find_orders
+from ..design import SAME_TIME, find_entities, find_orders
 from ..subject import Subject, sample_rows
 from ..variables import CODE, DATE, TEXT, Floats, Ints, Variable, coordinates
 from .conditions import Partition, partitions_of
 from .measures import Measure, measures_of
+from .series import is_regular
 from .significance import Judge, needed
 
 MOST_ROWS, _MOST_CELLS = 60_000, 3_000_000  # that are searched; the numbers are those of all rows
 _MOST_WORK = 1.2e8  # rows compared, for the columns that are measured beside the focus
 _LEAST_WORK = 8000  # rows that any comparison costs as much as
 _MOST_CLASSES = 12  # of a column that is measured without being the focus
-_MOST_TIMES, _SAME_TIME = 2, 0.8
+_MOST_TIMES = 2
 _WITH_RATIOS = 3  # the likeliest outcomes, where no focus was given
 
 
@@ -97,7 +98,9 @@ class Evidence:
         """Whether a tie between two columns would be news."""
         if not set(column.sources).isdisjoint(measured.sources):
             return column.kind == DATE and column.name == measured.sources[0] != measured.name
-        if column.kind == DATE and derived.is_calendar_part(measured):
+        if derived.is_calendar_part(measured) and (
+            column.kind == DATE or derived.is_calendar_part(column)
+        ):
             return False
         if column.name in self.places and len(measured.levels) > 2 and not measured.is_ordered:
             return measured.name in self.focus  # mostly a region, which lies where it lies
@@ -124,18 +127,19 @@ class Evidence:
         return found
 
     def _find_times(self) -> list[Variable]:
-        """Return the dates that rows are best followed along: full ones, and starts before ends."""
+        """Return the dates to follow rows along: set times, full ones, and starts before ends."""
         dates = [c for c in self.own if c.kind == DATE and (c.codes >= 0).mean() > 0.3]
         dates.sort(
             key=lambda c: (
                 c.name not in self.focus,
+                not is_regular(c),
                 (c.codes < 0).mean() > 0.1,
                 np.nanmean(c.values),
             )
         )
         times: list[Variable] = []
         for date in dates[: 3 * _MOST_TIMES]:
-            if all(rank_correlation(date.values, time.values) < _SAME_TIME for time in times):
+            if all(rank_correlation(date.values, time.values) < SAME_TIME for time in times):
                 times.append(date)
         unfocused = [c for c in self.own if c.name not in self.focus]
         composed = None if times else derived.composed_date(unfocused, self.frame)

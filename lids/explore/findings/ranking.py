@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..derived import is_calendar_part
 from ..design import is_prose
-from ..variables import Floats
+from ..variables import Floats, Variable
 from .concentration import Pareto
 from .evidence import Evidence
 from .finding import Finding, Statement
@@ -29,6 +30,7 @@ _ASIDES, _MOST_ASIDES, _SAME_ASIDE = ("concentration", "redundancy", "leak"), 3,
 # Beyond the first, a tie gains no weight. Beyond the second it is hardly two facts, and loses some.
 _AMPLE, _NEARLY_SAME = 0.55, 0.8
 _LEAST_WEIGHT = 0.04
+_AS_STRONG = 0.6  # of a tie; if it is weaker from its other end, that would be another finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +98,15 @@ def by_measure(findings: Iterable[Finding]) -> dict[Measure, list[Finding]]:
 
 def most_telling(
     ranked: Sequence[Ranked],
+    candidates: Iterable[Finding],
     evidence: Evidence,
     most: int,
     state: Callable[[Ranked], Statement | None],
 ) -> list[Statement]:
     """Pick in turn by weight, which falls with each finding about the same things."""
     weights = {each: _weight(each, evidence) for each in ranked}
-    _face_the_outcome(weights, evidence)
+    if not evidence.subject.is_focus_given:
+        _turn_round(weights, candidates, evidence)
     said: list[Statement] = []
     uses = Counter[Hashable]()
 
@@ -137,23 +141,41 @@ def most_telling(
     return said
 
 
-def _face_the_outcome(weights: dict[Ranked, float], evidence: Evidence) -> None:
-    """Of a tie that was found from both ends, keep the one that measures the likely outcome."""
-    outcome = evidence.subject.focus[0]
-    if evidence.subject.is_focus_given or not (
-        outcome.is_quantity or outcome.yes_level is not None
-    ):
-        return
-    ties = {
-        (each.finding.by[0].name, each.finding.measure.column.name): each
-        for each in sorted(weights, key=weights.__getitem__)
-        if each.finding.measure
-        and each.finding.kind in ("subgroup", "driver")
-        and len(each.finding.by) == 1
-    }
-    for (by, measured), each in ties.items():
-        if measured == outcome.name and (backwards := ties.get((measured, by))):
-            weights[each] = max(weights[each], weights.pop(backwards))
+def _turn_round(
+    weights: dict[Ranked, float], candidates: Iterable[Finding], evidence: Evidence
+) -> None:
+    """Tell each tie of two columns from its better end, if it holds from there too."""
+    kept = {_ends(each.finding): each for each in sorted(weights, key=weights.__getitem__)}
+    found = {_ends(each): each for each in sorted(candidates, key=lambda each: each.strength)}
+    for each in list(weights):
+        if not (ends := _ends(each.finding)) or not _is_backwards(*ends, evidence):
+            continue
+        other, reverse = kept.get(ends[::-1]), found.get(ends[::-1])
+        is_alike = reverse and reverse.strength >= _AS_STRONG * each.finding.strength
+        # The tie has passed the strict test, so its other end has only to be no fluke.
+        if not other and reverse and is_alike and reverse.chance(evidence) < 1:
+            other = Ranked(reverse, each.chance, each.strength)
+        if other:
+            kept[ends[::-1]], weights[other] = other, max(weights.get(other, 0), weights.pop(each))
+
+
+def _ends(finding: Finding) -> tuple[Variable, ...]:
+    """The measured column and the other one, of a finding that can be told from either."""
+    is_tie = finding.measure and finding.kind in ("subgroup", "driver") and len(finding.by) == 1
+    return tuple(finding.variables[::-1]) if is_tie else ()
+
+
+def _is_backwards(measured: Variable, by: Variable, evidence: Evidence) -> bool:
+    """The likely outcome is measured first, then amounts, then categories, and the calendar last."""
+
+    def standing(column: Variable) -> int:
+        if column.name in evidence.focus and (column.is_quantity or column.yes_level is not None):
+            return 2
+        return -1 if is_calendar_part(column) else int(column.is_quantity)
+
+    return standing(by) > standing(measured) and (
+        standing(by) == 2 or measured.name not in evidence.focus
+    )
 
 
 def _form(finding: Finding) -> Hashable:

@@ -59,7 +59,7 @@ def find(subject: Subject, scout: Scout | None = None) -> Findings:
     def state(each: Ranked) -> Statement | None:
         return Statement.of(each.finding, each.chance, subject.source.frame)
 
-    return Findings(most_telling(ranked, evidence, _MOST_FINDINGS, state), evidence)
+    return Findings(most_telling(ranked, candidates, evidence, _MOST_FINDINGS, state), evidence)
 
 
 def _set_aside(evidence: Evidence) -> list[Ranked]:

@@ -76,9 +76,9 @@ class Season(Finding):
         chance = math.exp(-freedom / 2 * (ratio - 1 - math.log(ratio))) if ratio > 1 else 1
         if self.measure:  # each row is not each entity, and a rate is not normal
             contrast = np.append(0, np.nan_to_num(self.means))[self._groups]
-            among = self._groups > 0
+            among, time = self._groups > 0, self.by[0]
             chance = max(
-                chance, evidence.judge.chance(self.measure, contrast, among=among, drift=False)
+                chance, evidence.judge.chance(self.measure, contrast, among=among, along=time)
             )
         return self.tests * chance
 

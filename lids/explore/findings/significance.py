@@ -60,12 +60,12 @@ class Judge:
         by: Sequence[Variable] = (),
         groups: Ints | None = None,
         among: Mask | None = None,
-        drift: bool = True,
+        along: Variable | None = None,
     ) -> float:
         """Return a bound on the chance that the measure goes with `contrast` so much by luck.
 
-        The contrast is made of the columns `by`, whose whole effect `groups` can express. Without
-        `drift`, the caller allows for the order of the rows.
+        The contrast is made of the columns `by`, whose whole effect `groups` can express. The
+        caller allows for drift `along` a time.
         """
         known = measure.known if among is None else measure.known & among
         weights, scores = centred(contrast, known), centred(measure.ranks, known)
@@ -81,7 +81,7 @@ class Judge:
         for each in self.dependences(measure):
             if isinstance(each, Order):
                 # A fit takes out some drift that is mere luck, so what it leaves counts twice.
-                effect = each.effect(weights, left) ** 2 if drift else 1
+                effect = each.effect(weights, left) ** 2 if along not in each.times else 1
                 effect = min(effect, each.effect(weights, scores)) if effect > 1 else 1
                 bounds.append(exponent / effect)
             elif each.is_constant(scores):
