@@ -4,7 +4,8 @@ python benchmarks/interfaces.py [FEATURE...] [--shapes long wide numeric textual
 
 Beside each stands the time that pandas takes only to read the same file. A feature that has no
 command is started as a Python program of one call. `sind` starts from an ingested graph, and
-`features` and `enrich` from one whose keys are known. The status is 1 if anything grew too much.
+`features`, `enrich` and `report` from one whose keys are known. The status is 1 if anything grew
+more than twelve times.
 """
 
 import argparse
@@ -133,6 +134,10 @@ def features(folder):
             lids("explore", file, "--focus", "price", "--out", out / "new"),
             partial(package.explore_table, file, focus="price"),
         ),
+        "report": (
+            lids("report", "kept", "--out", out / "new.html"),
+            partial(package.report, "kept"),
+        ),
         "export": (lids("export", "kept", out / "new.nq"), partial(graph.export, out / "new.nq")),
         "import": (
             lids("import", out / "kept.nq", "--name", "new"),
@@ -157,7 +162,7 @@ def time_table(frame, wanted, warmed):
         graph = package.KnowledgeGraph("kept")
         graph.ingest(folder, jobs=0, progress=False)
         graph.export(Path(scratch, "kept.nq"), backup=True)
-        if not wanted or {"enrich", "features"} & set(wanted):
+        if not wanted or {"enrich", "features", "report"} & set(wanted):
             package.get_sIND("kept")
         for name, (command, call) in features(folder).items():
             if wanted and name not in (*wanted, "pandas"):
