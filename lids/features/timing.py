@@ -56,7 +56,9 @@ class Timekeeper:
 
     def _find_times(self, table: str) -> list[TimeColumn]:
         found = find_times(self.columns(table))
-        self.engine.load(table, [name for each in found for name in each.time.columns])
+        names = [name for each in found for name in each.time.columns]
+        keys = [name for link in self.links.up(table) for name in link.columns]
+        self.engine.load(table, names and list(dict.fromkeys(names + keys)))  # in one pass
         return [replace(each, time=self._refined(table, each.time)) for each in found]
 
     def _refined(self, table: str, time: Time) -> Time:

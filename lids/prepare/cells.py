@@ -122,6 +122,11 @@ def decided_rows(keys, values):
     return groups.first()[is_single & (known >= 2) & (2 * known > groups.size())].astype(int)
 
 
+def median(known):
+    """`SimpleImputer`'s own sorts a masked array, which takes ten times as long."""
+    return np.median(known) if len(known) else 0
+
+
 def interpolate(X):
     """Fill along a straight line between the rows around a missing value."""
     return X.interpolate(limit_direction="both")

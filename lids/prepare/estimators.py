@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from ..gnn.operations import MEDIAN
+from .cells import median
 from .steps import FillFromOthers
 
 try:
@@ -17,7 +18,7 @@ except ImportError:  # it is experimental before scikit-learn 1.10, which warns 
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
 
-STRATEGIES = {MEDIAN: "median", "Fillna": "mean", "SimpleImputer": "most_frequent"}
+_STRATEGIES = {MEDIAN: median, "Fillna": "mean", "SimpleImputer": "most_frequent"}
 SCALERS = {scaler.__name__: scaler for scaler in (StandardScaler, MinMaxScaler, RobustScaler)}
 
 _ROWS_TO_COMPARE_ALL = 3000
@@ -26,8 +27,8 @@ _SAMPLE, _PREDICTORS, _COORDINATES = 10_000, 30, 4
 
 def make_imputer(operation: str, rows: int, columns: int) -> Any:
     """Return an imputer for numbers whose time grows no faster than a table of this shape."""
-    if operation in STRATEGIES:
-        return SimpleImputer(strategy=STRATEGIES[operation], keep_empty_features=True)
+    if operation in _STRATEGIES:
+        return SimpleImputer(strategy=_STRATEGIES[operation], keep_empty_features=True)
     if operation == "KNNImputer" and rows <= _ROWS_TO_COMPARE_ALL:
         return FillFromOthers(KNNImputer(), rows)
     imputer = IterativeImputer(max_iter=3, skip_complete=True, random_state=0)

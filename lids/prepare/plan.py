@@ -48,4 +48,5 @@ def _name(step: object) -> str:
         detail = arguments.get("columns") or arguments.get("placeholders")
         return f"{name} {detail}" if detail else name
     name = type(getattr(step, "imputer", step)).__name__
-    return f"{name} ({strategy})" if (strategy := getattr(step, "strategy", None)) else name
+    strategy = getattr(step, "strategy", None)
+    return f"{name} ({getattr(strategy, '__name__', strategy)})" if strategy else name
