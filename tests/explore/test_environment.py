@@ -46,6 +46,18 @@ def test_void_steps_cost_and_change_nothing(subject):
     assert env.latest[0].view is env.views.root
 
 
+def test_episodes_that_take_the_same_step_get_what_each_would_alone(subject):
+    actions = [group_by(subject, "region"), BACK, group_by(subject, "region")]
+    env = ExplorationEnv(subject, Setup(), 3)
+    env.reset(seed=0)
+    seen, rewards, *_ = env.step(np.vstack(actions))
+    assert env.latest[0] is env.latest[2]
+    for at, action in enumerate(actions):
+        alone, (reward,), *_ = start(subject).step(action)
+        assert rewards[at] == pytest.approx(reward)
+        np.testing.assert_allclose(seen["columns"][at], alone["columns"][0])
+
+
 def test_views_are_computed_once(subject):
     root = (views := start(subject).views).root
     assert views.child(root, Group(1)) is views.child(root, Group(1))

@@ -222,6 +222,18 @@ def test_a_tie_is_told_of_the_likely_outcome(said, rng):
     assert [text.split()[0] for _, columns, text in found if "price" in columns] == ["price"] * 2
 
 
+def test_a_category_is_told_as_the_group_and_an_amount_as_what_differs(said, rng):
+    visits, size = rng.lognormal(3, 1, SIZE), rng.normal(size=SIZE)
+    card = np.where(rng.random(SIZE) < 0.1 + 0.6 * (visits > 20), "club", "none")
+    found = said({"visits": visits, "card": card, "size": size, "price": rng.normal(size)})
+    assert [text.split()[0] for _, columns, text in found if "card" in columns] == ["visits"]
+
+
+def test_parts_of_the_calendar_do_not_explain_each_other(said, rng):
+    days = DAYS[rng.integers(16, 66, SIZE)]
+    assert not said({"month": days.month, "day": days.day, "size": rng.normal(size=SIZE)})
+
+
 def test_means_that_outliers_pull_together_are_no_finding(said, rng):
     is_old, wait = np.arange(SIZE) % 2 == 0, rng.normal(10, 1, SIZE)
     wait[is_old] += 1

@@ -48,6 +48,14 @@ def test_series_that_drift_are_not_tied_unless_they_move_together(ties, memory, 
     assert ties(table) == [{"a", "f"}]
 
 
+def test_an_earlier_date_does_not_hide_the_order_in_which_rows_drift(ties):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(drifting(rng, 1, (800, 4)), columns=[*"abcd"])
+    built = pd.Timestamp("1980-01-01") + pd.to_timedelta(rng.integers(0, 7000, 800), "D")
+    seen = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(1, 60, 800).cumsum(), "h")
+    assert ties(table.assign(built=built, seen=seen)) == []
+
+
 def test_entities_that_come_and_go_do_not_tie_series_that_drift(subject_of):
     rng, days = np.random.default_rng(0), np.arange(1500)
     table = pd.DataFrame(drifting(rng, 1, (1500, 2)) + days[:, None] / 10, columns=["a", "b"])

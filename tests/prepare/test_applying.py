@@ -87,6 +87,8 @@ def test_scalers_agree_with_scikit_learn_and_touch_only_quantities(people, opera
     from sklearn import preprocessing
 
     numbers = ["height", "weight", "balance", "children"]
+    people = people.assign(rare=np.where(np.arange(len(people)) % 9, 2.5, 70.25), same=0.1)
+    numbers += ["rare", "same"]  # without a spread between the quartiles, and without any
     scaled = transform(operation, people)
     expected = getattr(preprocessing, operation)().fit_transform(people[numbers].astype(float))
     np.testing.assert_allclose(scaled[numbers], expected, atol=1e-9)
@@ -114,6 +116,13 @@ def test_of_several_rows_the_function_comes_before_the_scaler_and_the_first_wins
 def test_bad_rows_are_explained(people, operations, message):
     with pytest.raises(lids.LidsError, match=message):
         lids.apply_cleaning_operations(operations, people)
+
+
+def test_a_percentage_means_the_same_to_every_step():
+    frame = pd.DataFrame({"rate": ["16%", "25%", None, "49%"]})
+    assert lids.profile(frame).loc[0, "max"] == pytest.approx(0.49)
+    assert clean("Fillna", frame)["rate"][2] == pytest.approx(0.3)
+    assert transform("Sqrt", frame)["rate"][0] == pytest.approx(0.4)
 
 
 def test_durations_stay_durations():

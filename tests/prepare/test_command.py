@@ -1,5 +1,6 @@
 import json
 import runpy
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 
 import lids
 from lids.cli.prepare import prepare
+from lids.models import SHIPPED
 from lids.prepare.described import Described
 from lids.prepare.recipe import Builder, Recipe
 
@@ -45,6 +47,11 @@ def test_the_table_and_the_code_fill_from_the_same_columns(people, operation):
     )
     scaled = (filled["weight"] - filled["weight"].mean()) / filled["weight"].std(ddof=0)
     np.testing.assert_allclose(pipeline.fit_transform(people)["weight"], scaled, atol=1e-9)
+
+
+def test_a_folder_of_other_models_leaves_the_shipped_recommenders(file, tmp_path):
+    shutil.copytree(SHIPPED / "explore", tmp_path / "models" / "explore")
+    assert run(file, "--models", tmp_path / "models").stdout == run(file).stdout
 
 
 def test_all_choices_as_json(file):

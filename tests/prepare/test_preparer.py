@@ -26,7 +26,7 @@ def chosen(preparer):
 
 
 def test_scikit_learns_checks():
-    estimator_checks.check_estimator(lids.Preparer(trials=1), on_skip=None)
+    estimator_checks.check_estimator(lids.Preparer(cv=2, trials=1), on_skip=None)
 
 
 @pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
@@ -43,7 +43,7 @@ def test_scikit_learns_checks():
     ],
 )
 def test_scikit_learns_checks_of_frames(check):
-    getattr(estimator_checks, check)("Preparer", lids.Preparer(trials=1))
+    getattr(estimator_checks, check)("Preparer", lids.Preparer(cv=2, trials=1))
 
 
 def test_it_learns_only_in_fit_and_copes_with_what_comes_later(people):
@@ -87,6 +87,15 @@ def test_without_evidence_the_plain_recipe_stays():
     assert len(preparer.trials_) > 2
     assert not chosen(preparer)
     assert_frame_equal(prepared, (x - x.mean()) / x.std(ddof=0))
+
+
+def test_guessing_a_rare_class_more_often_wins_nothing():
+    random = np.random.default_rng(3)
+    x, y = pd.DataFrame(random.normal(size=(900, 6))), random.random(900) < 0.25
+    # On noise a plain linear model never names the rare class, which costs it macro F1.
+    trials = lids.Preparer(LogisticRegression(), trials=12).fit(x, y).trials_
+    assert (trials["gain"] > 2 * trials["error"]).any()
+    assert not trials["chosen"].any()
 
 
 def test_a_far_off_placeholder_is_a_gap():

@@ -166,7 +166,7 @@ def _ends(finding: Finding) -> tuple[Variable, ...]:
 
 
 def _is_backwards(measured: Variable, by: Variable, evidence: Evidence) -> bool:
-    """The likely outcome is measured first, then amounts, then categories, and the calendar last."""
+    """The likely outcome is measured first, then amounts, then categories, then the calendar."""
 
     def standing(column: Variable) -> int:
         if column.name in evidence.focus and (column.is_quantity or column.yes_level is not None):
