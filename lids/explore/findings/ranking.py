@@ -148,7 +148,7 @@ def _turn_round(
     kept = {_ends(each.finding): each for each in sorted(weights, key=weights.__getitem__)}
     found = {_ends(each): each for each in sorted(candidates, key=lambda each: each.strength)}
     for each in list(weights):
-        if not (ends := _ends(each.finding)) or not _is_backwards(*ends, evidence):
+        if not (ends := _ends(each.finding)) or not _is_backwards(evidence, *ends):
             continue
         other, reverse = kept.get(ends[::-1]), found.get(ends[::-1])
         is_alike = reverse and reverse.strength >= _AS_STRONG * each.finding.strength
@@ -165,7 +165,7 @@ def _ends(finding: Finding) -> tuple[Variable, ...]:
     return tuple(finding.variables[::-1]) if is_tie else ()
 
 
-def _is_backwards(measured: Variable, by: Variable, evidence: Evidence) -> bool:
+def _is_backwards(evidence: Evidence, measured: Variable, by: Variable) -> bool:
     """The likely outcome is measured first, then amounts, then categories, then the calendar."""
 
     def standing(column: Variable) -> int:
