@@ -26,7 +26,7 @@ from . import (
     sind,
     train,
 )
-from .output import complain, wrap_system_errors
+from .output import complain, with_flags, wrap_system_errors
 
 # M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
 _MALLOC_OPTIONS = {-1: 128 << 20, -2: 64 << 20, -3: 32 << 20}
@@ -73,7 +73,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     warnings.simplefilter("always", LidsWarning)
-    warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+    warnings.showwarning = lambda message, *_, **__: complain(
+        f"warning: {with_flags(str(message))}"
+    )
     try:
         with wrap_system_errors():
             status = lids(standalone_mode=False)
@@ -82,7 +84,7 @@ def main() -> None:
         click.echo(mask_passwords(shown.getvalue()), err=True, nl=False)
         status = error.exit_code
     except LidsError as error:
-        complain(f"error: {error}")
+        complain(f"error: {with_flags(str(error))}")
         status = 1
     except click.Abort:
         complain("Interrupted. What was committed is kept; run the command again to finish.")

@@ -1,5 +1,7 @@
 """The commands that build, list, query and remove graphs."""
 
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,9 @@ from ..errors import LidsError
 from ..tables.startup import allow_skipping_pandas
 from ..wording import counted
 from .options import models_option, reading_options, spacy_option
-from .output import complain, format_option, print_rows
+from .output import complain, format_option, print_rows, with_flags
 
-_SHOWN_WARNINGS = 20
+_SHOWN_WARNINGS, _NAMED_ALIKE = 20, 3
 _share = click.FloatRange(0, 1)
 
 
@@ -49,15 +51,27 @@ def ingest(paths: tuple[str, ...], name: str | None, parts: str | None, **option
     else:
         raise click.UsageError("--parts keeps no graph, so it takes no --name.")
     for path, warning in report.warnings[:_SHOWN_WARNINGS]:
-        complain(f"warning: {path}: {warning}")
+        complain(f"warning: {path}: {with_flags(warning)}")
     if (more := len(report.warnings) - _SHOWN_WARNINGS) > 0:
         complain(f"warning: {more:,} more; query data:hasWarning to see them all")
-    for path, reason in report.passed_over[:_SHOWN_WARNINGS]:
-        complain(f"passed over: {path}: {reason}")
-    for path, reason in report.failed:
-        complain(f"failed: {path}: {reason}")
+    for line in islice(_by_reason("passed over", report.passed_over), _SHOWN_WARNINGS):
+        complain(line)
+    for line in _by_reason("failed", report.failed):
+        complain(line)
     click.echo(report)
     return 3 if report.failed else 0
+
+
+def _by_reason(label: str, files: list[tuple[str, str]]) -> Iterator[str]:
+    """Name the first few files for each reason, and count the others."""
+    paths: dict[str, list[str]] = {}
+    for path, reason in files:
+        paths.setdefault(with_flags(reason), []).append(path)
+    for reason, alike in paths.items():
+        named = alike if len(alike) <= _NAMED_ALIKE + 1 else alike[:_NAMED_ALIKE]
+        yield from (f"{label}: {path}: {reason}" for path in named)
+        if more := len(alike) - len(named):
+            yield f"{label}: {more:,} more files for the same reason"
 
 
 @click.command("list")

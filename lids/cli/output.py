@@ -68,6 +68,17 @@ def complain(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
+def with_flags(message: str) -> str:
+    """Name the reading options in a message as the command line does.
+
+    >>> with_flags("header=False reads it as one; set it with sep=")
+    '--header none reads it as one; set it with --sep'
+    """
+    message = re.sub(r"(?<= )(member|sep|encoding)=(?=[ )]|$)", r"--\1", message)
+    message = re.sub(r"(?<!\S)header=(?=\d)", "--header ", message)
+    return re.sub(r"(?<!\S)header=False\b", "--header none", message)
+
+
 def print_frame(frame: "pd.DataFrame", output_format: str) -> None:
     cells = frame.astype(object).where(frame.notna(), None)
     print_rows(list(frame.columns), cells.itertuples(index=False, name=None), output_format)

@@ -1,7 +1,9 @@
 """The work that a scheduler hands out. It is the same in this process, another, or on Spark."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..catalog.settings import Settings
@@ -52,7 +54,9 @@ def finish_split(
     entry: Entry, table: "TableReader", summary: "Summary | None", settings: Settings
 ) -> Outcome:
     try:
-        return _conclude(entry, [(table, summary)], settings)
+        with ThreadPoolExecutor(1) as pool:  # concluding keeps only one core busy
+            content = pool.submit(copy_context().run, fingerprint, entry)
+            return replace(_conclude(entry, [(table, summary)], settings), content=content.result())
     except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
         return failed(entry, Failure.from_error(error))
 
@@ -110,7 +114,7 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     if len(tables) == 1 and len(parts := tables[0].parts()) > 1:
         return Split(tables[0], parts)
     summarised = ((t, summarise_part(t, None, declared_types(entry, t, settings))) for t in tables)
-    return _conclude(entry, summarised, settings)
+    return replace(_conclude(entry, summarised, settings), content=fingerprint(entry))
 
 
 def _conclude(
@@ -132,7 +136,6 @@ def _conclude(
             for warning in profile.warnings
         ),
         declared=tuple(c.name for _, profile in profiled for c in profile.columns if c.declared),
-        content=fingerprint(entry),
     )
 
 

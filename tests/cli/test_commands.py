@@ -41,6 +41,12 @@ def test_profile_prints_valid_json_and_warns_apart(lake):
     assert done.stderr.startswith("warning: columns share a name")
 
 
+def test_files_that_fail_for_one_reason_are_counted(lake):
+    folder = lake({"t.csv": "a,b\n1,2\n"} | {f"{n}.csv": "" for n in range(9)})
+    lines = run_lids("ingest", folder).stderr.splitlines()
+    assert (len(lines), lines[-1]) == (4, "failed: 6 more files for the same reason")
+
+
 def test_wrong_usage_is_status_2():
     assert run_lids("ingest").returncode == 2
 
