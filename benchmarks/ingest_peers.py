@@ -9,15 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from shapes import SHAPES, large_csv
+from shapes import HELD_OUT, SHAPES, large_csv
 from tabulate import tabulate
 from timing import fresh_home, lids, measure
 
 PEERS = {
     "pandas": "import pandas; t = pandas.read_csv(path); t.describe(); t.nunique()",
-    "polars": "import polars; t = polars.read_csv(path, null_values='NA'); t.describe();"
+    "polars": "import polars; t = polars.read_csv(path, null_values='NA', infer_schema_length=10_000); t.describe();"
     " t.select(polars.all().n_unique())",
-    "DuckDB": "import duckdb; duckdb.sql(f\"SUMMARIZE FROM read_csv('{path}')\").fetchall()",
+    "DuckDB": "import duckdb; duckdb.sql(f\"SUMMARIZE FROM read_csv('{path}', nullstr=['', 'NA'])\").fetchall()",
 }
 
 
@@ -28,7 +28,7 @@ def ingest(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES))
+    parser.add_argument("shapes", nargs="*", default=list(HELD_OUT), help=", ".join(SHAPES))
     parser.add_argument("--gigabytes", type=float, default=0.8)
     parser.add_argument("--runs", type=int, default=1, help="the quickest of them counts")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))

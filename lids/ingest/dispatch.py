@@ -111,10 +111,10 @@ class Dispatcher:
 
         results = self._in_order(
             [
-                self._task([entry], read_part, split.table, part, declared, number == 0)
+                self._task([entry], read_part, split.table, part, declared)
                 for entry, split in splits
                 for declared in [declared_types(entry, split.table, self._settings)]
-                for number, part in enumerate(split.parts)
+                for part in split.parts
             ]
         )
         for entry, split in splits:

@@ -1,11 +1,12 @@
 """The task for one part of a large table. A worker that does no other imports little."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from ..tables.failures import SourceUnavailableError, cause, may_pass
 
 if TYPE_CHECKING:
+    from ..profiler.profiling import Part
     from ..profiler.summary import Summary
     from ..tables.readers import TableReader
 
@@ -22,11 +23,11 @@ class Failure(NamedTuple):
 
 
 def read_part(
-    table: "TableReader", part: Any, declared: Mapping[str, str], is_first: bool
+    table: "TableReader", part: "Part", declared: Mapping[str, str]
 ) -> "Summary | Failure | None":
     from ..profiler.profiling import summarise_part
 
     try:
-        return summarise_part(table, part, declared, is_first=is_first)
+        return summarise_part(table, part, declared)
     except Exception as error:  # noqa: BLE001 - whatever goes wrong costs only this file
         return Failure.from_error(error)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..catalog.settings import Settings
 from ..ontology.terms import DATA
@@ -14,6 +14,7 @@ from .scan import Entry
 from .table_parts import Failure
 
 if TYPE_CHECKING:
+    from ..profiler.profiling import Part
     from ..profiler.summary import Summary
     from ..tables.readers import TableReader
 
@@ -43,7 +44,7 @@ class Split:
     """A table that is large enough to be read as several tasks."""
 
     table: "TableReader"
-    parts: Sequence[Any]
+    parts: Sequence["Part"]
 
 
 def read_entries(entries: Sequence[Entry], settings: Settings) -> list[Outcome | Split]:
@@ -99,7 +100,7 @@ def _read_notebook(entry: Entry) -> Outcome:
 
 def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     # Arrow and pandas load only in a process that meets a table.
-    from ..profiler.profiling import summarise_part
+    from ..profiler.profiling import Part, split, summarise_part
     from ..tables.readers import NotATableError, open_tables
 
     rule = settings.reading_of(str(entry.location))
@@ -111,9 +112,11 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
     tables = [each for each in tables if rule.member in (None, each.member) or not each.member]
     if not tables and rule.member:
         return Outcome("ignored", detail=f"it has no table {rule.member!r}")
-    if len(tables) == 1 and len(parts := tables[0].parts()) > 1:
+    if len(tables) == 1 and len(parts := split(tables[0])) > 1:
         return Split(tables[0], parts)
-    summarised = ((t, summarise_part(t, None, declared_types(entry, t, settings))) for t in tables)
+    summarised = (
+        (t, summarise_part(t, Part(), declared_types(entry, t, settings))) for t in tables
+    )
     return replace(_conclude(entry, summarised, settings), content=fingerprint(entry))
 
 

@@ -80,6 +80,12 @@ class ColumnSummary:
     def nbytes(self) -> int:
         return max((tally.nbytes for tally in (self.readings or {}).values()), default=0)
 
+    @property
+    def thinned_hash_bytes(self) -> int:
+        """Those of nearly unique values, to which every further batch will add as many."""
+        tallies = (self.readings or {}).values()
+        return max((tally.hashes.nbytes for tally in tallies if tally.thinned), default=0)
+
     def with_tallies(self, change: Callable[[Tally], Tally]) -> Self:
         if not self.readings:
             return self

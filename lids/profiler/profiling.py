@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..tables.format import TEXT_TYPES
 from ..tables.readers import SplitError, TableReader, wrap_library_errors
@@ -21,29 +21,36 @@ from .summary import Summary
 _SLACK = 1.5  # a sample may hold this many times as many strays as its column
 
 
+class Part(NamedTuple):
+    """One of the pieces that a table is read in. By default it is the whole."""
+
+    rows: Any = None  # as the reader names them
+    number: int = 0
+    of: int = 1
+
+
+def split(table: TableReader) -> list[Part]:
+    parts = table.parts()
+    return [Part(rows, n, len(parts)) for n, rows in enumerate(parts)] if parts[1:] else [Part()]
+
+
 def summarise_part(
-    table: TableReader,
-    part: Any,
-    declared: Mapping[str, str],
-    *,
-    sketches: bool = True,
-    is_first: bool = True,
+    table: TableReader, part: Part, declared: Mapping[str, str], *, sketches: bool = True
 ) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
-    summary, is_whole = Summary(), part is None
+    summary = Summary()
     try:
         with wrap_library_errors():
-            for number, batch in enumerate(table.batches(part)):
+            for number, batch in enumerate(table.batches(part.rows), 1):
                 found = Summary.from_batch(
                     batch,
                     declared,
                     sketches=sketches,
-                    is_one_of_many=number > 0 or not is_whole,
-                    threads=is_whole,  # parts are read side by side
+                    batches=number * part.of,
+                    threads=part.of == 1,  # parts are read side by side
                 )
-                summary = summary.merge(
-                    found.with_head(batch) if is_first and not summary.rows else found
-                )
+                is_first = not part.number and not summary.rows
+                summary = summary.merge(found.with_head(batch) if is_first else found)
     except SplitError:
         return None
     return summary
@@ -66,7 +73,7 @@ def finish(
     sketches: bool = True,
 ) -> TableProfile:
     """Turn the merged summary into a profile, reading again whatever the parts could not settle."""
-    summary = summary or summarise_part(table, None, declared, sketches=sketches)
+    summary = summary or summarise_part(table, Part(), declared, sketches=sketches)
     assert summary is not None  # a table that is read whole has no cuts
     columns = dict.fromkeys(table.columns, ColumnSummary()) | summary.columns()
     with wrap_library_errors():
@@ -82,13 +89,12 @@ def profile_table(
 ) -> TableProfile:
     """Profile a table in this process, by the same steps as a scheduler takes."""
     declared = declared or {}
-    parts = table.parts()
+    parts = split(table)
 
-    def summarise(part: Any) -> Summary | None:
-        is_first = part is None or part is parts[0]
-        return summarise_part(table, part, declared, sketches=sketches, is_first=is_first)
+    def summarise(part: Part) -> Summary | None:
+        return summarise_part(table, part, declared, sketches=sketches)
 
-    summaries = [summarise(None)] if len(parts) == 1 else _two_at_once(summarise, parts)
+    summaries = map(summarise, parts) if len(parts) == 1 else _two_at_once(summarise, parts)
     return finish(table, merge_parts(summaries), declared, sketches=sketches)
 
 
@@ -149,7 +155,7 @@ def _read_as_text(table: TableReader, names: Collection[str], sketches: bool) ->
 
 
 def _two_at_once(
-    summarise: Callable[[Any], Summary | None], parts: Iterable[Any]
+    summarise: Callable[[Part], Summary | None], parts: Iterable[Part]
 ) -> Iterator[Summary | None]:
     """Parsing keeps one core busy, so the next part is begun beside it. More would cost memory."""
     with ThreadPoolExecutor(2) as pool:

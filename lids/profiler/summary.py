@@ -12,7 +12,7 @@ from ..tables.readers.base import Batch
 from ..tables.texts import flatten
 from .cells import ColumnSummary, summarise_column, summarise_texts
 from .counting import CountedTexts
-from .tally import Plan
+from .tally import Plan, Tally
 
 Piece = ColumnSummary | CountedTexts
 _Result = TypeVar("_Result")
@@ -43,16 +43,20 @@ class Summary:
         declared: Mapping[str, str],
         *,
         sketches: bool = True,
-        is_one_of_many: bool = False,
+        batches: int = 1,
         threads: bool = True,
     ) -> Self:
-        budget = BUDGET_BYTES // (2 * len(batch.columns) or 1) if is_one_of_many else None
-        plan = Plan(sketches, budget)
+        """`batches` says how many such the table has at least."""
+        budget = BUDGET_BYTES // batches
+        plan = Plan(sketches, budget // (len(batch.columns) or 1) if batches > 1 else None)
         pieces = _each(
             lambda name: summarise_column(batch.columns[name], declared.get(name), plan),
             batch.columns,
             batch.rows if threads else 0,
         )
+        read = {name: piece for name, piece in pieces.items() if isinstance(piece, ColumnSummary)}
+        if sum(piece.thinned_hash_bytes for piece in read.values()) > budget:
+            pieces |= {k: v.with_tallies(Tally.with_floats_estimated) for k, v in read.items()}
         return cls(
             declared,
             sketches,

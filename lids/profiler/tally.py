@@ -187,16 +187,15 @@ class Tally:
             return self
         rows = int(self.weights.sum())
         size = max(rows // _ROWS_A_VALUE, _FEWEST_VALUES)
-        if not size < _NEARLY_ALL * rows <= len(self.values):
+        return self._thin(size) if size < _NEARLY_ALL * rows <= len(self.values) else self
+
+    def with_floats_estimated(self) -> Self:
+        """Thinned floats are no keys, so where hashes are too many, theirs go first."""
+        is_float = self.fractional and not self.is_date
+        if not (self.thinned and is_float and len(self.hashes) > _FLOAT_HASHES):
             return self
-        tally = self._thin(size)
-        if self.fractional and not self.is_date and len(self.hashes) > _FLOAT_HASHES:
-            # Such floats are no keys, so an estimate of their number will do.
-            limit = 2**64 * _FLOAT_HASHES // len(self.hashes)
-            return replace(
-                tally, hashes=self.hashes[self.hashes <= np.uint64(limit)], hash_limit=limit
-            )
-        return tally
+        limit = 2**64 * _FLOAT_HASHES // len(self.hashes)
+        return replace(self, hashes=self.hashes[self.hashes <= np.uint64(limit)], hash_limit=limit)
 
     def _thin(self, size: int) -> Self:
         """Let each of `size` evenly spaced rows stand for the rows around it."""

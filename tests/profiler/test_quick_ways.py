@@ -114,7 +114,7 @@ def test_many_sketches_merge_to_that_of_all_their_keys(distinct):
 
 
 def test_a_long_table_keeps_keys_exact_and_marks_what_it_estimates(monkeypatch):
-    monkeypatch.setattr(summaries, "BUDGET_BYTES", 4 << 20)
+    monkeypatch.setattr(summaries, "BUDGET_BYTES", 1 << 20)
     rng, rows = np.random.default_rng(0), 100_000
     values = {
         "key": rng.permutation(rows),
@@ -126,9 +126,7 @@ def test_a_long_table_keeps_keys_exact_and_marks_what_it_estimates(monkeypatch):
         Batch(10_000, {name: each.slice(start, 10_000) for name, each in cells.items()})
         for start in range(0, rows, 10_000)
     )
-    summary = reduce(
-        Summary.merge, (Summary.from_batch(b, {}, is_one_of_many=True) for b in batches)
-    )
+    summary = reduce(Summary.merge, (Summary.from_batch(b, {}, batches=10) for b in batches))
     key, size, few = conclude(summary, summary.columns(), {}).columns
     assert (key.distinct, key.flags, "distinct" in key.estimated) == (rows, ("unique",), False)
     assert {"distinct", "median"} <= set(size.estimated)
