@@ -37,6 +37,7 @@ class Rule:
     terms: tuple[str, ...] = ()  # such as the categories, or the signs of a sum's parts
     text: str = field(default="", compare=False)  # quotes no cell
     tolerance: float = field(default=0, compare=False)  # of a sum or product, for rounding
+    version: str = field(default="", compare=False)  # of the file that a saved rule was found in
 
     @property
     def id(self) -> str:

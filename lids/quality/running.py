@@ -6,6 +6,7 @@ from types import ModuleType
 from ..catalog.resolve import open_table
 from ..catalog.table import Table
 from ..graph import View
+from ..graph.ledger import Ledger, digest
 from ..sind.analysis import Analysis
 from ..sind.joins.matching import match_rows
 from ..sind.joins.snapshot import WrittenColumn
@@ -51,10 +52,20 @@ def follow_keys(tables: Mapping[Table, CheckedTable], analysis: Analysis) -> Non
 
 
 def recall_rules(tables: Sequence[CheckedTable], view: View, *, relearn: bool = False) -> None:
-    """Give each table the rules that the graph holds for it, and those that a user rejected."""
+    """Give each table the rules that the graph holds for it, and those that a user rejected.
+
+    A delivery is not held to the rules that were found in it, so a second check says the same.
+    """
+    files = Ledger.from_graph(view).files if view.folder else {}
     for table in tables:
+        record = files.get(table.table.graph) if table.table.file else None
+        table.version = digest(record.version) if record and record.version else ""
         table.rejected = storage.load_rejected(view, table.table)
-        table.held = [] if relearn else storage.load_rules(view, table.table)
+        table.held = [
+            rule
+            for rule in ([] if relearn else storage.load_rules(view, table.table))
+            if not rule.version or rule.version != table.version or rule.id in table.rejected
+        ]
 
 
 def _written(table: CheckedTable, columns: Sequence[CheckedColumn]) -> list[WrittenColumn]:

@@ -21,7 +21,8 @@ def load_rules(view: View, table: Table) -> list[Rule]:
     """Return the rules that a graph holds for a table."""
     rows = sorted(queries.run(view, "quality/rules", table=table.node))
     return [
-        Rule(name, _decode(columns), _decode(terms), text) for name, columns, terms, text in rows
+        Rule(name, _decode(columns), _decode(terms), text, version=version)
+        for name, columns, terms, text, version in rows
     ]
 
 
@@ -33,6 +34,7 @@ def describe_rules(triples: Triples, checked: CheckedTable) -> Triples:
     table = checked.table.node
     sensitive = {column.name for column in checked.profiles if column.sensitivity}
     rejected = [rule for rule in checked.held if rule.id in checked.rejected]  # to be restored
+    versions = {rule.id: rule.version for rule in checked.held}
     for rule in (*checked.rules_in_force, *rejected):
         if rule.name in CATEGORY_RULES and (
             rule.columns[0] in sensitive or not all(map(is_harmless, rule.terms))
@@ -43,6 +45,7 @@ def describe_rules(triples: Triples, checked: CheckedTable) -> Triples:
         triples.add_type(node, DATA.Rule)
         triples.add(node, DATA.hasRuleId, rule.id)
         triples.add(node, DATA.hasRuleKind, rule.name)
+        triples.add(node, DATA.wasFoundInVersion, versions.get(rule.id, checked.version) or None)
         triples.add(node, DATA.hasRuleText, rule.text)
         triples.add(node, DATA.hasRuleColumnNames, _encode(rule.columns))
         terms = DATA.hasRuleCategories if rule.name in CATEGORY_RULES else DATA.hasRuleTerms

@@ -47,6 +47,7 @@ class CheckedTable:
     columns: list[CheckedColumn]  # all but those of lists and bytes
     typed: dict[str, pa.Array]  # the cells of all columns that are not written as text
     labels: dict[str, object]
+    version: str = ""  # a digest of its file, if a stored graph describes that
     target: str | None = None
     earlier: list[Column] | None = None  # the profiles of the delivery before
     held: list[Rule] = field(default_factory=list)  # the rules of that delivery

@@ -102,6 +102,16 @@ def test_saved_rules_hold_the_next_delivery_until_they_are_rejected(orders, save
     assert found(lids.check("orders", graph="shop", relearn=True)) == set()
 
 
+def test_a_second_check_of_the_same_delivery_says_the_same(orders, saved):
+    table = orders()
+    table.loc[7, "order_id"] = table.loc[3, "order_id"]
+    ingested(saved(table, "shop/orders.csv"))
+    first, second = (lids.check("orders", graph="shop") for _ in range(2))
+    assert found(first, "kind", "severity") == {("duplicate", "warning")}
+    assert first.issues.equals(second.issues)
+    assert first.rules.equals(second.rules)
+
+
 def test_changing_a_triple_changes_the_result(orders, saved):
     table = orders()
     table.loc[5, "age"] = "138"
