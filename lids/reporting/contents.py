@@ -18,6 +18,9 @@ from ..sind.analysis import Analysis
 from ..sind.database import Database, UnreadFileWarning, warn
 from ..tables.location import is_within
 
+_SURE = 0.9  # the certainty from which an inferred key is built on
+_MOST_TIES = 3  # foreign keys that make a table central; among such tables, size decides
+
 
 @dataclass
 class Contents:
@@ -51,8 +54,10 @@ class Contents:
         ]
         notebooks = _notebooks(view, own)
         ties = Counter({iri: len(readers) for iri, readers in notebooks.items()})
-        ties.update(key.own.table.iri for key in keys if key.parent)
-        ties.update({key.parent.table.iri for key in keys if key.parent})
+        sure = [(key.own, key.parent) for key in keys if key.parent and is_sure(key)]
+        for iri, count in Counter(own.table.iri for own, _ in sure).items():
+            ties[iri] += min(count, _MOST_TIES)
+        ties.update({parent.table.iri for _, parent in sure})
         tables = sorted(
             schema.tables, key=lambda t: (-ties[t.iri], -t.rows * len(schema.columns_of[t]), t.name)
         )
@@ -80,6 +85,10 @@ class Contents:
 
     def open(self, table: Table) -> OpenTable:
         return self.lone or open_table(table, self.view)
+
+
+def is_sure(key: Key) -> bool:
+    return key.origin != "inferred" or (key.certainty or 0) >= _SURE
 
 
 def _notebooks(view: View, tables: set[str]) -> dict[str, set[str]]:

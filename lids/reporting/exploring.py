@@ -14,11 +14,13 @@ from ..explore.parents import join_parents
 from ..explore.report.sections import draw_findings
 from ..explore.subject import Subject, usable_columns
 from ..explore.table import ExploredTable
-from .contents import Contents
+from .contents import Contents, is_sure
 
 MOST_TABLES = 5
 MOST_CELLS = 40_000_000  # in all; they are held in memory, a table at a time
 FEWEST_ROWS = 30  # a smaller table is a list of codes, and chance could explain anything in it
+_MOST_PARENTS = 4
+_RESTATING = ("leak", "redundancy")  # kinds of finding that matter once a target is known
 _FINDINGS, _CENTRAL_FINDINGS = 2, 6  # of a table; of the only one, or one with a focus given
 
 
@@ -68,7 +70,7 @@ def explore_tables(
             left_out.append(table)
             continue
         try:
-            source = _read(contents, table)
+            source = _read(contents, table, has_focus=table in focus)
         except LidsError as error:
             contents.note_unread(table, error)
             continue
@@ -84,11 +86,14 @@ def explore_tables(
     return explored, left_out
 
 
-def _read(contents: Contents, table: Table) -> ExploredTable:
+def _read(contents: Contents, table: Table, *, has_focus: bool) -> ExploredTable:
+    """Unasked, it takes the parents of a few sure keys, and no column that is copied from one."""
     opened = contents.open(table)
-    has_parents = any(key.parent and key.own.table.iri == table.iri for key in contents.keys)
-    parents = join_parents(opened, contents.view, table) if has_parents else []
-    return ExploredTable.from_table(opened, joined=parents)
+    keys = [key for key in contents.keys if key.parent and key.own.table.iri == table.iri]
+    is_plain = len(keys) <= _MOST_PARENTS and all(map(is_sure, keys))
+    parents = join_parents(opened, contents.view, table) if keys and (has_focus or is_plain) else []
+    copies = {copy.name for key in keys for copy, _ in key.copies if not has_focus}
+    return ExploredTable.from_table(opened, (), list(copies & opened.labels.keys()), parents)
 
 
 def _explore(table: Table, subject: Subject, *, is_alone: bool) -> Explored:
@@ -97,20 +102,24 @@ def _explore(table: Table, subject: Subject, *, is_alone: bool) -> Explored:
     focus = [column.name for column in subject.focus]
     labels = [subject.source.labels[name] for name in focus]
     found = find(subject if subject.is_focus_given else subject.refocused(labels)).found
-    found = _distinct(each for each in found if not set(focus).isdisjoint(each.finding.columns))
+    found = [each for each in found if not set(focus).isdisjoint(each.finding.columns)]
+    found = _telling(found, subject)
     focus = focus if found else []
     if len(found) < most and not subject.is_focus_given:
         own = [each for each in subject.encoded if each.profile.table == subject.source.table]
         with suppress(LidsError):  # only its parents' columns tell anything
-            found = _distinct([*found, *find(replace(subject, encoded=own).refocused(())).found])
+            found = _telling(
+                [*found, *find(replace(subject, encoded=own).refocused(())).found], subject
+            )
     found = found[:most]
     charts = draw_findings(subject.source.frame, found) if found else []
     return Explored(table, focus, list(zip(found, charts, strict=True)))
 
 
-def _distinct(found: Iterable[Statement]) -> list[Statement]:
+def _telling(found: Iterable[Statement], subject: Subject) -> list[Statement]:
     """Another finding on the same columns would have much the same chart."""
     by_columns: dict[frozenset[str], Statement] = {}
     for each in found:
-        by_columns.setdefault(frozenset(each.finding.columns), each)
+        if subject.is_focus_given or each.finding.kind not in _RESTATING:
+            by_columns.setdefault(frozenset(each.finding.columns), each)
     return list(by_columns.values())

@@ -21,7 +21,7 @@ from ..server.pages.rendering import TEMPLATES
 from ..server.pages.table import key_marks
 from ..wording import listed
 from .checking import Checked
-from .contents import Contents
+from .contents import Contents, is_sure
 from .exploring import Explored
 from .next_steps import Commands, next_steps
 
@@ -51,7 +51,7 @@ def write_page(
     tables = _tables(contents, checked, everything=everything)
     foreign = [key for key in contents.keys if key.parent]
     places = {row.table.iri: place for place, row in enumerate(tables)}
-    foreign.sort(key=lambda key: places[key.own.table.iri])
+    foreign.sort(key=lambda key: (not is_sure(key), places[key.own.table.iri]))
     primary = [key for key in contents.keys if not key.parent]
     entries = [entry for entry in checked.report.entries if entry.issue.kind != Kind.MISSING]
     is_frame, commands = not contents.tables[0].path, Commands(contents)
@@ -63,6 +63,7 @@ def write_page(
         by_iri={row.table.iri: row for row in tables},
         notebooks=len(set[str]().union(*contents.notebooks.values())),
         foreign=foreign,
+        sure=list(filter(is_sure, foreign)),
         primary=primary,
         doubts=_doubts(contents),
         diagram=draw_keys(foreign, primary, contents.tables[0].dataset),
