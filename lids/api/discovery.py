@@ -230,6 +230,10 @@ class Discovery(StoredGraph):
             self._lake, self._search = Lake(view), None
         return self._lake
 
+    def _close(self) -> None:
+        self._lake = self._search = None
+        super()._close()
+
     def _open_search(self) -> "Search":
         from ..discovery.search import Search
 

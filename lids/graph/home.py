@@ -7,6 +7,7 @@ LIDS_HOME/graphs/NAME/current.json      the format, and which snapshot is the gr
 """
 
 import errno
+import gc
 import json
 import os
 import re
@@ -207,6 +208,7 @@ class GraphFolder:
         lock = self.lock()
         try:
             self._view = None
+            gc.collect()  # a store closes only when it is freed
             retrying(self._pointer.unlink)
             shutil.rmtree(self.path, ignore_errors=True)
             if self.path.exists():
