@@ -50,7 +50,8 @@ print(time.monotonic() - started)
 
 def timed(label, command, home=None):
     """Print and return the wall time of a process, and return that of its call as well."""
-    os.environ["LIDS_HOME"] = str(home)
+    if home:
+        os.environ["LIDS_HOME"] = str(home)
     run = measure(list(map(str, command)))
     call = float(run.output.split()[-1]) if home else run.wall
     print(f"{label}: {run}, {call:.2f} s in the call", flush=True)
@@ -81,7 +82,10 @@ class Bench:
     def tpch(self):
         folder = self.tpch_tables()
         with tempfile.TemporaryDirectory(dir=self.work) as home:
-            self.ours, _ = self.call("TPC-H 1 GB, from nothing", folder, "verify", home)
+            os.environ["LIDS_HOME"] = home
+            command = [Path(sys.executable).with_name("lids"), "sind", folder]
+            command += ["--jobs", self.jobs] * bool(self.jobs)
+            self.ours, _ = timed("TPC-H 1 GB, lids sind from nothing", command)
             self.call("TPC-H 1 GB, repeated", folder, "verify", home)
 
     def tpch_parts(self):
