@@ -96,7 +96,7 @@ def _open(
     if graph is None and is_database(source, reading):
         analysis = analyse(source, True, options)
         return open_database(analysis), analysis.database.graph
-    table = CheckedTable.from_open(open_one_table(source, graph, reading))
+    table = CheckedTable.from_open(open_one_table(source, graph, options))
     return [table], None if graph is None else open_graph(graph)
 
 

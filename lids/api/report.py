@@ -62,7 +62,7 @@ def report(
         if graph is None and is_database(database, reading):
             contents = _open_database(database, options)
         else:
-            contents = Contents.from_table(open_one_table(database, graph, reading), graph)
+            contents = Contents.from_table(open_one_table(database, graph, options), graph)
             contents.given = without_secrets(database) if is_path(database) else ""
         wanted = focus if isinstance(focus, list) else [] if focus is None else [focus]
         return FirstLook(contents, wanted, everything=everything)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..catalog.resolve import OpenTable, open_table
+from ..catalog.settings import Settings
 from ..catalog.stored import find_table
 from ..errors import LidsError, LidsWarning, UnknownTableError, UnreadableFileError
 from ..graph import graph_names
@@ -15,6 +16,7 @@ from ..ingest.migrations import open_graph
 from ..tables.opening import is_path, is_remote, open_reader
 from ..tables.options import DETECT, ReadOptions
 from ..tables.sources import to_place
+from .sind import DatabaseOptions
 
 _ABOUT_STRAYS = "(?s).*(counted as missing|mixed with other text)"
 
@@ -41,17 +43,23 @@ def is_database(source: Any, reading: ReadOptions) -> bool:
     return False
 
 
-def open_one_table(source: Any, graph: str | None, reading: ReadOptions) -> OpenTable:
+def open_one_table(source: Any, graph: str | None, options: DatabaseOptions) -> OpenTable:
+    if options.get("dataset") is not None:
+        raise LidsError("`dataset` picks a database out of a graph, and this is one table.")
+    reading, models = only_reading(options), options.get("models")
+    settings = Settings(models=None if models is None else str(Path(models).expanduser()))
     if graph is None:
-        return open_table(source, **reading)
+        return open_table(source, None, settings, **reading)
     if not is_path(source):
         raise LidsError("A frame is in no graph; give a table's path or name with `graph`.")
     view = open_graph(graph).view()
     find_table(view, source, reading.get("member"))  # one that it lacks is a mistake here
-    return open_table(source, view, **reading)
+    return open_table(source, view, settings, **reading)
 
 
-def only_reading(options: ReadOptions) -> ReadOptions:
+def only_reading(options: DatabaseOptions) -> ReadOptions:
+    if unknown := options.keys() - DatabaseOptions.__annotations__.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}.")
     return cast(ReadOptions, {k: v for k, v in options.items() if k in ReadOptions.__annotations__})
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import LidsWarning
-from .options import reading_options
+from .options import models_option, reading_options
 from .output import complain, format_option, print_frame, printable
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ _MOST_NAMED = 8  # columns with missing values
 @click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
 @click.option("--jobs", type=click.IntRange(0), help="Workers for reading a database.")
 @reading_options
+@models_option
 @format_option
 def check(
     path: str,

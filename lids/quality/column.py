@@ -58,6 +58,7 @@ class CheckedColumn:
         self.counts: Integers = np.bincount(self.codes, minlength=len(self.distinct))
         self.is_suspect = np.zeros(len(cells), bool)  # by row; later checks leave these cells out
         self.suggestions: dict[int, str] = {}  # by row
+        self.is_withheld = bool(profile.sensitivity)  # also if it repeats a column that is
         self.unproven: set[int] = set()  # suspect rows whose cell may be right, and is not repaired
 
     @cached_property

@@ -47,6 +47,8 @@ def follow_keys(tables: Mapping[Table, CheckedTable], analysis: Analysis) -> Non
             reference = Reference(
                 columns, parent, referenced, matching.rows, matching.how, is_stated
             )
+            for column, original in zip(columns, referenced, strict=True):
+                column.is_withheld |= original.is_withheld
             table.references.append(reference)
             parent.referrers.append((table, reference))
 

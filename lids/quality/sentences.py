@@ -54,7 +54,7 @@ def word_issues(table: CheckedTable, cleaning: NotebookCleaning) -> list[Entry]:
     entries = []
     for issue in table.issues:
         column = issue.column
-        is_hidden = bool(column and column.profile.sensitivity)
+        is_hidden = bool(column and column.is_withheld)
         what = issue.what if is_hidden or not issue.detail else f"{issue.what}: {issue.detail}"
         if len(others := issue.also_in) > _EXAMPLES:
             others = (*others[: _EXAMPLES - 1], counted(len(others) - _EXAMPLES + 1, "more column"))

@@ -55,6 +55,17 @@ def test_a_database_is_checked_along_its_keys(saved):
     assert report.repaired("orders").loc[20, "segment"] == segment
     with pytest.raises(lids.LidsError, match="Say which table"):
         report.repaired()
+    assert f">{segment}<" in report.to_html()
+    lids.KnowledgeGraph("shop").label_column("customers", "segment", "personal")
+    assert f">{segment}<" not in lids.check("shop").to_html()  # as the repair of its copy
+
+
+def test_options_that_do_not_apply_are_refused(orders):
+    for options in ({"models": "no such folder"}, {"dataset": "shop"}):
+        with pytest.raises(lids.LidsError):
+            lids.check(orders(20), **options)
+    with pytest.raises(TypeError, match="seperator"):
+        lids.check(orders(20), seperator=";")
 
 
 def next_delivery(orders):

@@ -29,7 +29,7 @@ def test_patterns_match_alike_in_ascii(texts, pattern):
 @given(st.lists(st.sampled_from(["1.5", "1.50", "-2", "", None, "7", "0.3", "inf"]), min_size=1))
 def test_sorting_numbers_gives_what_hashing_them_does(texts):
     kind = {"is_number": True, "format": Format("float"), "type": "float", "role": None}
-    profile = SimpleNamespace(name="x", distinct=0, **kind)
+    profile = SimpleNamespace(name="x", distinct=0, sensitivity=None, **kind)
 
     def described(least):
         with patch.object(column, "MANY_NUMBERS", least):

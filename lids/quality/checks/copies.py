@@ -44,6 +44,7 @@ def _copies(table: CheckedTable, reference: Reference) -> Iterator[Issue]:
                 continue
             name = f"{parent.name}.{original.name}"
             rule = Rule("copy", (column.name, name), text=f"{column.name} is a copy of {name}")
+            column.is_withheld |= original.is_withheld
             if not table.learn(rule):
                 continue
             suspects = matched[
