@@ -15,9 +15,10 @@ from timing import fresh_home, lids, measure
 
 PEERS = {
     "pandas": "import pandas; t = pandas.read_csv(path); t.describe(); t.nunique()",
-    "polars": "import polars; t = polars.read_csv(path, null_values='NA', infer_schema_length=10_000); t.describe();"
-    " t.select(polars.all().n_unique())",
-    "DuckDB": "import duckdb; duckdb.sql(f\"SUMMARIZE FROM read_csv('{path}', nullstr=['', 'NA'])\").fetchall()",
+    "polars": "import polars; t = polars.read_csv(path, null_values='NA',"
+    " infer_schema_length=10_000); t.describe(); t.select(polars.all().n_unique())",
+    "DuckDB": "import duckdb; t = duckdb.read_csv(path, na_values=['', 'NA']);"
+    " duckdb.sql('SUMMARIZE t').fetchall()",
 }
 
 

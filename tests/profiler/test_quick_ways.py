@@ -114,7 +114,7 @@ def test_many_sketches_merge_to_that_of_all_their_keys(distinct):
 
 
 def test_a_long_table_keeps_keys_exact_and_marks_what_it_estimates(monkeypatch):
-    monkeypatch.setattr(summaries, "BUDGET_BYTES", 1 << 20)
+    monkeypatch.setattr(summaries, "BUDGET_BYTES", 1300 << 10)
     rng, rows = np.random.default_rng(0), 100_000
     values = {
         "key": rng.permutation(rows),
