@@ -109,12 +109,15 @@ def _describe(
     luck = min(
         parent_rows / each["referenced_real_distinct"][pairs].clip(1).astype(float).prod(), 1
     )
+    # The leading rows of a very long child repeat less than all do, which the parent's size shows.
+    filled = len(rows) * max(each["dependent_rows"][pairs[0]] / LEADING_ROWS, 1)
+    uniqueness = min(len(run_starts(rows)) / len(rows), parent_rows / filled + 1 - share)
     return {
         "share": share,
         "share_over_expected": min(share / expected, 1),
         "luck": luck,
         "surprise": np.log1p(found * np.log(max(share / luck, 1))),
-        "uniqueness": len(run_starts(rows)) / len(rows),
+        "uniqueness": uniqueness,
         "coverage": found / parent_rows,
         "row_ratio": each["dependent_rows"][pairs[0]] / parent_rows,
         "size": len(pairs),
