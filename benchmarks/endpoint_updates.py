@@ -58,11 +58,13 @@ def main(name, folder, rounds):
     )
     copies, results = [folder / f"newcomer{number}.csv" for number in range(rounds)], []
     assert not any(map(Path.exists, copies)), "the folder has files called newcomer"
+    ingest(name, folder)  # so that each round adds one table and nothing else
     try:
         with serving(name) as (url, _):
             for original, added in zip(originals, copies, strict=True):
                 shutil.copyfile(original, added)
                 results.append(time_update(url, name, folder, added))
+                print(", ".join(f"{k} {v:.2f} s" for k, v in results[-1].items()), flush=True)
                 time.sleep(PAUSE_SECONDS)
     finally:
         for added in copies:
