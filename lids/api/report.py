@@ -16,6 +16,8 @@ from ..tables.sources import consistent_reads, is_url, without_secrets
 from .sind import DatabaseOptions
 from .table_or_database import ignoring_stray_cells, is_database, only_reading, open_one_table
 
+MOST_COLUMNS_FOR_KEYS = 6000  # the search for keys takes time by their square
+
 
 @consistent_reads()
 def report(
@@ -60,7 +62,7 @@ def report(
     reading = only_reading(options)
     with ignoring_stray_cells():
         if graph is None and is_database(database, reading):
-            contents = _open_database(database, options)
+            contents = _open_database(database, options, everything=everything)
         else:
             contents = Contents.from_table(open_one_table(database, graph, options), graph)
             contents.given = without_secrets(database) if is_path(database) else ""
@@ -68,18 +70,21 @@ def report(
         return FirstLook(contents, wanted, everything=everything)
 
 
-def _open_database(source: PathLike, options: DatabaseOptions) -> Contents:
+def _open_database(source: PathLike, options: DatabaseOptions, *, everything: bool) -> Contents:
     """Where the rows are out of reach, the graph still has the tables and the saved keys."""
-    analysis: Analysis | None
+    analysis, is_too_wide = None, False
     try:
         database = Database.open(source, **options)
-        analysis = Analysis(database, verified=True)
-        analysis.keys_in_force(warns=False)  # which puts them in the graph
+        is_too_wide = len(database.schema.columns) > MOST_COLUMNS_FOR_KEYS and not everything
+        if not is_too_wide:
+            analysis = Analysis(database, verified=True)
+            analysis.keys_in_force(warns=False)  # which puts them in the graph
     except LidsError as error:
         database, analysis = Database.open(source, needs_rows=False, **options), None
         warn(f"No keys are inferred. {error}")
     contents = Contents.from_database(database, analysis)
-    contents.dataset = options.get("dataset")
+    contents.dataset, contents.is_too_wide = options.get("dataset"), is_too_wide
     is_place = is_url(os.fspath(source)) or os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111
-    contents.note_failures(str(check_paths([source])[0]) if is_place and analysis else None)
+    is_in_reach = is_place and (analysis or is_too_wide)
+    contents.note_failures(str(check_paths([source])[0]) if is_in_reach else None)
     return contents

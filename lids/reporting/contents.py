@@ -32,6 +32,7 @@ class Contents:
     keys: list[Key] = field(default_factory=list)  # those in force
     notebooks: dict[str, set[str]] = field(default_factory=dict)  # by the IRI of a table they read
     analysis: Analysis | None = None  # if keys were sought in the rows
+    is_too_wide: bool = False  # for that to be quick
     unread: dict[str, str] = field(default_factory=dict)  # why, by the name of a file or table
     lone: OpenTable | None = None  # if the report is on one table,
     given: str = ""  # and its path as the user wrote it
