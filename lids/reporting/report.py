@@ -39,9 +39,8 @@ class FirstLook:
         self._page = write_page(contents, checked, explored, unexplored, everything=everything)
         severities = checked.report.issues["severity"].tolist()
         counts = {"table": len(contents.tables)}
-        counts |= (
-            {} if contents.lone else {"foreign key": sum(bool(k.parent) for k in contents.keys)}
-        )
+        foreign = sum(bool(key.parent) for key in contents.keys)
+        counts |= {"foreign key": foreign} if foreign or contents.analysis else {}  # if sought
         counts |= {each: severities.count(each) for each in ("error", "warning")}
         counts["finding"] = sum(len(each.findings) for each in explored)
         self.summary = f"{listed(counted(count, noun) for noun, count in counts.items())}."
