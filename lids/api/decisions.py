@@ -5,18 +5,17 @@ from typing import Unpack
 
 from ..errors import LidsError
 from ..sind.analysis import Analysis
-from ..sind.database import Database
+from ..sind.database import Database, DatabaseLike
 from ..sind.findings import Key
 from ..sind.keys.decisions import CONFIRMED, REJECTED
 from ..sind.schema import Table
-from ..tables.location import PathLike
 from .sind import DatabaseOptions
 
 ColumnNames = str | Sequence[str]
 
 
 def confirm_key(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     columns: ColumnNames,
     referenced_table: str | None = None,
@@ -27,7 +26,7 @@ def confirm_key(
 
     Parameters
     ----------
-    database : str or path
+    database : str, path or KnowledgeGraph
         A graph's name, a folder of tables, or a file that holds several.
     table : str
         The table that has the key.
@@ -54,7 +53,7 @@ def confirm_key(
 
 
 def reject_key(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     columns: ColumnNames,
     referenced_table: str | None = None,
@@ -77,7 +76,7 @@ def reject_key(
 
 
 def forget_key(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     columns: ColumnNames,
     referenced_table: str | None = None,
@@ -102,7 +101,7 @@ def forget_key(
 
 def _decide(
     origin: str | None,
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     columns: ColumnNames,
     referenced_table: str | None,

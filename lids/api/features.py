@@ -17,10 +17,9 @@ from ..features.reporting import describe_times, explain_assumptions
 from ..features.rows import GivenRows, read_rows, unique_keys
 from ..features.script import Script
 from ..features.timing import NamedTimes
-from ..sind.database import Database, warn
+from ..sind.database import Database, DatabaseLike, is_graph, name_database, warn
 from ..tables.cells import to_series
-from ..tables.location import PathLike
-from ..tables.sources import consistent_reads, without_secrets
+from ..tables.sources import consistent_reads
 from .sind import DatabaseOptions, analyse
 
 MAX_FEATURES = 200
@@ -31,7 +30,7 @@ class TimingWarning(LidsWarning):
 
 
 def build_features(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     rows: Any = None,
     at: str | None = None,
@@ -45,7 +44,7 @@ def build_features(
 
     Parameters
     ----------
-    database : str or path
+    database : str, path or KnowledgeGraph
         A graph's name, a folder or a database file, as in `get_sIND`.
     table : str
         The table whose rows the features describe.
@@ -77,7 +76,7 @@ def build_features(
 
 
 def plan_features(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     rows: Any = None,
     at: str | None = None,
@@ -103,7 +102,7 @@ def plan_features(
 
 
 def load_feature_plan(
-    database: PathLike, name: str, **options: Unpack[DatabaseOptions]
+    database: DatabaseLike, name: str, **options: Unpack[DatabaseOptions]
 ) -> "FeaturePlan":
     """Return a plan that was saved in a database's graph.
 
@@ -122,7 +121,9 @@ def load_feature_plan(
     return FeaturePlan(storage.load_plan(opened, name), database, options)
 
 
-def forget_feature_plan(database: PathLike, name: str, **options: Unpack[DatabaseOptions]) -> None:
+def forget_feature_plan(
+    database: DatabaseLike, name: str, **options: Unpack[DatabaseOptions]
+) -> None:
     """Delete a saved plan.
 
     Parameters
@@ -140,8 +141,9 @@ def forget_feature_plan(database: PathLike, name: str, **options: Unpack[Databas
 class FeaturePlan:
     """The definitions of a table's features. `plan_features` makes one."""
 
-    def __init__(self, plan: Plan, database: PathLike, options: DatabaseOptions) -> None:
-        self._plan, self._database, self._options = plan, without_secrets(database), options
+    def __init__(self, plan: Plan, database: DatabaseLike, options: DatabaseOptions) -> None:
+        self._plan, self._options = plan, options
+        self._database = database if is_graph(database) else name_database(database)
 
     def __repr__(self) -> str:
         return f"<FeaturePlan: {len(self.names)} features of {self._plan.table}>"
@@ -238,7 +240,7 @@ class FeaturePlan:
 
 @consistent_reads()
 def fit(
-    database: PathLike,
+    database: DatabaseLike,
     name: str,
     rows: Any,
     at: str | None,

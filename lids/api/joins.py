@@ -8,6 +8,7 @@ import pandas as pd
 from ..catalog.table import Table
 from ..errors import LidsError, nearest
 from ..profiler.encoders import load_encoders
+from ..sind.database import DatabaseLike
 from ..sind.joins.enrichment import Joiner
 from ..sind.joins.fuzzy import MIN_SCORE, load_matcher
 from ..sind.joins.fuzzy_tables import NamedRows, join_on_names
@@ -20,7 +21,7 @@ from .sind import DatabaseOptions, analyse
 
 @consistent_reads()
 def enrich(
-    database: PathLike,
+    database: DatabaseLike,
     table: str,
     *,
     hops: int = 1,
@@ -31,7 +32,7 @@ def enrich(
 
     Parameters
     ----------
-    database : path or str
+    database : str, path or KnowledgeGraph
         A folder, a file that holds tables, or a graph's name.
     table : str
         The table whose foreign keys are followed.
@@ -69,7 +70,11 @@ def enrich(
 
 @consistent_reads()
 def get_unmatched_rows(
-    database: PathLike, table: str, *, follow_typos: bool = True, **options: Unpack[DatabaseOptions]
+    database: DatabaseLike,
+    table: str,
+    *,
+    follow_typos: bool = True,
+    **options: Unpack[DatabaseOptions],
 ) -> pd.DataFrame:
     """List the rows whose foreign key is filled and leads nowhere.
 
@@ -150,7 +155,7 @@ def fuzzy_join(
 
 
 def _open_joiner(
-    database: PathLike, name: str, follow_typos: bool, options: DatabaseOptions
+    database: DatabaseLike, name: str, follow_typos: bool, options: DatabaseOptions
 ) -> tuple[Joiner, Table]:
     analysis = analyse(database, True, options)
     schema, view = analysis.schema, analysis.database.view

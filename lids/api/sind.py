@@ -1,6 +1,6 @@
 """`lids.get_sIND`, and the keys of a database. See docs/keys.md.
 
-In each call, `database` is a graph's name, a folder of tables or a SQLite file, and `dataset`
+In each call, `database` is a graph or its name, a folder of tables or a SQLite file; `dataset`
 picks one database out of a larger graph. The graph is built if there is none, and refreshed if a
 source has changed; `jobs`, `models` and the options of `read_table` are passed to that ingest.
 """
@@ -13,7 +13,7 @@ import pandas as pd
 from ..errors import LidsError
 from ..sind.analysis import Analysis
 from ..sind.contents import read_cells
-from ..sind.database import Database
+from ..sind.database import Database, DatabaseLike
 from ..sind.findings import Key
 from ..sind.keys import export
 from ..sind.keys.decisions import CONFIRMED, DECLARED
@@ -36,7 +36,7 @@ class DatabaseOptions(ReadOptions, total=False):
 
 @consistent_reads()
 def get_sIND(
-    database: PathLike,
+    database: DatabaseLike,
     *,
     verify: bool = True,
     coincidences: bool = False,
@@ -46,7 +46,7 @@ def get_sIND(
 
     Parameters
     ----------
-    database : str or path
+    database : str, path or KnowledgeGraph
         A graph's name, a folder of tables, or a file that holds several.
     verify : bool
         If false, only the graph is read. `exact` is then an estimate, and `approximate`, `absent`
@@ -96,7 +96,7 @@ def get_sIND(
 
 @consistent_reads()
 def get_primary_keys(
-    database: PathLike,
+    database: DatabaseLike,
     *,
     verify: bool = True,
     use_declared: bool = True,
@@ -108,7 +108,7 @@ def get_primary_keys(
 
     Parameters
     ----------
-    database : str or path
+    database : str, path or KnowledgeGraph
         A graph's name, a folder of tables, or a file that holds several.
     verify : bool
         If false, only the graph is read, and no key of several columns is inferred.
@@ -151,7 +151,7 @@ def get_primary_keys(
 
 @consistent_reads()
 def get_foreign_keys(
-    database: PathLike,
+    database: DatabaseLike,
     *,
     verify: bool = True,
     use_declared: bool = True,
@@ -161,7 +161,7 @@ def get_foreign_keys(
 
     Parameters
     ----------
-    database : str or path
+    database : str, path or KnowledgeGraph
         A graph's name, a folder of tables, or a file that holds several.
     verify : bool
         If false, only the graph is read, and no key of several columns is inferred.
@@ -206,7 +206,7 @@ def get_foreign_keys(
 
 @consistent_reads()
 def export_keys(
-    database: PathLike,
+    database: DatabaseLike,
     format: str = "sql",
     *,
     verify: bool = True,
@@ -216,7 +216,7 @@ def export_keys(
 
     Parameters
     ----------
-    database : path or str
+    database : str, path or KnowledgeGraph
         A folder, a file that holds tables, or a graph's name.
     format : {"sql", "postgresql", "sqlite", "mermaid"}, default "sql"
         "sql" runs in PostgreSQL, DuckDB and SQLite, and a key that would keep rows out is a
@@ -244,7 +244,7 @@ def export_keys(
     return export.export(analysis.schema, analysis.keys_in_force(), format, verify=verify)
 
 
-def analyse(database: PathLike, verify: bool, options: DatabaseOptions) -> Analysis:
+def analyse(database: DatabaseLike, verify: bool, options: DatabaseOptions) -> Analysis:
     return Analysis(Database.open(database, needs_rows=verify, **options), verified=verify)
 
 

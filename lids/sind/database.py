@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Protocol, Self, TypeGuard, Unpack
 
 from .. import queries
 from ..catalog.imported_servers import only_imported, refuse_imported
@@ -34,6 +34,24 @@ class UnreadFileWarning(LidsWarning):
     """A file of the database could not be read, and the result does without it."""
 
 
+class NamedGraph(Protocol):
+    """A `KnowledgeGraph`, as the layers below it see one."""
+
+    folder: GraphFolder
+
+
+DatabaseLike = PathLike | NamedGraph
+
+
+def is_graph(source: Any) -> TypeGuard[NamedGraph]:
+    return isinstance(getattr(source, "folder", None), GraphFolder)
+
+
+def name_database(database: Any) -> str:
+    """Return a graph's name, or the path or URL without its secrets."""
+    return database.folder.name if is_graph(database) else without_secrets(database)
+
+
 @dataclass
 class Database:
     graph: GraphFolder
@@ -44,7 +62,7 @@ class Database:
     @consistent_reads()
     def open(
         cls,
-        database: PathLike,
+        database: DatabaseLike,
         *,
         dataset: str | None = None,
         needs_rows: bool = True,
@@ -52,7 +70,7 @@ class Database:
         models: PathLike | None = None,
         **reading: Unpack[ReadOptions],
     ) -> Self:
-        """`database` is a folder or a file if there is one of that name, and otherwise a graph."""
+        """A name means a folder or a file if there is one, and otherwise a graph."""
         graph, path = _resolve(database)
         paths = [path] if path else Settings.from_graph(graph.view()).paths
         sources = list(map(to_place, paths))
@@ -66,7 +84,7 @@ class Database:
         if needs_rows:
             refuse_imported(view, foreign.intersection(table.path for table in tables))
         if not tables:
-            raise LidsError(f"There are no readable tables in {without_secrets(database)}.")
+            raise LidsError(f"There are no readable tables in {name_database(database)}.")
         _, lacks_sketches, _ = queries.run(view, "about").rows[0]
         if lacks_sketches:
             raise LidsError(
@@ -92,7 +110,9 @@ class Database:
             yield writer
 
 
-def _resolve(database: PathLike) -> tuple[GraphFolder, Place | None]:
+def _resolve(database: DatabaseLike) -> tuple[GraphFolder, Place | None]:
+    if is_graph(database):
+        return database.folder, None
     if not isinstance(database, str | os.PathLike) or not os.fspath(database):
         raise LidsError(f"Give a graph's name, a folder, a file or a URL, not {database!r:.40}.")
     given, names = without_secrets(database), graph_names()
