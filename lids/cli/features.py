@@ -68,13 +68,10 @@ def features(**options: Any) -> int:
 def _run(
     database: str, table: str, rows: str | None, out: Path | None, sql: Path | None, **options: Any
 ) -> None:
-    import pyarrow as pa
-
     from ..api import features as api
     from ..api.sind import DatabaseOptions
     from ..features import files
     from ..sind.database import Database
-    from ..tables.writing import write_table
 
     files.check_destinations(out, sql)
     source: Any = {name: options[name] for name in DatabaseOptions.__annotations__}
@@ -96,7 +93,7 @@ def _run(
         files.write_sql(plan.to_sql(rows=rows is not None), sql, sources)
         complain(f"Wrote {sql}.")
     if out:
-        write_table(pa.Table.from_pandas(frame, preserve_index=False), out, sources)
+        files.write_frame(frame, out, sources)
         complain(f"Wrote {out}.")
     if options["show_times"] or not out:
         print_frame(plan.times if options["show_times"] else frame, options["output_format"])

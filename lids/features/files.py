@@ -1,15 +1,18 @@
-"""Check where features and their SQL may go, and write the SQL."""
+"""Check where features or joined rows may go, and write them and their SQL."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+
 from ..errors import LidsError
 from ..outputs import is_marked, make_folder, writing
-from ..tables.writing import separator_for
+from ..tables.writing import separator_for, write_table
 
 
-def check_destinations(out: Path | None, sql: Path | None) -> None:
+def check_destinations(out: Path | None, sql: Path | None = None) -> None:
     """A file that is not as LiDS wrote it may be a source or a user's work."""
     if out:
         separator_for(out)
@@ -21,6 +24,10 @@ def check_destinations(out: Path | None, sql: Path | None) -> None:
                 raise LidsError(f"{path} is not as LiDS left it. Give another name, or delete it.")
         except OSError as error:
             raise LidsError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_frame(frame: pd.DataFrame, out: Path, sources: Sequence[str | None]) -> None:
+    write_table(pa.Table.from_pandas(frame, preserve_index=False), out, sources)
 
 
 def write_sql(sql: str, out: Path, sources: Sequence[str | None]) -> None:

@@ -60,14 +60,14 @@ class Analysis:
         stated = [key for key in self.stated if use_declared or key.origin != DECLARED]
         keys = keys_in_force(self.schema, stated, self.findings.keys)
         if warns and (level := [key for key in keys if key.referenced and key.alternatives]):
-            name = self.name_columns
-            doubts = [
-                f"{name(key.columns)} may refer to {name(key.referenced)}, but "
-                f"{' or '.join(map(name, key.alternatives))} is about as likely"
-                for key in level[:_NAMED_IN_A_WARNING]
-            ]
-            more = f", and {len(level) - len(doubts):,} more" if len(level) > len(doubts) else ""
-            warn(f"{'; '.join(doubts)}{more}. Settle it with confirm_key (--confirm).")
+            for key in level[:_NAMED_IN_A_WARNING]:
+                own, parent = self.name_columns(key.columns), self.name_columns(key.referenced)
+                other, *rest = map(self.name_columns, key.alternatives)
+                more = f" (and {len(rest):,} more)" if rest else ""
+                remedy = "Settle it with confirm_key (--confirm)."
+                warn(f"{own} may refer to {parent}, but {other} is about as likely{more}. {remedy}")
+            if unnamed := level[_NAMED_IN_A_WARNING:]:
+                warn(f"More keys may refer to another parent: {len(unnamed):,}. --keys lists them.")
         return keys
 
     def settled_keys(self) -> list[Key]:
