@@ -51,7 +51,7 @@ def prepare(
         raise click.UsageError("--save needs --graph.")
     if target is None and (keep or trials is not None):
         raise click.UsageError("--trials and --keep need --target.")
-    files.check_destinations(file, out, code)
+    files.check_destinations(_path_of(file, graph, reading.get("member")), out, code)
     described = describe(file, target, graph, **reading).with_placeholders()
     advice, evidence, table = consult(described, list(OPERATIONS), model, graph, save, models)
     citations, plan = dict(zip(map(_key, advice), evidence or (), strict=False)), None
@@ -74,7 +74,7 @@ def prepare(
     # In the order in which they are applied.
     shown.sort(key=lambda pair: (pair[0].kind != CLEANING, pair[0].kind == SCALING))
     if output_format == "table":
-        _print_plan(shown)
+        _print_plan(shown, {column.name: column for column in described.table.columns})
         if plan and plan.attempts:
             _print_trials(plan)
     else:
@@ -89,6 +89,17 @@ def prepare(
     if code:
         files.write_code(described, advice, code, plan)
         complain(f"Wrote {code}.")
+
+
+def _path_of(table: str, graph: str | None, member: str | None) -> str:
+    """With a graph, a table may be given by its name."""
+    from ..catalog.stored import NotIngestedError, find_table
+    from ..ingest.migrations import open_graph
+
+    try:
+        return find_table(open_graph(graph).view(), table, member).path if graph else table
+    except NotIngestedError:
+        return table
 
 
 def _key(advice: Any) -> tuple[str, str]:
@@ -111,14 +122,32 @@ def _print_trials(plan: Any) -> None:
             click.echo(click.wrap_text(text, 100, "    ", "        "))
 
 
-def _print_plan(shown: list[tuple[Any, list[str]]]) -> None:
+def _say_what_is_done(advice: Any, columns: dict[str, Any]) -> str:
+    """An operation fills only the quantities, whatever other columns lack values."""
+    from ..gnn.operations import CLEANING
     from ..gnn.reasons import listed
+    from ..prepare.applying import MISSING_LEVEL, takes_missing_level
+    from ..tables.roles import Role
+
+    own, level, nothing = f"{advice.operation} on", f"the level {MISSING_LEVEL!r} in", "no guess in"
+    done: dict[str, list[str]] = {own: [], level: [], nothing: []}
+    for name in advice.columns:
+        if advice.kind != CLEANING or columns[name].role == Role.QUANTITY:
+            done[own].append(name)
+        else:
+            done[level if takes_missing_level(columns[name]) else nothing].append(name)
+    parts = {what: f"{what} {listed(names, most=8)}" for what, names in done.items() if names}
+    if own in parts and advice.confidence is not None:
+        parts[own] += f" (confidence {advice.confidence:.0%})"
+    return "; ".join(parts.values())
+
+
+def _print_plan(shown: list[tuple[Any, list[str]]], columns: dict[str, Any]) -> None:
     from .output import printable
 
     for each, cited in shown:
-        title = f"{each.kind} {each.rank}: {each.operation} on {listed(each.columns, most=8)}"
-        confidence = "" if each.confidence is None else f" (confidence {each.confidence:.0%})"
-        click.secho(f"{printable(title)}{confidence}", bold=True)
+        title = f"{each.kind} {each.rank}: {_say_what_is_done(each, columns)}"
+        click.secho(printable(title), bold=True)
         click.echo(click.wrap_text(printable(each.reason), 100, "    ", "    "))
         for text in cited:
             click.echo(f"    - {printable(text)}")

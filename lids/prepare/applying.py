@@ -138,6 +138,12 @@ def _with_numbers(cells: "pd.Series[Any]", guesses: Any) -> Any:
     return pd.Series(filled, copy=False)
 
 
+def takes_missing_level(column: Column) -> bool:
+    """Whether its missing values become a level of their own."""
+    is_words = column.is_text or column.format.truth_words not in (None, ("False", "True"))
+    return is_words and not column.is_opaque
+
+
 def _without_guessing(described: Described, column: Column, decider: Column | None) -> Any:
     """Copy what another column decides. Other missing texts become a level; the rest stay."""
     cells = described.frame.iloc[:, column.position].reset_index(drop=True)
@@ -150,8 +156,7 @@ def _without_guessing(described: Described, column: Column, decider: Column | No
         is_decided = is_missing & ~np.isnan(donors)
         rows = np.where(is_decided, donors, np.arange(len(cells))).astype(int)
         cells, is_missing = cells.take(rows).reset_index(drop=True), is_missing & ~is_decided
-    is_words = column.is_text or column.format.truth_words not in (None, ("False", "True"))
-    if not is_words or column.is_opaque or cells.dtype.kind != "O" or not is_missing.any():
+    if not takes_missing_level(column) or cells.dtype.kind != "O" or not is_missing.any():
         return cells
     level, known = MISSING_LEVEL, set(values.dropna().unique())
     while level in known:

@@ -76,3 +76,22 @@ def test_a_destination_that_cannot_be_written_is_explained(file):
     (folder := file.with_name("folder.csv")).mkdir()
     with pytest.raises(lids.LidsError, match="Cannot write"):
         run(file, "--out", folder)
+
+
+def test_a_table_of_a_graph_is_given_by_its_name(file, tmp_path):
+    lids.KnowledgeGraph("lake").ingest(file, jobs=0, progress=False)
+    run("people", "--graph", "lake", "--out", tmp_path / "out.csv")
+    assert len(pd.read_csv(tmp_path / "out.csv")) == len(pd.read_csv(file, sep=";"))
+    with pytest.raises(lids.LidsError, match="is the input"):
+        run("people", "--graph", "lake", "--out", file)
+    with pytest.raises(lids.LidsError, match="no table 'peple'"):
+        run("peple", "--graph", "lake")
+
+
+def test_only_numbers_are_said_to_be_filled_by_the_operation(tmp_path):
+    rows = {"kg": [1.5, 2.5, None, 4.5], "city": ["Oslo", None, "Lima", "Oslo"]}
+    rows["seen"] = ["2024-01-05", "2024-02-15", "2024-03-25", None]
+    pd.DataFrame(rows).to_csv(tmp_path / "t.csv", index=False)
+    title = run(tmp_path / "t.csv").stdout.splitlines()[0]
+    assert " on kg (confidence " in title
+    assert title.endswith("; the level 'missing' in city; no guess in seen")
