@@ -279,6 +279,29 @@ def test_what_is_computed_from_other_columns_is_said_once_and_drives_nothing(sai
     ]
 
 
+@pytest.mark.parametrize("is_of_customer", [False, True])
+def test_a_label_that_the_focus_gives_is_told_as_its_driver(said, rng, is_of_customer):
+    customer = rng.integers(0, 150, SIZE)
+    plan = customer % 3
+    table = {"plan": np.array(["basic", "plus", "pro"])[plan]}
+    if is_of_customer:
+        table["customer_id"] = np.char.add("c", customer.astype(str))
+        amount = (10 * plan + rng.uniform(10, 20, SIZE)).round(2)
+    else:
+        amount = np.array([9.5, 19.9, 49.0])[plan] * rng.integers(1, 5, SIZE)
+    found = said(table | {"amount": amount}, "amount")
+    kinds = {kind for kind, columns, _ in found if columns == {"plan", "amount"}}
+    assert kinds and kinds <= {"subgroup", "driver"}
+
+
+def test_bins_of_the_focus_do_not_drive_it(said, rng):
+    age = rng.uniform(10, 90, SIZE).round(2)
+    found = said({"age": age, "band": np.where(age < 30, "young", "old")}, "age")
+    assert {kind for kind, *_ in found} & {"redundancy", "leak", "subgroup", "driver"} == {
+        "redundancy"
+    }
+
+
 def test_a_reversal_of_a_slope_replaces_the_slope(said, rng):
     kind = rng.integers(0, 3, SIZE)
     length = 3 * kind + rng.normal(0, 2, SIZE)

@@ -230,9 +230,16 @@ def _settled(evidence: Evidence, columns: list[Variable]) -> Iterator[Settled]:
             errors = len(own) - np.bincount(own).max(initial=0)
             if errors < _FEWEST_ROWS or known.mean() < 0.3:
                 continue
+            # A label that the focus gives explains it, unless it is the focus cut into bins.
+            is_explained = _is_asked_amount(evidence, column) and label.name not in evidence.focus
+            if is_explained and len(rows) < len(evidence.independent_rows(column)):
+                continue  # what a customer has was not cut from the amount of each order
             # A number of a dozen values that each have their label is a code.
-            if column.is_binned or (column.is_quantity and len(column.levels) < _FEWEST_CODES):
-                left = _errors_in_order(own, column.values[some][known])
+            is_amount = column.is_quantity and len(column.levels) < _FEWEST_CODES
+            if column.is_binned or is_amount or is_explained:
+                left = _errors_in_order(own, values := column.values[some][known])
+                if is_explained:  # among a few prices, one change of label stands for many rows
+                    left *= len(values) / len(np.unique(values))
             else:
                 left = _errors_by_value(own, column.codes[some][known])
             is_strict = column.is_ordered or label.is_ordered
@@ -245,6 +252,10 @@ def _settled(evidence: Evidence, columns: list[Variable]) -> Iterator[Settled]:
                 is_plain = column.name in ids or len(column.levels) > 3 * len(label.levels)
                 is_plain &= not column.is_quantity
                 yield Settled(None, 0 if is_plain else 0.5, [column, label], 0)
+
+
+def _is_asked_amount(evidence: Evidence, column: Variable) -> bool:
+    return evidence.subject.is_focus_given and column.is_quantity and column.name in evidence.focus
 
 
 def _errors_by_value(labels: Ints, codes: Ints) -> float:
