@@ -18,7 +18,7 @@ from ..quality.deliveries import find_earlier, hold_to_stored, hold_to_table
 from ..quality.report import CheckReport
 from ..quality.running import open_database, recall_rules, run_checks
 from ..quality.table import CheckedTable
-from ..sind.database import Database, warn
+from ..sind.database import Database, NamedGraph, is_graph, name_database, warn
 from ..tables.opening import file_name, is_remote
 from ..tables.options import ReadOptions
 from ..tables.sources import consistent_reads
@@ -32,7 +32,7 @@ def check(
     target: Hashable | None = None,
     against: Any = None,
     *,
-    graph: str | None = None,
+    graph: str | NamedGraph | None = None,
     reject: str | Sequence[str] = (),
     restore: str | Sequence[str] = (),
     relearn: bool = False,
@@ -45,13 +45,13 @@ def check(
 
     Parameters
     ----------
-    source : path, frame, or a graph's name
+    source : path, frame, or a graph or its name
         One table; or a database, whose keys are then checked too.
     target : column label, optional
         Also find the columns that leak it. In a database, it can be "TABLE::COLUMN".
-    against : path, frame, or a graph's name, optional
+    against : path, frame, or a graph or its name, optional
         The delivery before. Also report what has changed, and what breaks its rules.
-    graph : str, optional
+    graph : str or KnowledgeGraph, optional
         A graph that holds the table. `source` may then be the table's name.
     reject, restore : str or list of str
         Ids from the `rule` column. A rejected rule is not checked; a graph remembers that until
@@ -73,7 +73,7 @@ def check(
     >>> check(people).cells[["row", "value", "kind"]].values.tolist()
     [[41, '-999', 'placeholder'], [40, '138', 'outlier']]
     """
-    reading = only_reading(options)
+    reading, graph = only_reading(options), None if graph is None else name_database(graph)
     with ignoring_stray_cells():
         tables, folder = _open(source, graph, options, reading)
     if view := folder.view() if folder else None:
@@ -87,7 +87,8 @@ def check(
     )
     if folder:
         _save(folder, [table for table in tables if table.table.file])
-    return CheckReport(tables, tables[0].name if len(tables) == 1 else file_name(source), view)
+    name = tables[0].name if len(tables) == 1 else file_name(name_database(source))
+    return CheckReport(tables, name, view)
 
 
 def _open(
@@ -113,15 +114,18 @@ def _set_target(tables: Sequence[CheckedTable], target: Hashable) -> None:
 
 def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOptions) -> None:
     if not is_database(against, reading | {"member": None}) or (
-        reading.get("member") and (is_remote(against) or os.path.isfile(against))  # noqa: PTH113
+        reading.get("member")
+        and not is_graph(against)
+        and (is_remote(against) or os.path.isfile(against))  # noqa: PTH113
     ):
         if len(tables) > 1:
             raise LidsError("A database is checked against a graph or a database, not one table.")
         hold_to_table(tables[0], CheckedTable.from_open(open_table(against, **reading)))
         return
-    if os.fspath(against) in graph_names() and not os.path.exists(against):  # noqa: PTH110
+    name = name_database(against)
+    if is_graph(against) or (name in graph_names() and not os.path.exists(name)):  # noqa: PTH110
         # As it stands: reading its sources again could replace the earlier delivery by this one.
-        view, among = open_graph(os.fspath(against)).view(), []
+        view, among = open_graph(name).view(), []
     else:
         database = Database.open(against, needs_rows=False)
         view, among = database.view, database.schema.tables
@@ -130,10 +134,10 @@ def _hold_against(tables: Sequence[CheckedTable], against: Any, reading: ReadOpt
             hold_to_stored(table, view, earlier)
         elif len(tables) == 1:
             raise UnknownTableError(
-                f"No table of {against} has the name or the columns of {table.name}."
+                f"No table of {name} has the name or the columns of {table.name}."
             )
         else:
-            warn(f"{table.name} is not in {against}, so it is not compared.")
+            warn(f"{table.name} is not in {name}, so it is not compared.")
 
 
 def _check_with_decisions(

@@ -9,8 +9,7 @@ from ..ingest.sources import check_paths
 from ..reporting.contents import Contents
 from ..reporting.report import FirstLook
 from ..sind.analysis import Analysis
-from ..sind.database import Database, warn
-from ..tables.location import PathLike
+from ..sind.database import Database, NamedGraph, is_graph, name_database, warn
 from ..tables.opening import is_path
 from ..tables.sources import consistent_reads, is_url, without_secrets
 from .sind import DatabaseOptions
@@ -25,7 +24,7 @@ def report(
     focus: Hashable | list[Hashable] | None = None,
     *,
     everything: bool = False,
-    graph: str | None = None,
+    graph: str | NamedGraph | None = None,
     **options: Unpack[DatabaseOptions],
 ) -> FirstLook:
     """Make the first day's page: the tables, their keys, what is wrong, and what stands out.
@@ -34,7 +33,7 @@ def report(
 
     Parameters
     ----------
-    database : str, path or frame
+    database : str, path, KnowledgeGraph or frame
         A graph's name, a folder, a SQLite or DuckDB file, or a URL; or one table.
     focus : column label, or a list of those, optional
         What the findings should be about, as "COLUMN" or "TABLE::COLUMN". By default LiDS picks a
@@ -42,7 +41,7 @@ def report(
     everything : bool
         Check, explore and list all tables, however long that takes. By default those that matter
         most come first, and the page says which were left out.
-    graph : str, optional
+    graph : str or KnowledgeGraph, optional
         A graph that holds the one table. `database` may then be the table's name.
     **options
         The options of `read_table`; for a database also `dataset`, `jobs` and `models`.
@@ -59,7 +58,7 @@ def report(
     >>> "<code>minutes</code>" in report(trips, focus="minutes").to_html()
     True
     """
-    reading = only_reading(options)
+    reading, graph = only_reading(options), None if graph is None else name_database(graph)
     with ignoring_stray_cells():
         if graph is None and is_database(database, reading):
             contents = _open_database(database, options, everything=everything)
@@ -70,7 +69,7 @@ def report(
         return FirstLook(contents, wanted, everything=everything)
 
 
-def _open_database(source: PathLike, options: DatabaseOptions, *, everything: bool) -> Contents:
+def _open_database(source: Any, options: DatabaseOptions, *, everything: bool) -> Contents:
     """Where the rows are out of reach, the graph still has the tables and the saved keys."""
     analysis, is_too_wide = None, False
     try:
@@ -84,7 +83,9 @@ def _open_database(source: PathLike, options: DatabaseOptions, *, everything: bo
         warn(f"No keys are inferred. {error}")
     contents = Contents.from_database(database, analysis)
     contents.dataset, contents.is_too_wide = options.get("dataset"), is_too_wide
-    is_place = is_url(os.fspath(source)) or os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111
+    is_place = not is_graph(source) and (
+        is_url(os.fspath(source)) or os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111
+    )
     is_in_reach = is_place and (analysis or is_too_wide)
     contents.note_failures(str(check_paths([source])[0]) if is_in_reach else None)
     return contents

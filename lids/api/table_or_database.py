@@ -13,6 +13,7 @@ from ..catalog.stored import find_table
 from ..errors import LidsError, LidsWarning, UnknownTableError, UnreadableFileError
 from ..graph import graph_names
 from ..ingest.migrations import open_graph
+from ..sind.database import is_graph
 from ..tables.opening import is_path, is_remote, open_reader
 from ..tables.options import DETECT, ReadOptions
 from ..tables.sources import to_place
@@ -22,7 +23,9 @@ _ABOUT_STRAYS = "(?s).*(counted as missing|mixed with other text)"
 
 
 def is_database(source: Any, reading: ReadOptions) -> bool:
-    """Whether it is a graph's name, a folder of tables, or a file of several."""
+    """Whether it is a graph or its name, a folder of tables, or a file of several."""
+    if is_graph(source):
+        return True
     if not is_path(source) or reading.get("member"):
         return False
     path = os.path.expanduser(source)  # noqa: PTH111 - these never raise
