@@ -51,8 +51,8 @@ def _serial(values: Any) -> float:
     # Sorting by a column leaves its missing values at one end, where the rows around say nothing.
     if inner_missing < len(values) - len(places) - inner_missing:
         return 0.0
-    ordered = np.sort(values[places])
-    ranks = ordered.searchsorted(values[places]) + ordered.searchsorted(values[places], "right")
+    _, which, counts = np.unique(values[places], return_inverse=True, return_counts=True)
+    ranks = (2 * counts.cumsum() - counts)[which]
     with np.errstate(all="ignore"):
         found = float(np.nan_to_num(np.corrcoef(ranks[1:], ranks[:-1])[0, 1]))
     return round(found - (1 - found**2) / len(ranks) ** 0.5, 6)

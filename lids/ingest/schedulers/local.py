@@ -29,7 +29,8 @@ class LocalProcesses(Scheduler):
 
     def __init__(self, jobs: int, *, takes_part: bool = False) -> None:
         """With `takes_part`, this process is one of the `jobs`, and nothing can stop its tasks."""
-        self._jobs = jobs
+        # While this process adds up summaries, the workers need tasks in stock.
+        self._slots = jobs * (1 + takes_part)
         self._scratch = tempfile.mkdtemp(prefix="lids-")
         self._started: set[ProcessPoolExecutor] = set()
         self._is_closed = False
@@ -44,7 +45,7 @@ class LocalProcesses(Scheduler):
             self._idle.put(InProcess())
 
     def slots(self) -> int:
-        return self._jobs
+        return self._slots
 
     def call(self, task: Task) -> Any:
         worker = self._idle.get()

@@ -75,7 +75,7 @@ class _Splitter:
         while records := self._next_records(done):
             chunk, starts, stops, escaped = records
             is_escaped[escaped % self.width] = True
-            starts, lengths = (each.reshape(-1, self.width).T[kept] for each in (starts, stops))
+            starts, lengths = (self._by_column(each, kept) for each in (starts, stops))
             lengths -= starts
             if (filled := rows + starts.shape[1]) > views.shape[1]:
                 expected = filled * len(self.block) / (done + len(chunk))
@@ -89,6 +89,10 @@ class _Splitter:
             single = pc.replace_substring(columns[at].cast(pa.string()), 2 * quote, quote)
             columns[at] = single.cast(pa.string_view())
         return columns, done
+
+    def _by_column(self, places: Places, kept: Places) -> Places:
+        columns = places.reshape(-1, self.width).T
+        return columns.copy() if len(kept) == self.width else columns[kept]
 
     def _next_records(self, offset: int) -> _Records | None:
         size, end, lines = max(CHUNK_BYTES, _BYTES_A_COLUMN * self.width), offset, 0
