@@ -37,7 +37,7 @@ def explore_table(
     exclude: Any = None,
     show: Any = None,
     train: bool = False,
-    graph: str | None = None,
+    graph: "str | KnowledgeGraph | None" = None,
     rules: PathLike | None = None,
     models: PathLike | None = None,
     **reading: Unpack[ReadOptions],
@@ -59,7 +59,7 @@ def explore_table(
         Show these columns' cells even if they look secret or personal.
     train : bool
         First fine-tune the agent on this table.
-    graph : str, optional
+    graph : str or KnowledgeGraph, optional
         The table is then explored with the columns of the tables that it refers to, and with
         what the graph's notebooks do with it.
     rules, models : path, optional
@@ -96,6 +96,7 @@ def explore_table(
     if graph is None:
         opened, parents = open_table(table, None, settings, **reading), list[Parent]()
     else:
+        graph = graph if isinstance(graph, str) else graph.name
         opened, parents = _open_in_graph(table, graph, settings, reading)
     source = ExploredTable.from_table(opened, _listed(show), _listed(exclude), parents)
     labels = (

@@ -27,9 +27,7 @@ from . import (
     train,
 )
 from .output import complain, with_flags, wrap_system_errors
-
-# M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
-_MALLOC_OPTIONS = {-1: 128 << 20, -2: 64 << 20, -3: 32 << 20}
+from .tuning import tune_process
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -67,8 +65,7 @@ for command in (
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # an ingest makes many small objects that all stay alive
-    _keep_freed_memory()
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -91,10 +88,3 @@ def main() -> None:
         os._exit(130)  # a load that is still under way is not worth waiting for
     gc.freeze()  # or the interpreter would look for garbage in every library before it ends
     sys.exit(status or 0)
-
-
-def _keep_freed_memory() -> None:
-    """glibc would hand each block of rows back to the system, and pay for its pages again."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, size in _MALLOC_OPTIONS.items():
-            mallopt(option, size)

@@ -19,6 +19,7 @@ WORKER_ENVIRONMENT = {
     # glibc would hand each block back to the system, and pay for its pages again with the next.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MIMALLOC_PURGE_DELAY": "2000",  # and so would Arrow
     # loky would take the models and one large batch for a leak, and start the worker anew.
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(2 << 30),
 }
