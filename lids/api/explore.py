@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from ..explore.tour import Tour
 from ..tables.location import PathLike
 from ..tables.opening import is_path
 from ..tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from .knowledge_graph import KnowledgeGraph
 
 _OTHER_NAMES = {"minimum": "min", "maximum": "max"}
 

@@ -1,6 +1,5 @@
 """The `lids` command. Each command imports what it needs when it runs, to keep start-up short."""
 
-import ctypes
 import gc
 import io
 import os

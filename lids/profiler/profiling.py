@@ -38,7 +38,7 @@ def summarise_part(
     table: TableReader, part: Part, declared: Mapping[str, str], *, sketches: bool = True
 ) -> Summary | None:
     """Summarise one of the table's parts. None says that the file was cut in a bad place."""
-    summary = Summary()
+    summary = Summary(declared, sketches)
     try:
         with wrap_library_errors():
             for number, batch in enumerate(table.batches(part.rows), 1):
