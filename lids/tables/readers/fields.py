@@ -1,7 +1,7 @@
 """Split a block of regular records into columns, without copying a cell more than once.
 
-Arrow's and polars' parsers take twice as long, and read misplaced quotes without complaint.
-Whatever is not regular is left to `Dialect.records`.
+Arrow's parser gives no string views, takes twice as long on wide tables, and reads misplaced quotes
+without complaint. Whatever is not regular is left to `Dialect.records`.
 """
 
 from collections.abc import Sequence
