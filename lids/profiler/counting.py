@@ -77,8 +77,8 @@ class CountedTexts:
 
 
 def are_repetitive(cells: pa.Array) -> bool:
-    if len(cells) <= _PROBED or views_of(cells)[:_PROBED, LENGTH].max() <= 4:
-        return True
     # A long column can afford a longer probe, and has more to gain.
     size = _PROBED if len(cells) > 16 * _PROBED else _PROBED // 8
+    if len(cells) <= _PROBED or views_of(cells)[:size, LENGTH].max() <= 4:
+        return True
     return len(cells.slice(0, size).unique()) < _MOST_DISTINCT * size

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-LARGEST_SKETCH, FLOAT_SKETCH = 1 << 16, 512
+LARGEST_SKETCH, USUAL_SKETCH, FLOAT_SKETCH = 1 << 16, 4096, 512
 _ALL = (1 << 32) - 1
 
 

@@ -11,7 +11,7 @@ from ..tables.format import Format
 from .instants import MICROSECONDS_A_DAY
 from .moments import finite
 from .profile import ColumnProfile
-from .sketch import FLOAT_SKETCH, LARGEST_SKETCH
+from .sketch import FLOAT_SKETCH, LARGEST_SKETCH, USUAL_SKETCH
 from .tally import Tally
 
 # A rarer value could identify someone, so it never leaves the profiler.
@@ -20,7 +20,6 @@ _FREQUENT_VALUES = 10
 _LONGEST_FREQUENT = 200
 _BINS = 20
 _SAMPLE, _DISTINCT_SAMPLE = 256, 512
-_SKETCH = 4096
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -29,7 +28,7 @@ def describe(
 ) -> ColumnProfile:
     present, distinct, keys = int(tally.weights.sum()), tally.distinct, tally.keys
     # A small column is found inside a large key only if the key's sketch is large.
-    sketch_size = LARGEST_SKETCH if 2 * distinct > present else _SKETCH
+    sketch_size = LARGEST_SKETCH if 2 * distinct > present else USUAL_SKETCH
     sketch_size = FLOAT_SKETCH if format.type == "float" else sketch_size
     is_unique = distinct == rows > 1 and tally.hash_limit is None
     profile = ColumnProfile(

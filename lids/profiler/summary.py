@@ -48,7 +48,7 @@ class Summary:
     ) -> Self:
         """`batches` says how many such the table has at least."""
         budget = BUDGET_BYTES // batches
-        plan = Plan(sketches, budget // (len(batch.columns) or 1) if batches > 1 else None)
+        plan = Plan(sketches, budget // (len(batch.columns) or 1) if batches > 1 else None, batches)
         pieces = _each(
             lambda name: summarise_column(batch.columns[name], declared.get(name), plan),
             batch.columns,

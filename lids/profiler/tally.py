@@ -13,7 +13,15 @@ from ..tables.texts import flatten
 from .hashing import Hashes, are_numbers, hash_numbers, hash_texts, hash_texts_and_keys
 from .instants import MICROSECONDS_A_DAY, hash_instants
 from .moments import Moments
-from .sketch import FLOAT_SKETCH, LARGEST_SKETCH, Sketch, are_firsts, run_starts, sum_runs
+from .sketch import (
+    FLOAT_SKETCH,
+    LARGEST_SKETCH,
+    USUAL_SKETCH,
+    Sketch,
+    are_firsts,
+    run_starts,
+    sum_runs,
+)
 
 Counts = NDArray[np.int64]
 
@@ -29,6 +37,12 @@ class Plan(NamedTuple):
 
     sketches: bool  # of the values as join keys, which only a graph needs
     budget: int | None = None  # in bytes, for each column of a batch that is one of many
+    batches: int = 1
+
+    @property
+    def sketch_size(self) -> int:
+        """Only a column that is half distinct keeps a large sketch, to which every batch adds."""
+        return min(max(3 * LARGEST_SKETCH // self.batches, 2 * USUAL_SKETCH), LARGEST_SKETCH)
 
 
 UNSKETCHED = Plan(sketches=False)
@@ -95,7 +109,7 @@ class Tally:
         numeric = int(counts[is_number].sum())
         if plan.sketches:
             hashes, key_hashes, _ = hash_texts_and_keys(texts, is_number)
-            keys = Sketch.from_hashes(key_hashes, counts)
+            keys = Sketch.from_hashes(key_hashes, counts, plan.sketch_size)
         else:
             hashes = hash_texts(texts)
         hashes, counts, firsts = _add_up(hashes, counts)
@@ -110,7 +124,7 @@ class Tally:
         if not plan.sketches:
             return self._as_planned(plan)
         hashes = hash_instants(self.values) if self.is_date else self.hashes
-        size = FLOAT_SKETCH if self.fractional and not self.is_date else LARGEST_SKETCH
+        size = FLOAT_SKETCH if self.fractional and not self.is_date else plan.sketch_size
         return replace(self, keys=Sketch.from_hashes(hashes, self.counts, size))._as_planned(plan)
 
     @property

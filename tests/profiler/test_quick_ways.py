@@ -129,6 +129,8 @@ def test_a_long_table_keeps_keys_exact_and_marks_what_it_estimates(monkeypatch):
     summary = reduce(Summary.merge, (Summary.from_batch(b, {}, batches=10) for b in batches))
     key, size, few = conclude(summary, summary.columns(), {}).columns
     assert (key.distinct, key.flags, "distinct" in key.estimated) == (rows, ("unique",), False)
+    whole = Summary.from_batch(Batch(rows, cells), {})
+    assert key.stored_sketch == conclude(whole, whole.columns(), {}).columns[0].stored_sketch
     assert {"distinct", "median"} <= set(size.estimated)
     assert size.distinct == pytest.approx(rows, rel=0.03)
     assert size.median == pytest.approx(np.median(values["size"]), abs=0.005)
