@@ -45,7 +45,7 @@ def main():
             for script in scripts
         ]
         lines.append([shape, ours.wall, ours.peak_gb, *theirs, min(theirs, default=0) / ours.wall])
-        print(*lines[-1], file=sys.stderr, flush=True)
+        print(f"{shape}: {ours}", file=sys.stderr, flush=True)
     print(tabulate(lines, ["", "LiDS, s", "GB", *options.peers, "times"], floatfmt=".2f"))
     if options.peers:
         print(f"Geometric mean: {statistics.geometric_mean(line[-1] for line in lines):.2f} times")

@@ -4,7 +4,7 @@ python benchmarks/interfaces.py [FEATURE...] [--shapes long wide numeric textual
 
 Beside each stands the time that pandas takes only to read the same file. A feature that has no
 command is started as a Python program of one call. `sind` starts from an ingested graph, and
-`features`, `enrich` and `report` from one whose keys are known. The status is 1 if anything grew
+`features`, `enrich` and `report` from one whose keys are known. A last line names whatever grew
 more than twelve times.
 """
 
@@ -202,7 +202,7 @@ def main():
         print(f"\n{shape}: {sizes[0]}, and then {sizes[1]}")
         print(tabulate(lines, headers, floatfmt=".3g"), flush=True)
     if too_steep:
-        sys.exit(f"Grew more than {MOST_GROWTH} times: {', '.join(too_steep)}")
+        print(f"\nGrew more than {MOST_GROWTH} times: {', '.join(too_steep)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Turn one batch of a column, whatever its Arrow type, into a summary."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -44,6 +45,8 @@ DECLARABLE: dict[str, tuple[str, ...]] = {
     **{reading: (reading,) for reading in (BOOLEAN, POINT, COMMA, *DATE_ORDERS)},
     **dict.fromkeys(TEXT_TYPES, (TEXT,)),
 }
+_MOST_DEFERRED = 20_000
+_OFFSET_AT_END = re.compile(r"(?<=:\d\d)(?:\.\d+)?(Z|[-+]\d\d:\d\d)$")
 _MOST_VIEWED_BYTES = 1 << 30  # the offsets of string views have 31 bits
 
 
@@ -160,7 +163,10 @@ def _summarise_views(
     cells: pa.Array, declared: str | None, plan: Plan
 ) -> ColumnSummary | CountedTexts:
     if are_repetitive(cells):
-        return CountedTexts.from_cells(cells)
+        counted = CountedTexts.from_cells(cells)
+        # A long tail of rare texts is read now, while batches are still worked on side by side.
+        is_varied = plan.batches > 1 and len(counted.texts) > _MOST_DEFERRED
+        return summarise_texts(counted, declared, plan) if is_varied else counted
     if declared not in TEXT_TYPES and (plain := read_plain_numbers(cells)):
         numbers, placeholders, decimals = plain
         marks = (POINT, COMMA) if numbers.dtype.kind == "i" else (POINT,)
@@ -193,6 +199,13 @@ def _as_declared(found: ColumnSummary, declared: str | None) -> ColumnSummary | 
 def distinct_offsets(dates: pa.Array) -> frozenset[int | None]:
     if pa.types.is_temporal(dates.type) and getattr(dates.type, "tz", None) in (None, "UTC"):
         return frozenset({0 if getattr(dates.type, "tz", None) else None})
+    first = None if pa.types.is_temporal(dates.type) else dates[:1].to_pylist()
+    if (
+        first
+        and (end := _OFFSET_AT_END.search(first[0]))
+        and pc.all(pc.ends_with(dates, end[1])).as_py()
+    ):
+        dates = dates[:1]
     offsets = pa.array(read_offsets(dates), from_pandas=True).unique().to_pylist()
     return frozenset(None if offset is None else round(offset) for offset in offsets)
 

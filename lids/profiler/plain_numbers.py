@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..tables.format import POINT
 from ..tables.numbers import read_numbers
 from ..tables.texts import flatten
-from ..tables.views import PREFIX, take_texts, views_of
+from ..tables.views import INLINE_BYTES, LENGTH, PREFIX, take_texts, views_of
 from .codes import padded_decimals
 from .counting import CountedTexts
 
@@ -38,8 +38,11 @@ def read_plain_numbers(cells: pa.Array) -> tuple[NDArray[Any], Counter[str], fro
         others, _, placeholders = rest.without_placeholders()
         if len(others):
             return None
+    # Long cells lie scattered, and a parser that waits for each is slower than copying them first.
+    is_scattered = views_of(plain)[:_PROBED, LENGTH].mean() > INLINE_BYTES
+    texts = flatten(plain) if is_scattered else plain
     try:
-        numbers = plain.cast(pa.float64() if fractions else pa.int64()).to_numpy()
+        numbers = texts.cast(pa.float64() if fractions else pa.int64()).to_numpy()
     except pa.ArrowInvalid:
         return None
     if not fractions:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from lids.profiler import counting, instants
 from lids.profiler import summary as summaries
-from lids.profiler.cells import summarise_column, summarise_texts
+from lids.profiler.cells import distinct_offsets, summarise_column, summarise_texts
 from lids.profiler.conclusions import conclude
 from lids.profiler.counting import CountedTexts
 from lids.profiler.hashing import hash_keys, hash_numbers, hash_texts
@@ -20,6 +20,7 @@ from lids.profiler.plain_numbers import read_plain_numbers
 from lids.profiler.sketch import LARGEST_SKETCH, Sketch
 from lids.profiler.summary import Summary
 from lids.profiler.tally import Plan, _order_of_hashes
+from lids.tables.offsets import read_offsets
 from lids.tables.readers.base import Batch
 
 
@@ -136,3 +137,29 @@ def test_a_long_table_keeps_keys_exact_and_marks_what_it_estimates(monkeypatch):
     assert size.median == pytest.approx(np.median(values["size"]), abs=0.005)
     assert (size.mean, size.maximum) == (pytest.approx(values["size"].mean()), values["size"].max())
     assert (few.distinct, few.median, few.estimated) == (9, 4, ())
+
+
+@given(st.lists(st.sampled_from(["Z", "+02:00", "-02:00", "", ".5Z", "+0200"]), min_size=1))
+def test_offsets_are_those_of_each_time(endings):
+    times = pa.array([f"2024-01-05T10:30:00{ending}" for ending in endings])
+    each = {None if np.isnan(offset) else offset for offset in read_offsets(times)}
+    assert distinct_offsets(times) == each
+
+
+def test_a_long_tail_of_rare_texts_is_read_at_once_and_counted_alike(monkeypatch):
+    cells = pa.array([f"page {n % 7 or n}" for n in range(900)])
+
+    def described():
+        batches = (Batch(300, {"x": cells.slice(start, 300)}) for start in (0, 300, 600))
+        summary = reduce(Summary.merge, (Summary.from_batch(b, {}, batches=3) for b in batches))
+        (column,) = conclude(summary, summary.columns(), {}).columns
+        return type(summary.pieces["x"][0]), (
+            column.distinct,
+            column.frequent,
+            column.stored_sketch,
+        )
+
+    deferred = described()
+    monkeypatch.setattr("lids.profiler.cells._MOST_DEFERRED", 10)
+    at_once = described()
+    assert (deferred[0] != at_once[0], deferred[1]) == (True, at_once[1])
