@@ -25,7 +25,7 @@ from .sketch import (
 
 Counts = NDArray[np.int64]
 
-_THINNED_SIZE = 1 << 16
+_THINNED_SIZE, _COMMONEST = 1 << 16, 64
 _FLOAT_HASHES = 2048  # of each batch; ten batches then give a standard error of 0.7%
 _NEARLY_ALL, _ROWS_A_VALUE, _FEWEST_VALUES = 0.8, 32, 256
 # Values get a quarter of what hashes get: thinning barely moves a median, and makes merging cheap.
@@ -212,24 +212,34 @@ class Tally:
         return replace(self, hashes=self.hashes[self.hashes <= np.uint64(limit)], hash_limit=limit)
 
     def _thin(self, size: int) -> Self:
-        """Let each of `size` evenly spaced rows stand for the rows around it."""
-        rows, picked = int(self.weights.sum()), self.spread(size)
-        starts = run_starts(picked)
-        kept = picked[starts]
+        """Keep the values of `size` evenly spaced rows, and the commonest.
+
+        Each stands for its own rows, and for half of those up to its neighbours.
+        """
+        common = np.flatnonzero(self.counts > 1)
+        if len(common) > _COMMONEST:
+            common = common[np.argsort(-self.counts[common], kind="stable")[:_COMMONEST]]
+        ends = np.cumsum(self.weights)
+        kept = np.sort(np.concatenate([_spread(ends, size), common]))
+        kept = kept[are_firsts(kept)]
+        bounds = np.concatenate([[0], (ends[kept[:-1]] + ends[kept[1:] - 1]) // 2, ends[-1:]])
         return replace(
             self,
             values=self.values[kept],
             counts=self.counts[kept],
-            weights=np.diff(np.append(starts, size) * rows // size),
+            weights=np.diff(bounds),
             texts=None if self.texts is None else self.texts.take(kept),
             thinned=True,
         )
 
     def spread(self, size: int) -> NDArray[np.intp]:
         """Return the indices of the values that up to `size` evenly spaced rows hold."""
-        ends = np.cumsum(self.weights)
-        size = min(size, int(ends[-1]))
-        return ends.searchsorted((2 * np.arange(size) + 1) * ends[-1] // (2 * size), "right")
+        return _spread(np.cumsum(self.weights), size)
+
+
+def _spread(ends: Counts, size: int) -> NDArray[np.intp]:
+    size = min(size, int(ends[-1]))
+    return ends.searchsorted((2 * np.arange(size) + 1) * ends[-1] // (2 * size), "right")
 
 
 def _add_up(

@@ -163,3 +163,12 @@ def test_a_long_tail_of_rare_texts_is_read_at_once_and_counted_alike(monkeypatch
     monkeypatch.setattr("lids.profiler.cells._MOST_DEFERRED", 10)
     at_once = described()
     assert (deferred[0] != at_once[0], deferred[1]) == (True, at_once[1])
+
+
+def test_thinning_keeps_the_count_of_a_text_that_recurs_among_unique_ones(monkeypatch):
+    monkeypatch.setattr(summaries, "BUDGET_BYTES", 1 << 20)
+    cells = pa.array([f"note {n % 5000 and n}" for n in range(60_000)])
+    batches = (Batch(20_000, {"x": cells.slice(n * 20_000, 20_000)}) for n in range(3))
+    summary = reduce(Summary.merge, (Summary.from_batch(b, {}, batches=3) for b in batches))
+    (column,) = conclude(summary, summary.columns(), {}).columns
+    assert (column.frequent, "frequent" in column.estimated) == ((("note 0", 12),), True)
