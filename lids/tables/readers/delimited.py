@@ -47,7 +47,8 @@ class DelimitedReader(TableReader):
                 is_first, unread = False, b""
                 continue
             cells, unread = self._parse_regular(block, range(len(self.columns)))
-            if cells is None or (unread and is_last):
+            # A quote that stays open for good is a stray one.
+            if cells is None or (unread and is_last) or len(unread) > LONGEST_RECORD:
                 cells, unread = self._parse_any(block, notes, is_last=is_last)
             if unread and ends_part:
                 raise SplitError

@@ -97,7 +97,8 @@ class _Splitter:
     def _next_records(self, offset: int) -> _Records | None:
         size, end, lines = max(CHUNK_BYTES, _BYTES_A_COLUMN * self.width), offset, 0
         while not lines:
-            if end == len(self.block):
+            is_never_closed = end > offset and self.block.find(self.dialect.quote.encode(), end) < 0
+            if end == len(self.block) or is_never_closed:
                 return None
             end = self.block.find(self.line_end, end + size) + 1 or len(self.block)
             chunk, size = np.frombuffer(self.block, np.uint8, end - offset, offset), 2 * size

@@ -155,6 +155,17 @@ def test_parts_count_the_rows_that_were_written(tiny_parts, tmp_path, cells):
     )
 
 
+def test_a_stray_quote_far_above_the_end_costs_only_its_line(tiny_parts, lake, monkeypatch):
+    monkeypatch.setattr("lids.tables.readers.delimited.LONGEST_RECORD", 1000)
+    rows = "".join(f"{n},x\n" for n in range(1000))
+    (table,) = open_tables(lake({"t.csv": f'n,cell\n{rows}7,"open\n{rows}'}) / "t.csv")
+    limit = csv.field_size_limit(1000)
+    try:
+        assert profile_table(table).rows == 2001
+    finally:
+        csv.field_size_limit(limit)
+
+
 def test_a_cut_inside_a_cell_that_looks_like_rows_is_noticed(tiny_parts, lake):
     inner = "".join(f"{n},x\n" for n in range(400))
     (table,) = open_tables(lake({"t.csv": f'n,cell\n1,a\n2,"{inner}"\n3,b\n'}) / "t.csv")
