@@ -26,7 +26,7 @@ bench: setup
 	$(BIN)/pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/ingest_peers.py
-	$(BIN)/python benchmarks/ingest.py profile
+	$(BIN)/python benchmarks/ingest.py cold profile
 	$(BIN)/python benchmarks/preparation_speed.py recommend fit large
 	$(BIN)/python benchmarks/explore_speed.py
 	$(BIN)/python examples/demo.py >/dev/null

@@ -1,16 +1,18 @@
 """The speed of ingesting and profiling, beside skrub.
 
-python benchmarks/ingest.py memory small profile corpus --prep FOLDER --corpus FOLDER
+python benchmarks/ingest.py memory small cold profile corpus --prep FOLDER --corpus FOLDER
 """
 
 import argparse
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 import warnings
 from pathlib import Path
 
+import pandas as pd
 from ingest_peers import ingest
 from shapes import large_csv, orders
 from timing import lids, measure
@@ -30,6 +32,21 @@ def small(options):
     print(f"{run}: {run.output.splitlines()[-1]}")
     seconds = median_seconds(lambda: measure(lids("--help")))
     print(f"lids --help: {seconds:.2f} s")
+
+
+def cold(options):
+    from faker import Faker
+
+    Faker.seed(0)
+    fake, path = Faker(), options.scratch / "people.csv"
+    names = [(fake.name(), fake.city(), fake.company()) for _ in range(1000)]
+    people = pd.DataFrame(names, columns=["name", "town", "company"])
+    orders(1000).join(people).to_csv(path, index=False)
+    ours = statistics.median(measure(lids("profile", path)).wall for _ in range(7))
+    bare = statistics.median(
+        measure([sys.executable, "-c", "import pandas"]).wall for _ in range(7)
+    )
+    print(f"1,000 rows with names: lids profile {ours:.2f} s; importing pandas {bare:.2f} s")
 
 
 def median_seconds(work, times=5):
@@ -72,7 +89,7 @@ def whole(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, small, profile, corpus, whole)}
+    parts = {part.__name__: part for part in (memory, small, cold, profile, corpus, whole)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--prep", type=Path, default=Path("../shared/data/prep"))

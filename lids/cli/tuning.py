@@ -9,8 +9,8 @@ _ENVIRONMENT = {
     "MIMALLOC_PURGE_DELAY": "2000",  # Arrow's allocator, in milliseconds
     "OPENBLAS_THREAD_TIMEOUT": "20",  # or its idle threads spin for 2^26 cycles
 }
-# glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
-_MALLOC_OPTIONS = {-1: 128 << 20, -2: 64 << 20, -3: 32 << 20}
+# glibc's M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD and M_ARENA_MAX, since each arena hoards
+_MALLOC_OPTIONS = {-1: 128 << 20, -2: 64 << 20, -3: 32 << 20, -8: max(os.cpu_count() or 0, 2)}
 
 
 def tune_process() -> None:
