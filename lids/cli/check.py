@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import LidsWarning
-from .options import models_option, reading_options
+from .options import database_options, models_option, reading_options
 from .output import complain, format_option, print_frame, printable
 
 if TYPE_CHECKING:
@@ -36,8 +36,7 @@ _MOST_NAMED = 8  # columns with missing values
 @click.option("--relearn", is_flag=True, help="Replace the graph's rules by this delivery's.")
 @click.option("--strict", is_flag=True, help="Exit with status 4 on warnings too.")
 @click.option("--graph", metavar="NAME", help="The table is in this graph; PATH may be its name.")
-@click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
-@click.option("--jobs", type=click.IntRange(0), help="Workers for reading a database.")
+@database_options
 @reading_options
 @models_option
 @format_option

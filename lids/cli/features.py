@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import LidsError, LidsWarning
-from .options import models_option, reading_options
+from .options import database_options, models_option, reading_options
 from .output import complain, format_option, print_frame
 
 
@@ -44,8 +44,7 @@ def _parse_times(
 @click.option("--overwrite", is_flag=True, help="Let --save replace another plan of that name.")
 @click.option("--plan", metavar="NAME", help="Apply a saved plan.")
 @click.option("--show-times", is_flag=True, help="List when each table is taken to be known.")
-@click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
-@click.option("--jobs", type=click.IntRange(0), help="Worker processes for the ingest.")
+@database_options
 @reading_options
 @models_option
 @format_option

@@ -46,6 +46,13 @@ def reading_options(command: Any) -> Any:
     return command
 
 
+def database_options(command: Any) -> Any:
+    """Add the options of every command that opens a database."""
+    jobs = click.option("--jobs", type=click.IntRange(0), help="Worker processes for the ingest.")
+    dataset = click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
+    return dataset(jobs(command))
+
+
 models_option = click.option("--models", metavar="FOLDER", help="Use what `lids train` wrote.")
 spacy_option = click.option(
     "--spacy-pipeline", metavar="NAME", help="Find entities with this spaCy pipeline."

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import LidsWarning
-from .options import models_option, reading_options
+from .options import database_options, models_option, reading_options
 from .output import complain, printable
 
 
@@ -19,8 +19,7 @@ from .output import complain, printable
 )
 @click.option("--everything", is_flag=True, help="Leave no table out, however long it takes.")
 @click.option("--graph", metavar="NAME", help="DATABASE is one table of this graph.")
-@click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
-@click.option("--jobs", type=click.IntRange(0), help="Worker processes for the ingest.")
+@database_options
 @reading_options
 @models_option
 def report(database: str, out: Path | None, focus: tuple[str, ...], **options: Any) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from ..errors import LidsWarning
-from .options import models_option, reading_options
+from .options import database_options, models_option, reading_options
 from .output import complain, format_option, print_frame, printable
 
 if TYPE_CHECKING:
@@ -59,8 +59,7 @@ def _key_option(name: str, text: str) -> Callable[[_Command], _Command]:
 @_key_option("--confirm", "State that this is a key.")
 @_key_option("--reject", "State that this is no key.")
 @_key_option("--forget", "Take back a --confirm or a --reject.")
-@click.option("--dataset", metavar="NAME", help="One database out of a larger graph.")
-@click.option("--jobs", type=click.IntRange(0), help="Worker processes for the ingest.")
+@database_options
 @reading_options
 @models_option
 @format_option
