@@ -10,7 +10,7 @@ from ..tables.suffixes import BINARY_TABLES, DELIMITED, MARK_BYTES, format_by_ma
 from .scan import Entry
 from .schedulers import Scheduler, Task, WorkerLostError
 from .table_parts import Failure, read_part
-from .tasks import Outcome, Split, declared_types, failed, finish_split, read_entries, unread
+from .tasks import Outcome, Split, declared_for, failed, finish_split, read_entries, unread
 
 DEFAULT_TIMEOUT = 120.0
 _SLOWEST = 40  # a file has hung when it takes this many times longer than expected
@@ -113,7 +113,7 @@ class Dispatcher:
             [
                 self._task([entry], read_part, split.table, part, declared)
                 for entry, split in splits
-                for declared in [declared_types(entry, split.table, self._settings)]
+                for declared in [declared_for(entry, split.table, self._settings)]
                 for part in split.parts
             ]
         )

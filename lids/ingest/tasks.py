@@ -114,9 +114,7 @@ def _read_tables(entry: Entry, settings: Settings) -> Outcome | Split:
         return Outcome("ignored", detail=f"it has no table {rule.member!r}")
     if len(tables) == 1 and len(parts := split(tables[0])) > 1:
         return Split(tables[0], parts)
-    summarised = (
-        (t, summarise_part(t, Part(), declared_types(entry, t, settings))) for t in tables
-    )
+    summarised = ((t, summarise_part(t, Part(), declared_for(entry, t, settings))) for t in tables)
     return replace(_conclude(entry, summarised, settings), content=fingerprint(entry))
 
 
@@ -127,7 +125,7 @@ def _conclude(
     from .describe.tables import describe_tables
 
     profiled = [
-        (t, finish(t, summary, declared_types(entry, t, settings))) for t, summary in summarised
+        (t, finish(t, summary, declared_for(entry, t, settings))) for t, summary in summarised
     ]
     return Outcome(
         "tables",
@@ -142,5 +140,5 @@ def _conclude(
     )
 
 
-def declared_types(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
+def declared_for(entry: Entry, table: "TableReader", settings: Settings) -> dict[str, str]:
     return settings.types_of(str(entry.location), table.member)

@@ -33,7 +33,8 @@ def stored_graphs(but: str = "") -> Iterator[tuple[GraphFolder, Outline]]:
     for name in graph_names():
         with suppress(LidsError):
             if name != but:
-                yield open_graph(name), _outline(open_graph(name))
+                graph = open_graph(name)
+                yield graph, _outline(graph)
 
 
 def _outline(graph: GraphFolder) -> Outline:
