@@ -84,7 +84,7 @@ class Column(ColumnProfile):
         if sketch.is_complete or not self.frequent or self.type in ("date", "float"):
             return sketch
         values, counts = map(np.array, zip(*self.frequent, strict=True))
-        hashes = (hash_keys(pa.array(values.astype(str).tolist()))[0] >> 32).astype(np.uint32)
+        hashes = (hash_keys(pa.array(values.astype(str).tolist())) >> 32).astype(np.uint32)
         hashes, firsts = np.unique(hashes, return_index=True)
         added = (hashes > sketch.limit) & (counts[firsts] >= _MUCH * self.filled)
         counts = np.append(sketch.counts, counts[firsts][added])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..tables.missing import PLACEHOLDERS
 from ..tables.texts import clean_texts, flatten
 from ..tables.views import LENGTH, PREFIX, views_of
-from .sketch import run_starts
+from .sketch import run_lengths, run_starts
 from .tally import Counts
 
 _PLACEHOLDERS = sorted(PLACEHOLDERS)
@@ -43,9 +43,8 @@ class CountedTexts:
         starts = run_starts(ordered)
         offsets = np.arange(0, (len(starts) + 1) * words.itemsize, words.itemsize, dtype=np.int32)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(ordered[starts])]
-        counts = np.empty_like(starts)
-        counts[:-1], counts[-1] = starts[1:], len(words)
-        return cls(pa.Array.from_buffers(pa.string(), len(starts), buffers), counts - starts)
+        texts = pa.Array.from_buffers(pa.string(), len(starts), buffers)
+        return cls(texts, run_lengths(starts, len(words)))
 
     @classmethod
     def merged(cls, pieces: Sequence[Self]) -> Self:

@@ -120,14 +120,12 @@ def are_numbers(texts: pa.Array) -> NDArray[np.bool_]:
     return found
 
 
-def hash_keys(texts: pa.Array) -> tuple[Hashes, NDArray[np.bool_]]:
-    """Hash trimmed texts as join keys, and say which of them are numbers."""
-    return hash_texts_and_keys(texts, are_numbers(texts))[1:]
+def hash_keys(texts: pa.Array) -> Hashes:
+    """Hash trimmed texts as join keys."""
+    return hash_texts_and_keys(texts, are_numbers(texts))[1]
 
 
-def hash_texts_and_keys(
-    texts: pa.Array, is_number: NDArray[np.bool_]
-) -> tuple[Hashes, Hashes, NDArray[np.bool_]]:
+def hash_texts_and_keys(texts: pa.Array, is_number: NDArray[np.bool_]) -> tuple[Hashes, Hashes]:
     """Return `hash_texts` and `hash_keys` at little more than the cost of one.
 
     A key ignores letter case, and one that spells a number gets that number's hash. But 340.10
@@ -143,4 +141,4 @@ def hash_texts_and_keys(
         numeric = hash_numbers(digits.cast(pa.float64()).to_numpy())
         numeric[is_whole] = hash_numbers(digits.filter(is_whole).cast(pa.int64()).to_numpy())
         hashes[is_number] = numeric
-    return own, hashes, is_number
+    return own, hashes

@@ -23,6 +23,13 @@ def run_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(are_firsts(ordered))
 
 
+def run_lengths(starts: NDArray[np.intp], size: int) -> NDArray[np.intp]:
+    """As `np.diff(starts, append=size)`, without its copy."""
+    ends = np.empty_like(starts)
+    ends[:-1], ends[-1:] = starts[1:], size
+    return np.subtract(ends, starts, out=ends)
+
+
 def sum_runs(counts: NDArray[np.int64], starts: NDArray[np.intp]) -> NDArray[np.int64]:
     """As `np.add.reduceat`, which is several times slower on short runs."""
     if len(starts) == len(counts):

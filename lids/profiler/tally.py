@@ -19,6 +19,7 @@ from .sketch import (
     USUAL_SKETCH,
     Sketch,
     are_firsts,
+    run_lengths,
     run_starts,
     sum_runs,
 )
@@ -108,7 +109,7 @@ class Tally:
         is_number, keys = are_numbers(texts), None
         numeric = int(counts[is_number].sum())
         if plan.sketches:
-            hashes, key_hashes, _ = hash_texts_and_keys(texts, is_number)
+            hashes, key_hashes = hash_texts_and_keys(texts, is_number)
             keys = Sketch.from_hashes(key_hashes, counts, plan.sketch_size)
         else:
             hashes = hash_texts(texts)
@@ -249,10 +250,7 @@ def _add_up(
     if counts is None:
         ordered = np.sort(values)
         starts = run_starts(ordered)
-        counts = np.empty_like(starts)
-        counts[:-1], counts[-1] = starts[1:], len(values)
-        counts -= starts
-        return ordered.take(starts), counts, None
+        return ordered.take(starts), run_lengths(starts, len(values)), None
     order = _order_of_hashes(values) if values.dtype == np.uint64 else np.argsort(values)
     ordered = values.take(order)
     starts = run_starts(ordered)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..profiler.hashing import Hashes, hash_keys, hash_numbers
 from ..profiler.instants import hash_instants
 from ..profiler.profile import ColumnProfile
-from ..profiler.sketch import run_starts
+from ..profiler.sketch import run_lengths, run_starts
 from ..tables.cells import cast_cells, distinct_texts, parse_texts
 from ..tables.format import DAY_FIRST
 from ..tables.texts import as_texts
@@ -34,7 +34,7 @@ def hash_cells(cells: pa.Array, column: ColumnProfile) -> Hashes:
     hashes = np.full(len(texts), MISSING_HASH)
     if len(values):
         is_text = "string" in str(values.type)  # as integers beyond 64 bits are, too
-        hashes[fits] = hash_keys(values)[0] if is_text else _hash_typed(values)
+        hashes[fits] = hash_keys(values) if is_text else _hash_typed(values)
     return hashes[rows.to_numpy()]
 
 
@@ -76,7 +76,7 @@ class KeyCounts:
     def from_hashes(cls, hashes: Hashes) -> "KeyCounts":
         ordered = np.sort(hashes)[np.count_nonzero(hashes == MISSING_HASH) :]
         starts = run_starts(ordered)
-        return KeyCounts(ordered[starts], np.diff(starts, append=len(ordered)))
+        return KeyCounts(ordered[starts], run_lengths(starts, len(ordered)))
 
     def merged(self, later: Sequence[Self]) -> Self:
         """Add the keys of the batches that follow."""
@@ -107,7 +107,7 @@ class Values(KeyCounts):
         order = order[np.count_nonzero(hashes == MISSING_HASH) :]
         starts = run_starts(hashes[order])
         firsts = np.minimum.reduceat(order, starts)
-        counts = np.diff(starts, append=len(order))
+        counts = run_lengths(starts, len(order))
         return cls(hashes[firsts], counts, firsts + first_row, as_texts(cells.take(firsts)))
 
     def _rest(self, parts: Sequence[Self], firsts: Indices) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def test_the_quick_way_takes_what_programs_write():
 
 @given(st.lists(st.text("aZ@[`{É ", max_size=200).map("x{}".format), min_size=1, max_size=20))
 def test_a_key_is_the_hash_of_the_text_in_lower_case(texts):
-    assert hash_keys(pa.array(texts))[0].tolist() == hash_texts(pc.utf8_lower(texts)).tolist()
+    assert hash_keys(pa.array(texts)).tolist() == hash_texts(pc.utf8_lower(texts)).tolist()
 
 
 @pytest.mark.parametrize("first", [-62_200_000_000, -(10**6), 1_700_000_000, 253_402_000_000])

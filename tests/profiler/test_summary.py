@@ -96,7 +96,7 @@ def test_the_text_hash_is_the_one_that_stored_sketches_use(texts):
 
 
 def test_one_key_has_one_hash_however_it_is_saved():
-    keys, _ = hash_keys(pa.array(["7", "7.0", "2.5", "Berlin", "BERLIN", "007", str(2**62)]))
+    keys = hash_keys(pa.array(["7", "7.0", "2.5", "Berlin", "BERLIN", "007", str(2**62)]))
     assert keys[0] == keys[1] == hash_numbers(np.array([7]))[0] == hash_numbers(np.array([7.0]))[0]
     assert keys[2] == hash_numbers(np.array([2.5]))[0]
     assert keys[3] == keys[4]

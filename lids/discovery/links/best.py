@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...profiler.sketch import run_starts
+from ...profiler.sketch import run_lengths, run_starts
 from .postings import Positions, distinct
 
 LINKS_PER_COLUMN = 3
@@ -60,4 +60,4 @@ def least_score(threshold: float) -> int:
 def places_in_runs(ordered: NDArray[np.integer]) -> Positions:
     """Number the items of each run of equal values from 0."""
     starts = run_starts(ordered)
-    return np.arange(len(ordered)) - np.repeat(starts, np.diff(starts, append=len(ordered)))
+    return np.arange(len(ordered)) - np.repeat(starts, run_lengths(starts, len(ordered)))

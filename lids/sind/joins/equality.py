@@ -65,7 +65,7 @@ def hash_pair(own: WrittenColumn, parent: WrittenColumn, *, by_case: bool) -> li
     for keys, side, written in zip(hashes, sides, texts, strict=True):
         if side.column.type == "float":
             rows = _find(written, _BEYOND_FLOATS)
-            keys[rows] = hash_keys(written.filter(rows))[0]
+            keys[rows] = hash_keys(written.filter(rows))
         if as_written:
             rows = _find(written, "|".join(as_written)) & (keys != MISSING_HASH)
             keys[rows] = hash_texts(written.filter(rows))
@@ -76,7 +76,7 @@ def _hash_filled(side: WrittenColumn) -> Hashes:
     """A cell that does not fit its column's type, as 10O5 among numbers, is still a key."""
     hashes = hash_cells(side.cells, side.column).copy()
     rows, strays = find_strays(side.cells, side.column.format)
-    hashes[rows] = hash_keys(as_texts(strays))[0]
+    hashes[rows] = hash_keys(as_texts(strays))
     return hashes
 
 

@@ -103,7 +103,7 @@ class KeyRows:
         if column not in self._mistyped:
             (rows, texts), draw = self._contents.sample(column), random.Random(0)
             typos = [mistype(text or "0", draw, is_number=holds_digits(column)) for text in texts]
-            hashes = hash_keys(pa.array(typos))[0]
+            hashes = hash_keys(pa.array(typos))
             is_changed = hashes != self._rows[column][rows]
             self._mistyped[column] = rows[is_changed], hashes[is_changed]
         return self._mistyped[column]
